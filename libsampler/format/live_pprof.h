@@ -1,0 +1,15 @@
+/* Turns a live store into pprof. The library writes profiles with it, and symprof reads live files
+ * with it, so it trusts nothing in the image and tolerates a writer that is still adding to it. */
+#ifndef SAMPLER_FORMAT_LIVE_PPROF_H
+#define SAMPLER_FORMAT_LIVE_PPROF_H
+
+#include "format/buffer.h"
+
+/* Whether the bytes begin with a live store's magic number. */
+bool live_has_magic(const void *image, size_t size);
+
+/* Appends an uncompressed profile.proto to `out`. `image` is 8-byte aligned; only the part in use
+ * is read, so map the file, which is sparse. Returns NULL, or a phrase that says what is wrong. */
+const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out);
+
+#endif

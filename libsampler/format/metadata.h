@@ -1,0 +1,63 @@
+/* What libsampler adds to plain pprof: labels, pseudo-frames and facts about the run. */
+#ifndef SAMPLER_FORMAT_METADATA_H
+#define SAMPLER_FORMAT_METADATA_H
+
+/* Sample labels. Any other key is the program's own. */
+#define LABEL_PID "pid"       /* number */
+#define LABEL_TID "tid"       /* number; absent once too many threads have been sampled */
+#define LABEL_THREAD "thread" /* the thread's name */
+#define LABEL_MODE "mode"     /* MODE_*; absent from blocked samples */
+#define LABEL_STATE "state"   /* STATE_*; in wall-clock profiles only */
+
+#define MODE_USER "user"
+#define MODE_KERNEL "kernel"
+#define STATE_RUNNING "running"
+#define STATE_BLOCKED "blocked"
+
+/* Pseudo-frames are named functions at locations without a mapping or an address. */
+
+/* The outermost frame of a walk that ended early. The frame it calls is where the walk stopped. */
+#define FRAME_TRUNCATED_PREFIX "[truncated"
+#define FRAME_NO_UNWIND_DATA "[truncated: no unwind data]"
+#define FRAME_BAD_STACK "[truncated: unreadable stack]"
+#define FRAME_TOO_DEEP "[truncated: too deep]"
+/* Stands between the two ends of a stack that was too deep to keep whole. */
+#define FRAME_OMITTED "[frames omitted]"
+/* Whole stacks, for time whose real stack was not kept or not seen. */
+#define FRAME_LOST_PREFIX "[lost"
+#define FRAME_STORE_FULL "[lost: store full]"   /* raise CPUPROFILE_MAX_MB */
+#define FRAME_DISK_FULL "[lost: disk full]"     /* the live file could not grow */
+#define FRAME_NOT_SAMPLED "[lost: not sampled]" /* no timer, the signal blocked, or too brief */
+
+/* Facts are comments of the form "#sampler.KEY=VALUE", which pprof hides. Numbers are decimal.
+ * A fact that is unknown or does not apply is left out; readers skip keys they do not know. */
+#define FACT_PREFIX "#sampler."
+#define FACT_VERSION "version" /* of these conventions: 1 */
+#define FACT_RUN "run"         /* hexadecimal id shared by a process tree */
+#define FACT_ROOT "root"       /* 1 in the profile that began the run */
+#define FACT_PID "pid"
+#define FACT_PARENT_PID "ppid"
+#define FACT_UID "uid"                   /* effective, when the profile began */
+#define FACT_PROGRAM "program"           /* the process's short name */
+#define FACT_END "end"                   /* END_* */
+#define FACT_CLOCK "clock"               /* thread, itimer, perf or wall */
+#define FACT_UNWINDER "unwinder"         /* cfi, fp or libunwind */
+#define FACT_FREQUENCY "frequency"       /* asked for, in Hz */
+#define FACT_DELIVERED "delivered"       /* samples a second of sampled (user, for perf) time */
+#define FACT_RATE_LIMIT "rate_limit"     /* why the rate asked for could not be had, as a phrase */
+#define FACT_TIMER_ERROR "timer_error"   /* why some threads got no timer, as a phrase */
+#define FACT_FILTERED "filtered"         /* 1 if a filter callback could reject samples */
+#define FACT_CPU_NS "cpu_ns"             /* the process's own CPU time while it was profiled */
+#define FACT_WALL_NS "wall_ns"           /* elapsed time while it was profiled */
+#define FACT_CHILD_CPU_NS "child_cpu_ns" /* CPU time of the descendants it waited for */
+#define FACT_MONOTONIC_NS "monotonic_ns" /* CLOCK_MONOTONIC at the start, to date JIT records */
+
+#define END_NORMAL "normal"   /* ProfilerStop or exit */
+#define END_FLUSHED "flushed" /* ProfilerFlush wrote it; a live file may hold more */
+#define END_EXEC "exec"       /* the process replaced its program */
+#define END_OPEN "open"       /* from a live file: still running if it is locked, or else killed */
+
+/* The process that writes a live file holds an exclusive flock on it until it ends or execs. */
+#define LIVE_SUFFIX ".live"
+
+#endif

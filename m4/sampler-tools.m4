@@ -1,0 +1,7 @@
+# What symprof needs.
+AC_DEFUN([SAMPLER_TOOL_CHECKS], [
+  SAMPLER_REQUIRE([elfutils/libdw.h], [dw], [dwarf_begin], [libdw-dev])
+  SAMPLER_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev])
+  SAMPLER_REQUIRE([libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
+  SAMPLER_REQUIRE([capstone/capstone.h], [capstone], [cs_open], [libcapstone-dev])
+])
