@@ -9,7 +9,8 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = .ci/lint .clang-format .clang-tidy .flake8 .gitignore pyproject.toml \
+	tools/setup/packages.txt
 
 include libsampler/local.mk
 if BUILD_TOOLS

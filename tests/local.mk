@@ -1,0 +1,20 @@
+# pytest runs every test, the cmocka programs in check_PROGRAMS included.
+PYTEST = /usr/bin/python3 -B -m pytest
+
+check-local:
+	SAMPLER_BUILD='$(abs_builddir)' $(PYTEST) '$(abs_srcdir)/tests' $(PYTEST_FLAGS)
+
+clean-local:
+	rm -rf test-programs
+
+EXTRA_DIST += \
+	pytest.ini \
+	tests/conftest.py \
+	tests/harness/__init__.py \
+	tests/harness/cmocka.py \
+	tests/harness/commands.py \
+	tests/harness/compiling.py \
+	tests/harness/fuzzing.py \
+	tests/harness/paths.py \
+	tests/harness/pprof.py \
+	tests/harness/wire.py

@@ -1,0 +1,28 @@
+"""Collects the C unit tests, and ends the run with one line of counts."""
+
+from pathlib import Path
+from typing import Optional
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Optional[pytest.File]:
+    from harness import TESTS
+    from harness.cmocka import CmockaProgram
+
+    if file_path.match("test_*.c") and TESTS / "unit" in file_path.parents:
+        return CmockaProgram.from_parent(parent, path=file_path)
+    return None
+
+
+def pytest_unconfigure(config: pytest.Config) -> None:
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or not reporter.stats:
+        return
+    passed, failed, errors, skipped = (
+        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+    )
+    suffix = f", {skipped} skipped" if skipped else ""
+    reporter.write_line(f"{passed} passed, {failed + errors} failed{suffix}")

@@ -1,0 +1,26 @@
+"""Where the sources and the build are."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).resolve().parent.parent
+ROOT = TESTS.parent
+BUILD = Path(os.environ.get("SAMPLER_BUILD", ROOT / "build")).resolve()
+LIBRARY = BUILD / "libsampler/.libs/libsampler.so"
+STATIC_LIBRARY = BUILD / "libsampler/.libs/libsampler.a"
+INCLUDE = ROOT / "libsampler/include"
+
+# symprof and the unit tests may come from a second build, such as one with sanitizers.
+TOOLS_BUILD = Path(os.environ.get("SAMPLER_TOOLS_BUILD", BUILD)).resolve()
+SYMPROF = TOOLS_BUILD / "tools/symprof/symprof"
+SANITIZED = TOOLS_BUILD != BUILD
+
+
+def public_profiles() -> Path:
+    """Returns the folder of google/pprof's test profiles, or skips the test."""
+    folder = ROOT.parent / "shared/public-profiles"
+    if not folder.is_dir():
+        pytest.skip("no ../shared/public-profiles beside the checkout")
+    return folder

@@ -1,0 +1,188 @@
+"""Reads pprof files to check them, and writes made-up ones. Stacks are leaf first."""
+
+import gzip
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Callable, Iterable, Optional, Union
+
+from . import wire
+
+FACT_PREFIX = "#sampler."
+
+
+@dataclass(frozen=True)
+class Mapping:
+    start: int
+    limit: int
+    offset: int = 0
+    path: str = ""
+    build_id: str = ""
+    has_functions: bool = False
+
+
+@dataclass(frozen=True)
+class Line:
+    function: str
+    file: str = ""
+    line: int = 0
+    system_name: str = ""
+
+
+@dataclass(frozen=True)
+class Location:
+    address: int = 0
+    mapping: Optional[Mapping] = None
+    lines: tuple[Line, ...] = ()  # innermost inlined function first
+
+
+@dataclass
+class Sample:
+    stack: list[Location]
+    values: list[int]
+    labels: dict[str, Union[str, int]] = field(default_factory=dict)
+
+    @property
+    def value(self) -> int:
+        return self.values[-1]
+
+    @property
+    def names(self) -> list[str]:
+        """The named frames, inlined ones included."""
+        return [line.function for location in self.stack for line in location.lines]
+
+
+@dataclass
+class Profile:
+    sample_types: list[tuple[str, str]] = field(
+        default_factory=lambda: [("samples", "count"), ("cpu", "nanoseconds")]
+    )
+    samples: list[Sample] = field(default_factory=list)
+    mappings: list[Mapping] = field(default_factory=list)
+    comments: list[str] = field(default_factory=list)
+    period_type: tuple[str, str] = ("cpu", "nanoseconds")
+    period: int = 4_000_000
+    time_nanos: int = 0
+    duration_nanos: int = 0
+
+    @property
+    def facts(self) -> dict[str, str]:
+        facts = (c[len(FACT_PREFIX) :] for c in self.comments if c.startswith(FACT_PREFIX))
+        return dict(fact.split("=", 1) for fact in facts)
+
+    def add_facts(self, **facts: object) -> "Profile":
+        self.comments += [f"{FACT_PREFIX}{key}={value}" for key, value in facts.items()]
+        return self
+
+    def add(
+        self, stack: Iterable[Union[Location, str, int]], *values: int, **labels: Union[str, int]
+    ) -> "Profile":
+        """Adds a sample. A frame is a Location, a function's name or an address in `mappings`.
+
+        A lone value in a profile of two types is a count, and stands for that many periods.
+        """
+        if len(values) == 1 and len(self.sample_types) == 2:
+            values = (values[0], values[0] * self.period)
+        self.samples.append(Sample([self._location(f) for f in stack], list(values), labels))
+        return self
+
+    def _location(self, frame: Union[Location, str, int]) -> Location:
+        if isinstance(frame, str):
+            return Location(lines=(Line(frame),))
+        if isinstance(frame, int):
+            holders = (m for m in self.mappings if m.start <= frame < m.limit)
+            return Location(frame, next(holders, None))
+        return frame
+
+    def total(self, keep: Callable[[Sample], object] = lambda _: True, index: int = -1) -> int:
+        return sum(sample.values[index] for sample in self.samples if keep(sample))
+
+    def flat(self, function: str) -> int:
+        return self.total(lambda sample: sample.names[:1] == [function])
+
+    def cum(self, function: str) -> int:
+        return self.total(lambda sample: function in sample.names)
+
+    def encode(self, compress: bool = True) -> bytes:
+        data = _encode(self)
+        return gzip.compress(data, mtime=0) if compress else data
+
+    def write(self, path: Path, compress: bool = True) -> Path:
+        path.write_bytes(self.encode(compress))
+        return path
+
+
+def _encode(profile: Profile) -> bytes:
+    strings, functions, locations = {"": 0}, {}, {}
+    mappings = {mapping: number for number, mapping in enumerate(profile.mappings, 1)}
+
+    def text(string: str) -> int:
+        return strings.setdefault(string, len(strings))
+
+    def number(table: dict, key: object) -> int:
+        return table.setdefault(key, len(table) + 1)
+
+    def label(key: str, value: Union[str, int]) -> bytes:
+        parts = (text(value), 0) if isinstance(value, str) else (0, value)
+        return wire.field(3, wire.message(text(key), *parts))
+
+    fields = [(1, wire.message(*map(text, pair))) for pair in profile.sample_types]
+    for sample in profile.samples:
+        stack = b"".join(wire.varint(number(locations, frame)) for frame in sample.stack)
+        body = wire.message(stack, b"".join(map(wire.varint, sample.values)))
+        fields.append((2, body + b"".join(label(*pair) for pair in sample.labels.items())))
+    for location, own in locations.items():
+        mapping = number(mappings, location.mapping) if location.mapping else 0
+        body = wire.message(own, mapping, location.address)
+        for line in location.lines:
+            function = (line.function, line.system_name or line.function, line.file)
+            body += wire.field(4, wire.message(number(functions, function), line.line))
+        fields.append((4, body))
+    for m, own in mappings.items():
+        named = (text(m.path), text(m.build_id), m.has_functions)
+        fields.append((3, wire.message(own, m.start, m.limit, m.offset, *named)))
+    fields += [(5, wire.message(own, *map(text, names))) for names, own in functions.items()]
+    fields += [(9, profile.time_nanos), (10, profile.duration_nanos), (12, profile.period)]
+    fields.append((11, wire.message(*map(text, profile.period_type))))
+    fields += [(13, text(comment)) for comment in profile.comments]
+    fields += [(6, string.encode(errors="surrogateescape")) for string in strings]
+    return b"".join(wire.field(*pair) for pair in fields)
+
+
+def read(source: Union[Path, str, bytes]) -> Profile:
+    """Reads a file or its bytes, gzipped or bare."""
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    top = wire.Fields(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+    text = [string.decode(errors="surrogateescape") for string in top.repeated[6]]
+    assert text[:1] == [""], "the string table must begin with the empty string"
+    mappings = {
+        m[1]: Mapping(m[2], m[3], m[4], text[m[5]], text[m[6]], bool(m[7])) for m in top.messages(3)
+    }
+    functions = {function[1]: function for function in top.messages(5)}
+
+    def line(fields: wire.Fields) -> Line:
+        function = functions[fields[1]]
+        return Line(text[function[2]], text[function[4]], fields[2], text[function[3]])
+
+    locations = {
+        entry[1]: Location(entry[3], mappings.get(entry[2]), tuple(map(line, entry.messages(4))))
+        for entry in top.messages(4)
+    }
+    samples = [
+        Sample(
+            [locations[number] for number in sample.integers(1)],
+            [wire.signed(value) for value in sample.integers(2)],
+            {text[tag[1]]: text[tag[2]] or wire.signed(tag[3]) for tag in sample.messages(3)},
+        )
+        for sample in top.messages(2)
+    ]
+    period_type = (top.messages(11) or [wire.Fields(b"")])[-1]
+    return Profile(
+        sample_types=[(text[kind[1]], text[kind[2]]) for kind in top.messages(1)],
+        samples=samples,
+        mappings=list(mappings.values()),
+        comments=[text[index] for index in top.integers(13)],
+        period_type=(text[period_type[1]], text[period_type[2]]),
+        period=top[12],
+        time_nanos=top[9],
+        duration_nanos=top[10],
+    )
