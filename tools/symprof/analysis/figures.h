@@ -1,0 +1,28 @@
+/* Writes numbers as pprof does. */
+#ifndef SYMPROF_ANALYSIS_FIGURES_H
+#define SYMPROF_ANALYSIS_FIGURES_H
+
+#include "analysis/report.h"
+
+/* Returned by value, so that `format_value(...).text` can be an argument of printf. */
+struct figure {
+    char text[64];
+};
+
+/* "1.25s", "800ms" or "0", in the report's one unit. */
+struct figure format_value(const struct report *report, int64_t value);
+
+/* "100%", "12.50%" or "0.25%", unsigned. */
+struct figure format_percent(int64_t value, int64_t total);
+
+/* A value in the unit that suits it alone. `unit` is a sample type's, such as "nanoseconds". */
+struct figure format_quantity(int64_t value, const char *unit);
+
+/* Sets the report's unit from --unit, or to suit its values. */
+bool choose_unit(struct report *report, struct error *error);
+
+/* How many nanoseconds, or bytes, a unit such as "ms" or "kB" stands for; 0 if unknown. */
+double unit_scale(const char *unit);
+bool unit_is_time(const char *unit);
+
+#endif

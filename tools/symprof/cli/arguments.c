@@ -1,0 +1,199 @@
+#include "cli/arguments.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+/* The arguments that are left, and the flag that is being parsed. */
+struct parser {
+    char **next;
+    const char *name;
+    const char *value; /* after '=', or NULL */
+};
+
+static void print_row(const char *name, const char *argument, const char *help)
+{
+    printf("  --%-22s %s\n", argument ? intern_format("%s=%s", name, argument) : name, help);
+}
+
+static void print_help(void)
+{
+    puts("Usage: symprof [options] [binary] profile...\n"
+         "       symprof record [options] -- command...\n\n"
+         "Reports where a program spent its time. A profile is a pprof, gperftools or\n"
+         "folded-stack file, or - for standard input; several are summed. Options take one\n"
+         "or two dashes. For recording, see symprof record --help.\n\nViews:");
+    for (const struct view *view = views; view->help; view++)
+        print_row(view->name, view->traits & VIEW_PATTERN ? "RE" : NULL, view->help);
+    for (const struct flag *flag = flags; flag->help; flag++) {
+        if (flag->kind == FLAG_HEADING)
+            printf("\n%s:\n", flag->help);
+        else
+            print_row(flag->name, flag->argument, flag->help);
+    }
+    puts("\nAbout:");
+    print_row("help", NULL, "show this text");
+    print_row("version", NULL, "show the version");
+}
+
+static bool is_named(const struct parser *parser, const char *name)
+{
+    const char *given = parser->name;
+
+    for (; *given && *name; given++, name++)
+        if (*given != *name && !(strchr("-_", *given) && strchr("-_", *name)))
+            return false;
+    return *given == *name;
+}
+
+static const char *take_value(struct parser *parser)
+{
+    if (!parser->value && !*parser->next)
+        die_usage("--%s needs a value", parser->name);
+    return parser->value ? parser->value : *parser->next++;
+}
+
+static bool take_switch(const struct parser *parser)
+{
+    const char *value = parser->value;
+
+    if (!value || strcmp(value, "true") == 0 || strcmp(value, "1") == 0)
+        return true;
+    if (strcmp(value, "false") != 0 && strcmp(value, "0") != 0)
+        die_usage("--%s takes true, false or no value, not '%s'", parser->name, value);
+    return false;
+}
+
+static int64_t take_count(struct parser *parser)
+{
+    const char *text = take_value(parser);
+    char *end;
+
+    errno = 0;
+    long long count = strtoll(text, &end, 10);
+    if (end == text || *end || errno || count < 0)
+        die_usage("--%s needs a whole number, 0 or more, not '%s'", parser->name, text);
+    return count;
+}
+
+static double take_number(struct parser *parser, const struct flag *flag)
+{
+    const char *text = take_value(parser);
+    char *end;
+    double number = strtod(text, &end);
+    bool has_percent_sign = strcmp(flag->argument, "PCT") == 0 && strcmp(end, "%") == 0;
+
+    if (end == text || (*end && !has_percent_sign) || !isfinite(number) || number < 0)
+        die_usage("--%s needs a number, 0 or more, not '%s'", parser->name, text);
+    return number;
+}
+
+static void set_flag(struct parser *parser, const struct flag *flag, struct options *options)
+{
+    void *field = (char *)options + flag->field;
+
+    switch (flag->kind) {
+    case FLAG_SWITCH:
+        *(bool *)field = take_switch(parser);
+        break;
+    case FLAG_TEXT:
+        *(const char **)field = take_value(parser);
+        break;
+    case FLAG_LIST:
+        ARRAY_PUSH(*(string_list *)field, take_value(parser));
+        break;
+    case FLAG_COUNT:
+        *(int64_t *)field = take_count(parser);
+        break;
+    case FLAG_NUMBER:
+        *(double *)field = take_number(parser, flag);
+        break;
+    case FLAG_GRANULARITY:
+        if (take_switch(parser))
+            options->granularity = (enum granularity)flag->field;
+        break;
+    case FLAG_HEADING:
+        break;
+    }
+}
+
+static void parse_option(struct parser *parser, struct options *options, const struct view **chosen)
+{
+    if (is_named(parser, "help") || is_named(parser, "h")) {
+        print_help();
+        exit(STATUS_OK);
+    }
+    if (is_named(parser, "version")) {
+        puts("symprof (" PACKAGE_NAME ") " PACKAGE_VERSION);
+        exit(STATUS_OK);
+    }
+    if (is_named(parser, "o"))
+        parser->name = "output";
+
+    for (const struct flag *flag = flags; flag->help; flag++) {
+        if (flag->name && is_named(parser, flag->name)) {
+            set_flag(parser, flag, options);
+            return;
+        }
+    }
+    for (const struct view *view = views; view->help; view++) {
+        if (!is_named(parser, view->name))
+            continue;
+        if (view->traits & VIEW_PATTERN)
+            options->pattern = take_value(parser);
+        else if (!take_switch(parser))
+            return;
+        if (*chosen && (*chosen)->write != view->write)
+            die_usage("--%s and --%s are both views; choose one", (*chosen)->name, view->name);
+        *chosen = view;
+        return;
+    }
+    die_usage("unknown option --%s; see symprof --help", parser->name);
+}
+
+static void check_combination(const struct options *options)
+{
+    bool has_base = options->bases.count || options->diff_bases.count;
+
+    if (!options->inputs.count)
+        die_usage("no profile given. Usage: symprof [options] [binary] profile...; see --help");
+    if (options->bases.count && options->diff_bases.count)
+        die_usage("--base and --diff_base cannot be used together");
+    if (options->normalize && !has_base)
+        die_usage("--normalize needs --base or --diff_base");
+    if (options->fail_above >= 0 && !has_base)
+        die_usage("--fail-above needs --base or --diff_base");
+}
+
+const struct view *parse_arguments(int argc, char **argv, struct options *options)
+{
+    struct parser parser = {.next = argv + (argc > 0)};
+    const struct view *view = NULL;
+    bool options_ended = false;
+
+    *options = OPTIONS_DEFAULT;
+    while (*parser.next) {
+        const char *argument = *parser.next++;
+
+        if (options_ended || argument[0] != '-' || !argument[1]) {
+            ARRAY_PUSH(options->inputs, argument);
+        } else if (strcmp(argument, "--") == 0) {
+            options_ended = true;
+        } else {
+            const char *name = argument + (argument[1] == '-' ? 2 : 1);
+            size_t length = strcspn(name, "=");
+
+            parser.name = intern_bytes(name, length);
+            parser.value = name[length] ? name + length + 1 : NULL;
+            parse_option(&parser, options, &view);
+        }
+    }
+    check_combination(options);
+    if (!view)
+        view = &views[0];
+    options->keep_labels = view->traits & VIEW_LABELS;
+    return view;
+}

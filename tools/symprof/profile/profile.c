@@ -1,0 +1,182 @@
+#include "profile/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/text.h"
+
+void profile_release(struct profile *profile)
+{
+    free(profile->types.items);
+    free(profile->mappings.items);
+    free(profile->functions.items);
+    free(profile->locations.items);
+    free(profile->lines.items);
+    free(profile->samples.items);
+    free(profile->values.items);
+    free(profile->processes.items);
+    free((void *)profile->comments.items);
+    key_table_release(&profile->stacks);
+    key_table_release(&profile->label_sets);
+    key_table_release(&profile->mapping_index);
+    key_table_release(&profile->function_index);
+    key_table_release(&profile->location_index);
+    key_table_release(&profile->sample_index);
+    key_table_release(&profile->comment_index);
+    *profile = (struct profile){0};
+}
+
+uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapping)
+{
+    struct mapping copy = *mapping;
+    bool added;
+
+    copy.path = intern(copy.path);
+    copy.build_id = intern(copy.build_id);
+    copy.binary = intern(copy.binary);
+    copy.remedy = intern(copy.remedy);
+    if (!copy.is_generated)
+        copy.process = NO_ID;
+
+    /* Only a file's code is the same wherever it is loaded. */
+    bool is_movable = !copy.is_generated && (*copy.path || *copy.build_id);
+    uint64_t key[] = {(uintptr_t)copy.path, (uintptr_t)copy.build_id,    copy.limit - copy.start,
+                      copy.offset,          is_movable ? 0 : copy.start, copy.process};
+    uint32_t id = key_table_add(&profile->mapping_index, key, sizeof(key), &added);
+
+    if (added)
+        ARRAY_PUSH(profile->mappings, copy);
+    profile->mappings.items[id].is_main |= copy.is_main;
+    return id;
+}
+
+uint32_t profile_add_function(struct profile *profile, const struct function *function)
+{
+    struct function copy = {intern(function->name), intern(function->system_name),
+                            intern(function->file), function->start_line};
+    uint64_t key[] = {(uintptr_t)copy.name, (uintptr_t)copy.system_name, (uintptr_t)copy.file,
+                      (uint64_t)copy.start_line};
+    bool added;
+    uint32_t id = key_table_add(&profile->function_index, key, sizeof(key), &added);
+
+    if (added)
+        ARRAY_PUSH(profile->functions, copy);
+    return id;
+}
+
+uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                              const struct line *lines, size_t line_count)
+{
+    uint64_t *key = xcalloc(2 + 2 * line_count, sizeof(*key));
+    size_t words = 0;
+    bool added;
+
+    key[words++] = mapping;
+    key[words++] = address;
+    for (size_t i = 0; i < line_count; i++) {
+        key[words++] = lines[i].function;
+        key[words++] = (uint64_t)lines[i].number;
+    }
+    uint32_t id = key_table_add(&profile->location_index, key, words * sizeof(*key), &added);
+    free(key);
+
+    if (added) {
+        ARRAY_PUSH(profile->locations, (struct location){.address = address, .mapping = mapping});
+        profile_set_lines(profile, id, lines, line_count);
+    }
+    return id;
+}
+
+void profile_set_lines(struct profile *profile, uint32_t location, const struct line *lines,
+                       size_t count)
+{
+    profile->locations.items[location].first_line = profile->lines.count;
+    profile->locations.items[location].line_count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        struct line line = lines[i];
+
+        line.file = line.file && *line.file ? intern(line.file)
+                                            : profile->functions.items[line.function].file;
+        ARRAY_PUSH(profile->lines, line);
+    }
+}
+
+uint32_t profile_add_stack(struct profile *profile, const uint32_t *locations, size_t depth)
+{
+    return key_table_add(&profile->stacks, locations, depth * sizeof(*locations), NULL);
+}
+
+static int compare_labels(const void *left, const void *right, void *unused)
+{
+    const struct label *a = left, *b = right;
+    int order = strcmp(a->key, b->key);
+
+    (void)unused;
+    if (!order)
+        order = strcmp(a->text, b->text);
+    return order ? order : COMPARE(a->number, b->number);
+}
+
+uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_t count)
+{
+    sort_items(labels, count, sizeof(*labels), compare_labels, NULL);
+    return key_table_add(&profile->label_sets, labels, count * sizeof(*labels), NULL);
+}
+
+void profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values)
+{
+    uint32_t key[] = {sample.stack, sample.labels, sample.is_base};
+    bool added;
+    uint32_t id = key_table_add(&profile->sample_index, key, sizeof(key), &added);
+
+    if (added) {
+        ARRAY_PUSH(profile->samples, sample);
+        for (size_t i = 0; i < profile->types.count; i++)
+            ARRAY_PUSH(profile->values, 0);
+    }
+    for (size_t i = 0; i < profile->types.count; i++)
+        sample_values(profile, id)[i] += values[i];
+}
+
+void profile_add_comment(struct profile *profile, const char *comment)
+{
+    bool added;
+
+    key_table_add(&profile->comment_index, comment, strlen(comment), &added);
+    if (added)
+        ARRAY_PUSH(profile->comments, intern(comment));
+}
+
+const uint32_t *profile_stack(const struct profile *profile, uint32_t stack, size_t *depth)
+{
+    const uint32_t *locations = key_table_key(&profile->stacks, stack, depth);
+
+    *depth /= sizeof(*locations);
+    return locations;
+}
+
+const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count)
+{
+    const struct label *set = key_table_key(&profile->label_sets, labels, count);
+
+    *count /= sizeof(*set);
+    return set;
+}
+
+const struct label *profile_find_label(const struct profile *profile, uint32_t labels,
+                                       const char *key)
+{
+    size_t count;
+    const struct label *set = profile_labels(profile, labels, &count);
+
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(set[i].key, key) == 0)
+            return &set[i];
+    return NULL;
+}
+
+const char *label_value(const struct label *label)
+{
+    return *label->text ? label->text : intern_format("%" PRId64, label->number);
+}

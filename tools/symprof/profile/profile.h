@@ -1,0 +1,155 @@
+/* A profile in memory: the sum of any number of files, each distinct thing held once.
+ * Ids are array indices, and NO_ID is none. Strings are interned, and "" when unknown. */
+#ifndef SYMPROF_PROFILE_PROFILE_H
+#define SYMPROF_PROFILE_PROFILE_H
+
+#include "util/key_table.h"
+
+/* The path of the mapping that stands for one process's anonymous code. */
+#define GENERATED_CODE_PATH "[generated code]"
+
+/* How naming a mapping's addresses went. */
+enum symbol_status {
+    SYMBOLS_NOT_TRIED,
+    SYMBOLS_FOUND,
+    SYMBOLS_STRIPPED,     /* the file is there, but some of its functions have no name */
+    SYMBOLS_FILE_MISSING, /* or unreadable */
+    SYMBOLS_MISMATCH,     /* the file has another build id, so names are withheld */
+    SYMBOLS_GENERATED,    /* anonymous code that no JIT file names */
+};
+
+/* A module's code. One module in several processes is one mapping, at the first one's addresses;
+ * a location lies at `address - start + offset` in the file. Mappings may overlap. A file that
+ * lists no mapping gets one with an empty path, from 0 to UINT64_MAX. */
+struct mapping {
+    const char *path;
+    const char *build_id; /* lower-case hex */
+    const char *binary;   /* the file that the user gave for it, to try before `path` */
+    uint64_t start, limit, offset;
+    bool is_main; /* some process's program */
+    /* Anonymous (JIT) code. Its addresses are those of `process`, which may be NO_ID. */
+    bool is_generated;
+    uint32_t process;
+
+    enum symbol_status status;
+    const char *remedy; /* for any status but SYMBOLS_FOUND: a sentence on what to do */
+};
+
+/* Reports tell functions apart by name, then by file, then by module. */
+struct function {
+    const char *name;        /* short, as shown; template instances differ in it */
+    const char *system_name; /* the symbol, mangled */
+    const char *file;        /* where it is defined */
+    int64_t start_line;
+};
+
+struct line {
+    uint32_t function;
+    int64_t number;   /* 0 if unknown */
+    const char *file; /* nearly always the function's */
+};
+
+/* A caller's address lies inside its call instruction. Pseudo-frames have no mapping. */
+struct location {
+    uint64_t address;
+    uint32_t mapping;
+    /* The innermost inlined function first, the physical one last. None until it is symbolized. */
+    uint32_t line_count;
+    size_t first_line;
+};
+
+/* Holds `text`, or else (when that is "") `number` and `unit`. */
+struct label {
+    const char *key, *text, *unit;
+    int64_t number;
+};
+
+struct sample {
+    uint32_t stack;
+    uint32_t labels;
+    bool is_base; /* of the profile compared against; its values are not negated */
+};
+
+struct value_type {
+    const char *type, *unit;
+};
+
+/* One profile that libsampler wrote: see the facts in format/metadata.h. Unknown numbers are -1. */
+struct process {
+    const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
+    int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
+    int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
+    int64_t time_ns; /* the start, from the Unix epoch */
+    int64_t running; /* 1 if its live file was locked when read */
+    int64_t base;    /* 1 if it belongs to the profile compared against */
+};
+
+/* Starts zeroed. */
+struct profile {
+    ARRAY(struct value_type) types;
+    ARRAY(struct mapping) mappings;
+    ARRAY(struct function) functions;
+    ARRAY(struct location) locations;
+    ARRAY(struct line) lines;
+    ARRAY(struct sample) samples;
+    ARRAY(int64_t) values; /* types.count for each sample */
+    ARRAY(struct process) processes;
+    ARRAY(const char *) comments; /* other than facts */
+
+    /* These strings are NULL until a file gives them. */
+    struct value_type period_type;
+    const char *default_type, *doc_url;
+    int64_t period, time_ns, duration_ns;
+
+    struct key_table stacks, label_sets;
+    struct key_table mapping_index, function_index, location_index, sample_index, comment_index;
+};
+
+void profile_release(struct profile *profile);
+
+/* Each of these returns the id of an equal item if there is one. Strings in the arguments need not
+ * be interned, and may be NULL. They invalidate pointers into the array that they add to. */
+uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapping);
+uint32_t profile_add_function(struct profile *profile, const struct function *function);
+uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                              const struct line *lines, size_t line_count);
+uint32_t profile_add_stack(struct profile *profile, const uint32_t *locations, size_t depth);
+
+/* Replaces a location's lines. A NULL or empty file stands for the function's. */
+void profile_set_lines(struct profile *profile, uint32_t location, const struct line *lines,
+                       size_t count);
+
+/* The labels' strings must be interned. Sorts them. */
+uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_t count);
+
+/* Adds one value of each type to the sample. */
+void profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values);
+
+void profile_add_comment(struct profile *profile, const char *comment);
+
+/* Location ids, leaf first. */
+const uint32_t *profile_stack(const struct profile *profile, uint32_t stack, size_t *depth);
+const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count);
+/* NULL if the set has no such key. */
+const struct label *profile_find_label(const struct profile *profile, uint32_t labels,
+                                       const char *key);
+/* The label's text or number, as an interned string. */
+const char *label_value(const struct label *label);
+
+static inline const struct line *location_lines(const struct profile *profile,
+                                                const struct location *location)
+{
+    return location->line_count ? &profile->lines.items[location->first_line] : NULL;
+}
+
+static inline bool location_is_jit(const struct profile *profile, const struct location *location)
+{
+    return location->mapping != NO_ID && profile->mappings.items[location->mapping].is_generated;
+}
+
+static inline int64_t *sample_values(const struct profile *profile, size_t sample)
+{
+    return &profile->values.items[sample * profile->types.count];
+}
+
+#endif

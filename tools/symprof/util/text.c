@@ -1,0 +1,50 @@
+#include "util/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/key_table.h"
+
+static struct key_table strings;
+
+const char *intern_bytes(const void *bytes, size_t size)
+{
+    return key_table_key(&strings, key_table_add(&strings, bytes, size, NULL), NULL);
+}
+
+const char *intern(const char *text)
+{
+    return text ? intern_bytes(text, strlen(text)) : intern_bytes("", 0);
+}
+
+const char *intern_owned(char *text)
+{
+    const char *lasting = intern(text);
+
+    free(text);
+    return lasting;
+}
+
+void intern_release_all(void)
+{
+    key_table_release(&strings);
+}
+
+bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}

@@ -1,0 +1,16 @@
+/* Each view writes a report in one form and returns an exit status. The caller opens `out`, checks
+ * it for errors, and prints the notes. cli/flags.c lists the views. */
+#ifndef SYMPROF_VIEWS_VIEWS_H
+#define SYMPROF_VIEWS_VIEWS_H
+
+#include <stdio.h>
+
+#include "analysis/report.h"
+
+int view_text(const struct report *report, FILE *out);
+
+/* The header lines, and the notes wrapped for a terminal. */
+void print_header(const struct report *report, FILE *out);
+void print_notes(const struct report *report, FILE *out);
+
+#endif
