@@ -1,0 +1,289 @@
+#include "format/live_pprof.h"
+
+#include "format/live_facts.h"
+#include "format/live_reader.h"
+#include "format/metadata.h"
+#include "format/numbering.h"
+#include "format/pprof.h"
+#include "format/wire.h"
+
+#include <string.h>
+
+/* Counters can share one stack, so a small crafted file could otherwise ask for terabytes. */
+#define MAX_OUTPUT_SIZE ((size_t)1 << 30)
+
+struct encoder {
+    struct live_reader reader;
+    struct byte_buffer *out;
+    struct byte_buffer strings;  /* the encoded string table, which goes last */
+    struct numbering string_ids; /* by address, for text that outlives the encoder */
+    struct numbering locations;  /* by frame */
+    struct numbering mappings;   /* by module id */
+    struct live_tally observed;
+    uint64_t transient_strings;
+};
+
+static const char damaged[] = "the live file is damaged";
+
+static uint32_t number(struct encoder *encoder, struct numbering *numbering, uint64_t key)
+{
+    uint32_t result = numbering_add(numbering, key);
+
+    encoder->out->failed |= result == 0;
+    return result;
+}
+
+static uint32_t string_with_key(struct encoder *encoder, uint64_t key, const char *string)
+{
+    uint32_t known = numbering_count(&encoder->string_ids);
+    uint32_t index = number(encoder, &encoder->string_ids, key);
+
+    if (index > known)
+        wire_put_bytes(&encoder->strings, PPROF_STRING_TABLE, string, strlen(string));
+    return index;
+}
+
+static uint32_t lasting_string(struct encoder *encoder, const char *string)
+{
+    return *string ? string_with_key(encoder, (uintptr_t)string, string) : 0;
+}
+
+static uint32_t transient_string(struct encoder *encoder, const char *string)
+{
+    return *string ? string_with_key(encoder, ~encoder->transient_strings++, string) : 0;
+}
+
+static void put_value_type(struct encoder *encoder, unsigned field, const char *type,
+                           const char *unit)
+{
+    size_t start = wire_begin(encoder->out, field);
+
+    wire_put_number(encoder->out, PPROF_VALUE_TYPE_TYPE, lasting_string(encoder, type));
+    wire_put_number(encoder->out, PPROF_VALUE_TYPE_UNIT, lasting_string(encoder, unit));
+    wire_end(encoder->out, start);
+}
+
+static void put_label(struct encoder *encoder, const char *key, unsigned field, uint64_t value)
+{
+    if (!value)
+        return;
+
+    size_t start = wire_begin(encoder->out, PPROF_SAMPLE_LABEL);
+    wire_put_number(encoder->out, PPROF_LABEL_KEY, lasting_string(encoder, key));
+    wire_put_number(encoder->out, field, value);
+    wire_end(encoder->out, start);
+}
+
+static void put_text_label(struct encoder *encoder, const char *key, const char *value)
+{
+    put_label(encoder, key, PPROF_LABEL_STR, lasting_string(encoder, value));
+}
+
+static void put_context(struct encoder *encoder, const struct live_context *context)
+{
+    const char *end = context->text + context->record.length;
+    const char *key = context->text + strlen(context->text) + 1;
+
+    put_label(encoder, LABEL_TID, PPROF_LABEL_NUM, context->tid);
+    put_text_label(encoder, LABEL_THREAD, context->text);
+    while (key < end) {
+        const char *value = key + strlen(key) + 1;
+
+        if (value >= end)
+            break;
+        put_text_label(encoder, key, value);
+        key = value + strlen(value) + 1;
+    }
+}
+
+static void put_labels(struct encoder *encoder, const struct live_sample *sample)
+{
+    static const char *const modes[] = {"", MODE_USER, MODE_KERNEL, ""};
+    const struct live_header *header = encoder->reader.header;
+
+    put_label(encoder, LABEL_PID, PPROF_LABEL_NUM, header->pid);
+    if (sample->context)
+        put_context(encoder, sample->context);
+    put_text_label(encoder, LABEL_MODE, modes[sample->mode]);
+    if (header->clock == LIVE_CLOCK_WALL && sample->context)
+        put_text_label(encoder, LABEL_STATE,
+                       sample->mode == LIVE_MODE_BLOCKED ? STATE_BLOCKED : STATE_RUNNING);
+}
+
+/* pprof wants a caller's address inside its call instruction. */
+static live_frame location_of(live_frame frame)
+{
+    bool follows_call = (frame & LIVE_RETURN_ADDRESS) && (frame & LIVE_ADDRESS_MASK);
+
+    return (frame & ~LIVE_RETURN_ADDRESS) - follows_call;
+}
+
+static void put_sample(struct encoder *encoder, const struct live_sample *sample)
+{
+    struct byte_buffer *out = encoder->out;
+    size_t start = wire_begin(out, PPROF_SAMPLE);
+
+    size_t list = wire_begin(out, PPROF_SAMPLE_LOCATION_ID);
+    for (size_t i = 0; i < sample->depth; i++)
+        wire_put_varint(out, number(encoder, &encoder->locations, location_of(sample->frames[i])));
+    wire_end(out, list);
+
+    list = wire_begin(out, PPROF_SAMPLE_VALUE);
+    wire_put_varint(out, sample->tally.count);
+    wire_put_varint(out, sample->tally.nanoseconds);
+    wire_end(out, list);
+
+    put_labels(encoder, sample);
+    wire_end(out, start);
+}
+
+static const char *put_samples(struct encoder *encoder)
+{
+    bool user_only = encoder->reader.header->clock == LIVE_CLOCK_PERF;
+    struct live_sample sample;
+    size_t position = 0;
+    int found;
+
+    while ((found = live_next_sample(&encoder->reader, &position, &sample)) > 0) {
+        if (encoder->out->size + encoder->strings.size > MAX_OUTPUT_SIZE)
+            return "the profile is larger than the limit of 1 GiB";
+        put_sample(encoder, &sample);
+        if (!live_sample_is_lost(&sample) && (!user_only || sample.mode == LIVE_MODE_USER)) {
+            encoder->observed.count += sample.tally.count;
+            encoder->observed.nanoseconds += sample.tally.nanoseconds;
+        }
+    }
+    return found < 0 ? damaged : NULL;
+}
+
+static void put_mapping(struct encoder *encoder, const struct live_module *module)
+{
+    struct byte_buffer *out = encoder->out;
+    uint32_t known = numbering_count(&encoder->mappings);
+    uint32_t id = number(encoder, &encoder->mappings, module->id);
+    char build_id[2 * LIVE_MAX_BUILD_ID + 1] = {0};
+
+    if (id <= known)
+        return;
+    for (size_t i = 0; i < 2 * (size_t)module->build_id_size; i++)
+        build_id[i] = "0123456789abcdef"[module->build_id[i / 2] >> (i % 2 ? 0 : 4) & 15];
+
+    size_t start = wire_begin(out, PPROF_MAPPING);
+    wire_put_number(out, PPROF_MAPPING_ID, id);
+    wire_put_number(out, PPROF_MAPPING_MEMORY_START, module->start);
+    wire_put_number(out, PPROF_MAPPING_MEMORY_LIMIT, module->limit);
+    wire_put_number(out, PPROF_MAPPING_FILE_OFFSET, module->file_offset);
+    wire_put_number(out, PPROF_MAPPING_FILENAME, lasting_string(encoder, module->path));
+    wire_put_number(out, PPROF_MAPPING_BUILD_ID, transient_string(encoder, build_id));
+    wire_end(out, start);
+}
+
+/* pprof takes the first mapping for the program itself. */
+static void put_mappings(struct encoder *encoder)
+{
+    for (int pass = 0; pass < 2; pass++) {
+        const struct live_module *module;
+
+        for (size_t position = 0; (module = live_next_module(&encoder->reader, &position));) {
+            if (pass == 1 || module->id == encoder->reader.header->main_module)
+                put_mapping(encoder, module);
+        }
+    }
+}
+
+static void put_pseudo_location(struct encoder *encoder, uint32_t id, const char *name)
+{
+    struct byte_buffer *out = encoder->out;
+
+    size_t start = wire_begin(out, PPROF_FUNCTION);
+    wire_put_number(out, PPROF_FUNCTION_ID, id);
+    wire_put_number(out, PPROF_FUNCTION_NAME, lasting_string(encoder, name));
+    wire_end(out, start);
+
+    start = wire_begin(out, PPROF_LOCATION);
+    wire_put_number(out, PPROF_LOCATION_ID, id);
+    size_t line = wire_begin(out, PPROF_LOCATION_LINE);
+    wire_put_number(out, PPROF_LINE_FUNCTION_ID, id);
+    wire_end(out, line);
+    wire_end(out, start);
+}
+
+static const char *put_locations(struct encoder *encoder)
+{
+    static const char *const pseudo_names[LIVE_PSEUDO_FRAMES] = {
+        FRAME_STORE_FULL,     FRAME_DISK_FULL, FRAME_NOT_SAMPLED, FRAME_OMITTED,
+        FRAME_NO_UNWIND_DATA, FRAME_BAD_STACK, FRAME_TOO_DEEP,
+    };
+    struct byte_buffer *out = encoder->out;
+    uint32_t mapping_count = numbering_count(&encoder->mappings);
+
+    for (uint32_t id = 1; id <= numbering_count(&encoder->locations); id++) {
+        live_frame frame = numbering_key(&encoder->locations, id);
+        unsigned module = live_frame_module(frame);
+
+        if (frame & LIVE_PSEUDO) {
+            if (frame - LIVE_PSEUDO >= LIVE_PSEUDO_FRAMES)
+                return damaged;
+            put_pseudo_location(encoder, id, pseudo_names[frame - LIVE_PSEUDO]);
+            continue;
+        }
+
+        uint32_t mapping = module ? number(encoder, &encoder->mappings, module) : 0;
+        if (mapping > mapping_count)
+            return damaged;
+
+        size_t start = wire_begin(out, PPROF_LOCATION);
+        wire_put_number(out, PPROF_LOCATION_ID, id);
+        wire_put_number(out, PPROF_LOCATION_MAPPING_ID, mapping);
+        wire_put_number(out, PPROF_LOCATION_ADDRESS, frame & LIVE_ADDRESS_MASK);
+        wire_end(out, start);
+    }
+    return NULL;
+}
+
+static void put_comment(void *target, const char *comment)
+{
+    struct encoder *encoder = target;
+
+    wire_put_number(encoder->out, PPROF_COMMENT, transient_string(encoder, comment));
+}
+
+static const char *put_profile(struct encoder *encoder)
+{
+    const struct live_header *header = encoder->reader.header;
+    const char *measure = header->clock == LIVE_CLOCK_WALL ? "wall" : "cpu";
+    struct byte_buffer *out = encoder->out;
+
+    wire_put_bytes(&encoder->strings, PPROF_STRING_TABLE, "", 0);
+    put_value_type(encoder, PPROF_SAMPLE_TYPE, "samples", "count");
+    put_value_type(encoder, PPROF_SAMPLE_TYPE, measure, "nanoseconds");
+    put_value_type(encoder, PPROF_PERIOD_TYPE, measure, "nanoseconds");
+    wire_put_number(out, PPROF_PERIOD, header->frequency ? 1000000000 / header->frequency : 0);
+    wire_put_number(out, PPROF_TIME_NANOS, header->start_ns);
+    wire_put_number(out, PPROF_DURATION_NANOS, header->wall_ns);
+
+    /* A module is stored before any stack that uses it, so in this order none is missed. */
+    const char *problem = put_samples(encoder);
+    if (problem)
+        return problem;
+    put_mappings(encoder);
+    problem = put_locations(encoder);
+
+    live_put_facts(header, &encoder->observed, &(struct fact_sink){put_comment, encoder});
+    byte_buffer_append(out, encoder->strings.data, encoder->strings.size);
+    return out->failed || encoder->strings.failed ? "out of memory" : problem;
+}
+
+const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out)
+{
+    struct encoder encoder = {.out = out};
+    const char *problem = live_reader_open(&encoder.reader, image, size);
+
+    if (!problem)
+        problem = put_profile(&encoder);
+    byte_buffer_release(&encoder.strings);
+    numbering_release(&encoder.string_ids);
+    numbering_release(&encoder.locations);
+    numbering_release(&encoder.mappings);
+    return problem;
+}
