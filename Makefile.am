@@ -9,11 +9,26 @@ lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = .ci/lint .clang-format .clang-tidy .flake8 .gitignore pyproject.toml \
-	tools/setup/packages.txt
+EXTRA_DIST = \
+	.ci \
+	.clang-format \
+	.clang-tidy \
+	.flake8 \
+	.gitignore \
+	README.md \
+	pyproject.toml \
+	tools/setup
 
 include libsampler/local.mk
 if BUILD_TOOLS
 include tools/symprof/local.mk
 endif
 include tests/local.mk
+include docs/local.mk
+include examples/local.mk
+include tools/packaging/local.mk
+
+# Whole folders are distributed, without what running the tests left in them.
+dist-hook:
+	find '$(distdir)' -type d -exec chmod u+w {} \;
+	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +

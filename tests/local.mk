@@ -5,16 +5,11 @@ check-local:
 	SAMPLER_BUILD='$(abs_builddir)' $(PYTEST) '$(abs_srcdir)/tests' $(PYTEST_FLAGS)
 
 clean-local:
-	rm -rf test-programs
+	rm -rf demo sysroots test-programs
 
 EXTRA_DIST += \
 	pytest.ini \
 	tests/conftest.py \
-	tests/harness/__init__.py \
-	tests/harness/cmocka.py \
-	tests/harness/commands.py \
-	tests/harness/compiling.py \
-	tests/harness/fuzzing.py \
-	tests/harness/paths.py \
-	tests/harness/pprof.py \
-	tests/harness/wire.py
+	tests/harness \
+	tests/run.sh \
+	tests/system/project

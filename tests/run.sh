@@ -1,0 +1,18 @@
+#!/bin/bash
+# Usage: tests/run.sh [--all] [PYTEST_ARGUMENT...]
+# Installs the packages that are missing, builds, and runs the tests.
+# --all adds the slow ones: the ports, distcheck and the Debian packages.
+set -euo pipefail
+# shellcheck source=tools/setup/setup.sh
+source "$(dirname "$0")/../tools/setup/setup.sh"
+
+groups=(user test)
+if [[ ${1-} == --all ]]; then
+    groups+=(port deb)
+    set -- -m '' "${@:2}"
+fi
+install_packages "${groups[@]}"
+build_project "$build"
+
+cd "$root"
+SAMPLER_BUILD=$build exec /usr/bin/python3 -B -m pytest "$@"

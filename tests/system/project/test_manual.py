@@ -1,0 +1,81 @@
+"""Keeps the manual pages, the completion and the docs in step with the product."""
+
+import re
+
+import pytest
+
+from harness import ROOT, SYMPROF, require_program, run, symprof
+
+MANUAL = ROOT / "docs/man"
+PAGES = [ROOT / "README", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def options_in_help(*subcommand):
+    text = symprof(*subcommand, "--help").stdout
+    return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", text, re.M))
+
+
+def complete(*words):
+    script = """source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        _symprof "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; printf '%s\n' "${COMPREPLY[@]}" """
+    completion = ROOT / "tools/packaging/completion/symprof"
+    return run("bash", "-c", script, completion, SYMPROF, *words).stdout.split()
+
+
+def test_symprof_page_has_exactly_the_options_in_help():
+    page = (MANUAL / "symprof.1").read_text().replace("\\-", "-")
+    tags = " ".join(re.findall(r"^\.TP\n(.*)", page, re.M))
+    assert set(re.findall(r"--[\w-]+", tags)) == options_in_help() | options_in_help("record")
+
+
+def test_api_page_has_every_function():
+    header = (ROOT / "libsampler/include/sampler.h").read_text()
+    functions = set(re.findall(r"^\w+ (\w+)\(", header, re.M))
+    synopsis = (MANUAL / "libsampler.3").read_text().split(".SH DESCRIPTION")[0]
+    assert set(re.findall(r"(Profil\w+)\(", synopsis)) == functions
+
+
+def test_api_page_has_every_variable():
+    sources = "".join(path.read_text() for path in (ROOT / "libsampler").rglob("*.[ch]"))
+    variables = set(re.findall(r'"(CPUPROFILE\w*)"', sources))
+    page = (MANUAL / "libsampler.3").read_text()
+    assert set(re.findall(r"\bCPUPROFILE\w*", page)) == variables
+
+
+def test_man_finds_a_function_by_its_name(installed):
+    page = run(require_program("man"), "-M", installed.prefix / "share/man", "ProfilerSetLabel")
+    assert "ENAMETOOLONG" in page.stdout
+
+
+@pytest.mark.parametrize("page", ["symprof.1", "libsampler.3"])
+def test_page_is_well_formed(page):
+    assert run(require_program("mandoc"), "-Tlint", "-Wwarning", MANUAL / page).stdout == ""
+
+
+@pytest.mark.parametrize("subcommand", [(), ("record",)], ids=["report", "record"])
+def test_completion_offers_every_option(subcommand):
+    offered = {word.rstrip("=") for word in complete(*subcommand, "--")}
+    assert "--output" in offered
+    assert offered == options_in_help(*subcommand)
+
+
+def test_completion_of_partial_words():
+    assert complete("--nodec") == ["--nodecount="]
+    assert "record" in complete("rec")
+    assert "printf" in complete("record", "--", "print")
+    assert complete("--output", "=", "-") == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_options_in_docs_exist(page):
+    text = page.read_text()
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
+        assert (page.parent / target).exists()
+    known = options_in_help() | options_in_help("record")
+    for command in re.findall(r"(?:^ *|`|\$ )symprof ([^|`#\n]*)", text, re.M):
+        assert set(re.findall(r"--\w[\w-]*", command.split(" -- ")[0])) <= known
+
+
+def test_readme_lists_every_page():
+    readme = (ROOT / "README").read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
