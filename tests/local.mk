@@ -5,11 +5,12 @@ check-local:
 	SAMPLER_BUILD='$(abs_builddir)' $(PYTEST) '$(abs_srcdir)/tests' $(PYTEST_FLAGS)
 
 clean-local:
-	rm -rf demo sysroots test-programs
+	rm -rf demo ports sysroots test-programs
 
 EXTRA_DIST += \
 	pytest.ini \
 	tests/conftest.py \
 	tests/harness \
 	tests/run.sh \
+	tests/system/ports \
 	tests/system/project
