@@ -7,6 +7,9 @@ set -euo pipefail
 source "$(dirname "$0")/../tools/setup/setup.sh"
 
 groups=(user test)
+if grep -qsx ID=debian /etc/os-release; then
+    groups+=(browser)
+fi
 if [[ ${1-} == --all ]]; then
     groups+=(port deb)
     set -- -m '' "${@:2}"
