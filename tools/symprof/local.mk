@@ -2,15 +2,61 @@ bin_PROGRAMS += tools/symprof/symprof
 tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof
 tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm
 tools_symprof_symprof_SOURCES = \
+	tools/symprof/analysis/diagnose_run.c \
+	tools/symprof/analysis/diagnose_stacks.c \
+	tools/symprof/analysis/figures.c \
 	tools/symprof/analysis/figures.h \
+	tools/symprof/analysis/frame_filter.c \
+	tools/symprof/analysis/frame_filter.h \
+	tools/symprof/analysis/graph.c \
+	tools/symprof/analysis/graph.h \
+	tools/symprof/analysis/header.c \
+	tools/symprof/analysis/namesakes.c \
+	tools/symprof/analysis/nodes.c \
+	tools/symprof/analysis/nodes.h \
+	tools/symprof/analysis/regression.c \
+	tools/symprof/analysis/regression.h \
+	tools/symprof/analysis/report.c \
 	tools/symprof/analysis/report.h \
+	tools/symprof/analysis/sites.c \
+	tools/symprof/analysis/sites.h \
+	tools/symprof/analysis/summary.c \
+	tools/symprof/analysis/summary.h \
+	tools/symprof/analysis/tag_filter.c \
+	tools/symprof/analysis/tag_filter.h \
+	tools/symprof/analysis/thinning.c \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
 	tools/symprof/cli/flags.h \
+	tools/symprof/input/binary.c \
+	tools/symprof/input/binary.h \
+	tools/symprof/input/file.c \
+	tools/symprof/input/file.h \
+	tools/symprof/input/folded.c \
+	tools/symprof/input/gunzip.c \
+	tools/symprof/input/id_map.h \
+	tools/symprof/input/legacy.c \
+	tools/symprof/input/legacy_text.c \
+	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/pprof.c \
+	tools/symprof/input/pprof_comments.c \
+	tools/symprof/input/pprof_comments.h \
+	tools/symprof/input/protobuf.c \
+	tools/symprof/input/protobuf.h \
+	tools/symprof/input/readers.c \
+	tools/symprof/input/readers.h \
+	tools/symprof/input/siblings.c \
+	tools/symprof/input/siblings.h \
+	tools/symprof/load.c \
 	tools/symprof/load.h \
 	tools/symprof/main.c \
 	tools/symprof/options.h \
+	tools/symprof/profile/facts.c \
+	tools/symprof/profile/facts.h \
+	tools/symprof/profile/merge.c \
+	tools/symprof/profile/merge.h \
+	tools/symprof/profile/pprof_writer.c \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
@@ -20,12 +66,21 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/error.h \
 	tools/symprof/util/key_table.c \
 	tools/symprof/util/key_table.h \
+	tools/symprof/util/numbers.h \
+	tools/symprof/util/output.c \
+	tools/symprof/util/output.h \
 	tools/symprof/util/pattern.c \
 	tools/symprof/util/pattern.h \
 	tools/symprof/util/terminal.c \
 	tools/symprof/util/terminal.h \
 	tools/symprof/util/text.c \
 	tools/symprof/util/text.h \
+	tools/symprof/views/collapsed.c \
+	tools/symprof/views/dot.c \
+	tools/symprof/views/graphviz.c \
+	tools/symprof/views/proto.c \
+	tools/symprof/views/summary.c \
+	tools/symprof/views/summary.h \
 	tools/symprof/views/text.c \
 	tools/symprof/views/views.h
 

@@ -12,6 +12,9 @@ struct figure {
 /* "1.25s", "800ms" or "0", in the report's one unit. */
 struct figure format_value(const struct report *report, int64_t value);
 
+/* The same, with a plus sign if it is positive and the report is a comparison. */
+struct figure format_change(const struct report *report, int64_t value);
+
 /* "100%", "12.50%" or "0.25%", unsigned. */
 struct figure format_percent(int64_t value, int64_t total);
 

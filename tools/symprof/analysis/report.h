@@ -38,6 +38,7 @@ struct frame {
 struct report_sample {
     const uint32_t *frames; /* leaf first; there may be none */
     uint32_t depth;
+    uint32_t source; /* the profile's sample */
     uint32_t labels; /* see profile_labels; all are kept only with options->keep_labels */
     bool is_base;
     struct cost cost; /* a base sample's value is negative */
@@ -49,7 +50,9 @@ struct report {
     const struct options *options;
     struct value_type type;
     size_t type_index;
+    uint32_t count_index; /* of the type that counts samples, or NO_ID */
     bool is_comparison;
+    double scale; /* what --normalize multiplied the new values by, or 1 */
 
     ARRAY(struct node) nodes; /* only those that occur in a sample */
     ARRAY(struct frame) frames;
@@ -59,8 +62,9 @@ struct report {
     struct cost selected; /* the sum of `samples` */
     struct cost whole;    /* the same before filters */
 
-    string_list header; /* lines such as "Type: cpu" */
-    string_list notes;  /* the diagnosis: each a few sentences on one line */
+    string_list filters; /* those in force, such as "focus=parse" */
+    string_list header;  /* lines such as "Type: cpu" */
+    string_list notes;   /* the diagnosis: each a few sentences on one line */
 
     /* Values are shown as value / unit_size, followed by unit_name. */
     double unit_size;
@@ -87,6 +91,18 @@ static inline void cost_add(struct cost *sum, struct cost part)
     sum->base += part.base;
     sum->variance += part.variance;
 }
+
+/* How many samples one of the profile's stands for; 0 if the profile does not say. */
+int64_t sample_count(const struct report *report, size_t sample);
+
+/* Half the width of a cost's 95% confidence interval; 0 if the profile has no sample counts. */
+int64_t cost_error(struct cost cost);
+
+/* The flat or cum value below which --nodefraction or --edgefraction hides things. */
+int64_t report_cutoff(const struct report *report, double fraction);
+
+/* Sorts node ids, heaviest first by flat or by cum value, and then by name. */
+void report_sort_nodes(const struct report *report, uint32_t *ids, size_t count, bool by_cum);
 
 /* Every node's id, heaviest first by flat or by cum value. The caller frees the array. */
 uint32_t *report_sorted_nodes(const struct report *report, bool by_cum);

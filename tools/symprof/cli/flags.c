@@ -5,6 +5,13 @@
 const struct view views[] = {
     {"text", "table of the costliest functions (the default)", VIEW_FOR_READING, view_text, NULL},
     {"top", "the same as --text", VIEW_FOR_READING, view_text, NULL},
+    {"dot", "call graph for Graphviz", 0, view_dot, NULL},
+    {"svg", "call graph as SVG, drawn by Graphviz", 0, view_svg, NULL},
+    {"png", "the same as PNG", VIEW_BINARY, view_png, NULL},
+    {"pdf", "the same as PDF", VIEW_BINARY, view_pdf, NULL},
+    {"collapsed", "folded stacks, for flame graph tools", 0, view_collapsed, NULL},
+    {"proto", "pprof file with names, which opens without the binaries", VIEW_BINARY | VIEW_LABELS,
+     view_proto, NULL},
     {0},
 };
 

@@ -6,6 +6,8 @@
 
 #include "util/text.h"
 
+#define MAX_MAGNITUDE (1ULL << 61)
+
 void profile_release(struct profile *profile)
 {
     free(profile->types.items);
@@ -124,8 +126,15 @@ uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_
     return key_table_add(&profile->label_sets, labels, count * sizeof(*labels), NULL);
 }
 
-void profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values)
+bool profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values,
+                        struct error *error)
 {
+    for (size_t i = 0; i < profile->types.count; i++) {
+        profile->magnitude += values[i] < 0 ? -(uint64_t)values[i] : (uint64_t)values[i];
+        if (profile->magnitude > MAX_MAGNITUDE)
+            return fail(error, "its values add up to more than the limit of 2^61");
+    }
+
     uint32_t key[] = {sample.stack, sample.labels, sample.is_base};
     bool added;
     uint32_t id = key_table_add(&profile->sample_index, key, sizeof(key), &added);
@@ -137,6 +146,30 @@ void profile_add_sample(struct profile *profile, struct sample sample, const int
     }
     for (size_t i = 0; i < profile->types.count; i++)
         sample_values(profile, id)[i] += values[i];
+    return true;
+}
+
+void profile_add_type(struct profile *profile, const char *type, const char *unit)
+{
+    ARRAY_PUSH(profile->types, (struct value_type){intern(type), intern(unit)});
+}
+
+size_t profile_default_type(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->types.count; i++)
+        if (profile->types.items[i].type == profile->default_type)
+            return i;
+    return profile->types.count - 1;
+}
+
+const char *profile_type_names(const struct profile *profile)
+{
+    const char *names = "";
+
+    for (size_t i = 0; i < profile->types.count; i++)
+        names = intern_format("%s%s%s/%s", names, i ? ", " : "", profile->types.items[i].type,
+                              profile->types.items[i].unit);
+    return names;
 }
 
 void profile_add_comment(struct profile *profile, const char *comment)

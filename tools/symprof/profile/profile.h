@@ -3,10 +3,17 @@
 #ifndef SYMPROF_PROFILE_PROFILE_H
 #define SYMPROF_PROFILE_PROFILE_H
 
+#include "util/error.h"
 #include "util/key_table.h"
 
 /* The path of the mapping that stands for one process's anonymous code. */
 #define GENERATED_CODE_PATH "[generated code]"
+
+/* Added on reading to each sample that libsampler took, since a pid may run several programs. */
+#define PROGRAM_LABEL "program"
+
+/* pprof's label for the negated samples of a base. */
+#define BASE_LABEL "pprof::base"
 
 /* How naming a mapping's addresses went. */
 enum symbol_status {
@@ -77,11 +84,13 @@ struct value_type {
 /* One profile that libsampler wrote: see the facts in format/metadata.h. Unknown numbers are -1. */
 struct process {
     const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
+    const char *directory; /* of its profile */
     int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
     int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
-    int64_t time_ns; /* the start, from the Unix epoch */
-    int64_t running; /* 1 if its live file was locked when read */
-    int64_t base;    /* 1 if it belongs to the profile compared against */
+    int64_t time_ns;    /* the start, from the Unix epoch */
+    int64_t sampled_ns; /* the sum of its samples, lost ones included */
+    int64_t running;    /* 1 if its live file was locked when read */
+    int64_t base;       /* 1 if it belongs to the profile compared against */
 };
 
 /* Starts zeroed. */
@@ -98,8 +107,10 @@ struct profile {
 
     /* These strings are NULL until a file gives them. */
     struct value_type period_type;
-    const char *default_type, *doc_url;
+    const char *default_type, *doc_url, *drop_frames, *keep_frames;
     int64_t period, time_ns, duration_ns;
+    bool is_merged;     /* symprof wrote it, so it holds its whole run already */
+    uint64_t magnitude; /* the sum of all values, without their signs */
 
     struct key_table stacks, label_sets;
     struct key_table mapping_index, function_index, location_index, sample_index, comment_index;
@@ -122,8 +133,15 @@ void profile_set_lines(struct profile *profile, uint32_t location, const struct 
 /* The labels' strings must be interned. Sorts them. */
 uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_t count);
 
-/* Adds one value of each type to the sample. */
-void profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values);
+/* Adds one value of each type to the sample. Fails if sums over the profile could overflow. */
+bool profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values,
+                        struct error *error);
+
+void profile_add_type(struct profile *profile, const char *type, const char *unit);
+/* The index of the type that reports use unless told otherwise. */
+size_t profile_default_type(const struct profile *profile);
+/* Such as "samples/count, cpu/nanoseconds". */
+const char *profile_type_names(const struct profile *profile);
 
 void profile_add_comment(struct profile *profile, const char *comment);
 

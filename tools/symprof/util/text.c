@@ -48,3 +48,10 @@ const char *base_name(const char *path)
 
     return slash ? slash + 1 : path;
 }
+
+const char *directory_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? intern_bytes(path, slash == path ? 1 : (size_t)(slash - path)) : intern(".");
+}

@@ -20,5 +20,7 @@ bool ends_with(const char *text, const char *suffix);
 
 /* What follows the last slash. */
 const char *base_name(const char *path);
+/* What precedes it, or ".". Interned. */
+const char *directory_name(const char *path);
 
 #endif

@@ -8,6 +8,12 @@
 #include "analysis/report.h"
 
 int view_text(const struct report *report, FILE *out);
+int view_dot(const struct report *report, FILE *out);
+int view_svg(const struct report *report, FILE *out);
+int view_png(const struct report *report, FILE *out);
+int view_pdf(const struct report *report, FILE *out);
+int view_collapsed(const struct report *report, FILE *out);
+int view_proto(const struct report *report, FILE *out);
 
 /* The header lines, and the notes wrapped for a terminal. */
 void print_header(const struct report *report, FILE *out);

@@ -1,0 +1,246 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/summary.h"
+#include "format/metadata.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+enum {
+    ENOUGH_SAMPLES = 100,
+    NOTICEABLE_NS = 50000000, /* start-up and the last tick explain smaller gaps */
+};
+
+/* The processes to which something applies. */
+struct culprits {
+    const struct process *busiest;
+    const char *names;   /* such as "process 12 (make) and 3 more" */
+    struct figure share; /* of the sampled time */
+};
+
+typedef bool process_test(const struct profile *profile, const struct process *process);
+
+static struct culprits find(const struct report *report, const struct totals *totals,
+                            process_test *test)
+{
+    const struct profile *profile = report->profile;
+    struct culprits found = {0};
+    int64_t own = 0, all = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        int64_t sampled = process->sampled_ns > 0 ? process->sampled_ns : 0;
+
+        if ((process->base == 1) != totals->of_base)
+            continue;
+        all = saturating_add(all, sampled);
+        if (!test(profile, process))
+            continue;
+        count++;
+        own = saturating_add(own, sampled);
+        if (!found.busiest || sampled > found.busiest->sampled_ns)
+            found.busiest = process;
+    }
+    if (found.busiest)
+        found.names = intern_format(
+            "process %" PRId64 "%s%s", found.busiest->pid,
+            *found.busiest->program ? intern_format(" (%s)", found.busiest->program) : "",
+            count > 1 ? intern_format(" and %zu more", count - 1) : "");
+    found.share = format_percent(own, all);
+    return found;
+}
+
+static bool is_running(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return process->running == 1 && strcmp(process->end, END_NORMAL) != 0;
+}
+
+static bool was_killed(const struct profile *profile, const struct process *process)
+{
+    return strcmp(process->end, END_OPEN) == 0 && !is_running(profile, process);
+}
+
+static bool was_flushed(const struct profile *profile, const struct process *process)
+{
+    return strcmp(process->end, END_FLUSHED) == 0 && !is_running(profile, process);
+}
+
+/* A wrapper that did nothing but start the next program is not worth a note. */
+static bool was_replaced(const struct profile *profile, const struct process *process)
+{
+    return strcmp(process->end, END_EXEC) == 0 && !is_running(profile, process) &&
+           (process->sampled_ns > 0 || profile->processes.count == 1);
+}
+
+static bool fell_short_of_rate(const struct profile *profile, const struct process *process)
+{
+    bool ran_long_enough =
+        (double)process->sampled_ns * 1e-9 * (double)process->delivered >= ENOUGH_SAMPLES;
+
+    (void)profile;
+    return *process->rate_limit ||
+           (ran_long_enough && process->filtered != 1 && strcmp(process->clock, "wall") != 0 &&
+            (double)process->delivered < 0.75 * (double)process->frequency);
+}
+
+static bool lacked_timers(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return *process->timer_error;
+}
+
+static bool had_filter(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return process->filtered == 1;
+}
+
+static void note_endings(struct report *report, const struct totals *totals)
+{
+    struct culprits found;
+
+    if ((found = find(report, totals, is_running)).busiest)
+        add_note(
+            report, totals,
+            "The program is still running: %s, with %s of the time. These are the samples so far.",
+            found.names, found.share.text);
+    if ((found = find(report, totals, was_killed)).busiest)
+        add_note(report, totals,
+                 "The run did not end normally: %s, with %s of the time, was killed, crashed or "
+                 "called _exit. Every sample taken is here; --proto saves them as ordinary pprof.",
+                 found.names, found.share.text);
+    if ((found = find(report, totals, was_replaced)).busiest)
+        add_note(report, totals,
+                 "The run did not end normally for %s, with %s of the time: it replaced its "
+                 "program by exec. Every sample taken until then is here.",
+                 found.names, found.share.text);
+    if ((found = find(report, totals, was_flushed)).busiest)
+        add_note(report, totals,
+                 "This is what ProfilerFlush wrote in %s, with %s of the time. Later samples are "
+                 "missing; they are in the " LIVE_SUFFIX " file, if it is kept beside the profile.",
+                 found.names, found.share.text);
+}
+
+static void note_clocks(struct report *report, const struct totals *totals)
+{
+    struct culprits found;
+
+    if ((found = find(report, totals, fell_short_of_rate)).busiest) {
+        const struct process *process = found.busiest;
+
+        add_note(
+            report, totals,
+            "For %s of the time, %" PRId64 " Hz was asked for but %s delivered: %s. The seconds "
+            "are still true; run for longer to get more samples.",
+            found.share.text, process->frequency,
+            process->delivered > 0 ? intern_format("%" PRId64 " Hz", process->delivered) : "not",
+            *process->rate_limit ? process->rate_limit : "the clock did not fire that often");
+    }
+    if ((found = find(report, totals, lacked_timers)).busiest)
+        add_note(report, totals,
+                 "Some threads of %s got no timer and were not sampled: %s. Raise the limit on "
+                 "pending signals (ulimit -i), or set CPUPROFILE_CLOCK=itimer.",
+                 found.names, found.busiest->timer_error);
+}
+
+static void note_coverage(struct report *report, const struct totals *totals)
+{
+    int64_t missing = totals->cpu_ns - totals->value;
+
+    if (!totals->is_cpu_time || missing < NOTICEABLE_NS || missing < totals->cpu_ns / 10)
+        return;
+    add_note(report, totals, "%s of the CPU time (%s) has no samples. %s",
+             format_percent(missing, totals->cpu_ns).text, format_duration(missing).text,
+             find(report, totals, had_filter).busiest
+                 ? "The program's filter callback may have rejected them."
+                 : "A thread may have blocked the timer's signal by a raw system call, or been "
+                   "made without pthread_create; try CPUPROFILE_CLOCK=itimer.");
+}
+
+/* What each run's first process, in any of its programs, saw its descendants use, less what their
+ * own profiles account for. */
+static int64_t unprofiled_children_ns(const struct profile *profile, bool of_base)
+{
+    struct run {
+        int64_t root_pid, waited_for, profiled;
+    } *runs = xcalloc(profile->processes.count, sizeof(*runs));
+    struct key_table ids = {0};
+    int64_t missing = 0;
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < profile->processes.count; i++) {
+            const struct process *process = &profile->processes.items[i];
+            struct run *run = &runs[key_table_add(&ids, process->run, strlen(process->run), NULL)];
+
+            if ((process->base == 1) != of_base)
+                continue;
+            if (pass == 0 && process->root == 1)
+                run->root_pid = process->pid;
+            else if (pass == 1 && process->pid == run->root_pid)
+                run->waited_for = saturating_add(
+                    run->waited_for, process->child_cpu_ns > 0 ? process->child_cpu_ns : 0);
+            else if (pass == 1)
+                run->profiled =
+                    saturating_add(run->profiled, process->cpu_ns > 0 ? process->cpu_ns : 0);
+        }
+    }
+    for (size_t i = 0; i < key_table_count(&ids); i++)
+        if (runs[i].waited_for > runs[i].profiled)
+            missing = saturating_add(missing, runs[i].waited_for - runs[i].profiled);
+    key_table_release(&ids);
+    free(runs);
+    return missing;
+}
+
+static void note_time_elsewhere(struct report *report, const struct totals *totals)
+{
+    const struct options *options = report->options;
+    int64_t children = unprofiled_children_ns(report->profile, totals->of_base);
+    int64_t busy = saturating_add(totals->cpu_ns, children);
+
+    if (options->no_children || options->pids.count)
+        return;
+    if (children >= NOTICEABLE_NS && children >= busy / 10)
+        add_note(
+            report, totals,
+            "%s of the run's CPU time (%s) went to child processes that are not in this profile. A "
+            "child is missed if it is very brief, static or set-user-ID, or loses LD_PRELOAD or "
+            "CPUPROFILE.",
+            format_percent(children, busy).text, format_duration(children).text);
+    if (!totals->is_wall_time && totals->cpu_ns && totals->elapsed_ns >= 2 * NOTICEABLE_NS &&
+        busy < totals->elapsed_ns / 2)
+        add_note(
+            report, totals,
+            "The program was mostly waiting: it used the CPU for %s of its %s. To see where it "
+            "waits, profile wall-clock time with CPUPROFILE_REALTIME=1 or symprof record --wall.",
+            format_percent(busy, totals->elapsed_ns).text,
+            format_duration(totals->elapsed_ns).text);
+}
+
+static void note_sample_count(struct report *report, const struct totals *totals)
+{
+    if (!totals->value)
+        add_note(
+            report, totals,
+            "The profile has no samples: the program ended too soon or hardly used the CPU. Give "
+            "it more work, or raise CPUPROFILE_FREQUENCY.");
+    else if (totals->count && totals->count < ENOUGH_SAMPLES)
+        add_note(report, totals,
+                 "Only %" PRId64
+                 " sample%s, too few to trust: a share of 50%% may be off by %.0f points. "
+                 "Run for longer, or raise CPUPROFILE_FREQUENCY.",
+                 totals->count, totals->count == 1 ? "" : "s",
+                 fmin(50, 98 / sqrt((double)totals->count)));
+}
+
+void diagnose_run(struct report *report, const struct totals *totals)
+{
+    note_endings(report, totals);
+    note_sample_count(report, totals);
+    note_clocks(report, totals);
+    note_coverage(report, totals);
+    note_time_elsewhere(report, totals);
+}

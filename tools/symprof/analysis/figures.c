@@ -1,0 +1,143 @@
+#include "analysis/figures.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/text.h"
+
+/* Each kind from small to large. */
+static const struct unit {
+    const char *symbol, *name;
+    double scale;
+    bool is_time;
+} units[] = {
+    {"ns", "nanosecond", 1, true},     {"us", "microsecond", 1e3, true},
+    {"ms", "millisecond", 1e6, true},  {"s", "second", 1e9, true},
+    {"B", "byte", 1, false},           {"kB", "kilobyte", 0x1p10, false},
+    {"MB", "megabyte", 0x1p20, false}, {"GB", "gigabyte", 0x1p30, false},
+    {"TB", "terabyte", 0x1p40, false},
+};
+
+static const struct unit *find_unit(const char *text)
+{
+    for (const struct unit *unit = units; unit < units + COUNT_OF(units); unit++)
+        if (strcasecmp(text, unit->symbol) == 0 ||
+            (starts_with(text, unit->name) &&
+             (!text[strlen(unit->name)] || strcmp(text + strlen(unit->name), "s") == 0)))
+            return unit;
+    return NULL;
+}
+
+double unit_scale(const char *unit)
+{
+    return find_unit(unit) ? find_unit(unit)->scale : 0;
+}
+
+bool unit_is_time(const char *unit)
+{
+    return find_unit(unit) && find_unit(unit)->is_time;
+}
+
+/* The largest unit of which the value is at least one. */
+static const struct unit *unit_for(double value, const struct unit *own)
+{
+    const struct unit *best = own;
+
+    for (const struct unit *unit = own; unit < units + COUNT_OF(units); unit++)
+        if (unit->is_time == own->is_time && unit->scale <= fabs(value) * own->scale)
+            best = unit;
+    return best;
+}
+
+static struct figure format_scaled(int64_t value, double size, const char *symbol)
+{
+    struct figure figure;
+    int length = size == 1
+                     ? snprintf(figure.text, sizeof(figure.text), "%" PRId64, value)
+                     : snprintf(figure.text, sizeof(figure.text), "%.2f", (double)value / size);
+
+    if (ends_with(figure.text, ".00"))
+        length -= 3;
+    if (strtod(figure.text, NULL) == 0)
+        return (struct figure){"0"};
+    snprintf(figure.text + length, sizeof(figure.text) - (size_t)length, "%s", symbol);
+    return figure;
+}
+
+struct figure format_value(const struct report *report, int64_t value)
+{
+    return format_scaled(value, report->unit_size, report->unit_name);
+}
+
+struct figure format_change(const struct report *report, int64_t value)
+{
+    struct figure plain = format_value(report, value), figure;
+    bool is_growth = report->is_comparison && value > 0 && strcmp(plain.text, "0") != 0;
+
+    snprintf(figure.text, sizeof(figure.text), "%s%.60s", is_growth ? "+" : "", plain.text);
+    return figure;
+}
+
+struct figure format_quantity(int64_t value, const char *unit)
+{
+    const struct unit *own = find_unit(unit), *best = own ? unit_for((double)value, own) : NULL;
+
+    return own ? format_scaled(value, best->scale / own->scale, best->symbol)
+               : format_scaled(value, 1, "");
+}
+
+struct figure format_percent(int64_t value, int64_t total)
+{
+    double percent = total ? fabs(100.0 * (double)value / (double)total) : 0;
+    struct figure figure = {"100%"};
+
+    if (percent < 1)
+        snprintf(figure.text, sizeof(figure.text), "%.2g%%", percent);
+    else if (percent < 99.95 || percent > 100.05)
+        snprintf(figure.text, sizeof(figure.text), "%.2f%%", percent);
+    return figure;
+}
+
+/* The least value that two decimals should still show. */
+static double least_shown(const struct report *report, double largest)
+{
+    int64_t cutoff = report_cutoff(report, report->options->node_fraction);
+    double least = largest;
+
+    for (size_t i = 0; i < report->nodes.count; i++) {
+        const struct node *node = &report->nodes.items[i];
+        int64_t value = llabs(node->flat.value ? node->flat.value : node->cum.value);
+
+        if (value && llabs(node->cum.value) >= cutoff)
+            least = fmin(least, (double)value);
+    }
+    return fmax(least, largest * 1e-5);
+}
+
+bool choose_unit(struct report *report, struct error *error)
+{
+    const char *asked = report->options->unit;
+    const struct unit *own = find_unit(report->type.unit), *chosen;
+
+    report->unit_size = 1;
+    report->unit_name = "";
+    if (asked && strcmp(asked, "auto") != 0 && strcmp(asked, "minimum") != 0) {
+        chosen = find_unit(asked);
+        if (!own || !chosen || chosen->is_time != own->is_time)
+            return fail(error, "--unit=%s does not fit values in %s", asked, report->type.unit);
+    } else if (own) {
+        double largest = fmax((double)llabs(report->selected.value), (double)report->selected.base);
+        double least = least_shown(report, largest ? largest : (double)report->total);
+
+        chosen = unit_for(least * 100 < largest ? least * 100 : least, own);
+    } else {
+        return true;
+    }
+    report->unit_size = chosen->scale / own->scale;
+    report->unit_name = chosen->symbol;
+    return true;
+}

@@ -1,0 +1,183 @@
+#include "analysis/frame_filter.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/pattern.h"
+#include "util/text.h"
+
+enum {
+    FOCUS = 1 << 0,
+    IGNORE = 1 << 1,
+    HIDE = 1 << 2,
+    SHOW = 1 << 3,
+    SHOW_FROM = 1 << 4,
+    PRUNE_FROM = 1 << 5,
+    DROP = 1 << 6,
+    KEEP = 1 << 7,
+};
+
+enum { MAX_STORED_PATTERN_SIZE = 4096, MAX_STORED_PATTERN_REPEATS = 8 };
+
+/* Sites share most of their strings, and regexec is slow. */
+struct matcher {
+    regex_t pattern;
+    struct key_table seen;
+    ARRAY(bool) results;
+};
+
+static bool matches(struct matcher *matcher, const char *text)
+{
+    uint32_t id = key_table_add(&matcher->seen, &text, sizeof(text), NULL);
+
+    if (id >= matcher->results.count)
+        ARRAY_PUSH(matcher->results, *text && pattern_matches(&matcher->pattern, text));
+    return matcher->results.items[id];
+}
+
+/* Returns whether any site matched. */
+static bool mark_sites(struct frame_filter *filter, const struct sites *sites, unsigned kind,
+                       const regex_t *pattern)
+{
+    struct matcher matcher = {.pattern = *pattern};
+    bool by_name_only = kind & (PRUNE_FROM | DROP | KEEP), any = false;
+
+    filter->active |= kind;
+    for (size_t i = 0; i < sites->all.count; i++) {
+        const struct site *site = &sites->all.items[i];
+
+        if (matches(&matcher, site->function_name) ||
+            (!by_name_only && (matches(&matcher, site->name) || matches(&matcher, site->file) ||
+                               matches(&matcher, site->module)))) {
+            filter->matches[i] |= kind;
+            any = true;
+        }
+    }
+    key_table_release(&matcher.seen);
+    free(matcher.results.items);
+    return any;
+}
+
+/* Counted and nested repeats, and back-references, can take regcomp or regexec for ever. */
+static bool is_tame(const char *pattern)
+{
+    size_t repeats = 0;
+
+    for (const char *c = pattern; *c; c++) {
+        if (*c == '{' || (*c == '\\' && isdigit((unsigned char)c[1])))
+            return false;
+        repeats += *c == '+' || (c > pattern && strchr("*?", *c) && strchr(")*?", c[-1]));
+    }
+    return repeats <= MAX_STORED_PATTERN_REPEATS && strlen(pattern) <= MAX_STORED_PATTERN_SIZE;
+}
+
+/* Returns whether the pattern, if there is one, could be used. */
+static bool mark_stored(struct frame_filter *filter, const struct sites *sites, unsigned kind,
+                        const char *text)
+{
+    struct error ignored;
+    regex_t pattern;
+
+    if (!text || !*text)
+        return true;
+    if (!is_tame(text) || !pattern_compile(&pattern, "", intern_format("^(%s)$", text), &ignored))
+        return false;
+    mark_sites(filter, sites, kind, &pattern);
+    regfree(&pattern);
+    return true;
+}
+
+bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
+                       const struct sites *sites, const struct options *options,
+                       string_list *descriptions, struct error *error)
+{
+    const struct {
+        unsigned kind;
+        const char *flag, *text;
+    } given[] = {
+        {FOCUS, "focus", options->focus},
+        {IGNORE, "ignore", options->ignore},
+        {HIDE, "hide", options->hide},
+        {SHOW, "show", options->show},
+        {SHOW_FROM, "show_from", options->show_from},
+        {PRUNE_FROM, "prune_from", options->prune_from},
+    };
+
+    filter->matches = xcalloc(sites->all.count, sizeof(*filter->matches));
+    for (size_t i = 0; i < COUNT_OF(given); i++) {
+        regex_t pattern;
+
+        if (!given[i].text || !*given[i].text)
+            continue;
+        if (!pattern_compile(&pattern, given[i].flag, given[i].text, error))
+            return false;
+        ARRAY_PUSH(*descriptions, intern_format("%s=%s", given[i].flag, given[i].text));
+        if (!mark_sites(filter, sites, given[i].kind, &pattern))
+            complain("--%s=%s matches no function, file or module", given[i].flag, given[i].text);
+        regfree(&pattern);
+    }
+    if (!mark_stored(filter, sites, KEEP, profile->keep_frames) ||
+        !mark_stored(filter, sites, DROP, profile->drop_frames))
+        complain("the profile's pattern of frames to drop is too complex, so they are all shown");
+    return true;
+}
+
+static void remove_leaves(site_stack *stack, size_t count)
+{
+    stack->count -= count;
+    if (count)
+        memmove(stack->items, stack->items + count, stack->count * sizeof(*stack->items));
+}
+
+/* The outermost match goes with all that it called, but matches at the very root are spared. */
+static void drop_frames(const struct frame_filter *filter, site_stack *stack)
+{
+    bool below_root = false;
+
+    for (size_t i = stack->count; i-- > 0;) {
+        bool drop = (filter->matches[stack->items[i]] & (DROP | KEEP)) == DROP;
+
+        if (drop && below_root) {
+            remove_leaves(stack, i + 1);
+            return;
+        }
+        below_root |= !drop;
+    }
+}
+
+bool frame_filter_apply(const struct frame_filter *filter, site_stack *stack)
+{
+    size_t kept = 0;
+    unsigned seen = 0;
+
+    if (!filter->active)
+        return true;
+    drop_frames(filter, stack);
+    for (size_t i = 0; i < stack->count; i++) {
+        unsigned own = filter->matches[stack->items[i]];
+
+        seen |= own;
+        if (!(own & HIDE) && !(filter->active & ~own & SHOW))
+            stack->items[kept++] = stack->items[i];
+    }
+    if (seen & IGNORE || filter->active & ~seen & FOCUS)
+        return false;
+    stack->count = kept;
+
+    while (filter->active & SHOW_FROM && stack->count &&
+           !(filter->matches[stack->items[stack->count - 1]] & SHOW_FROM))
+        stack->count--;
+    for (size_t i = 0; i < stack->count; i++) {
+        if (filter->matches[stack->items[i]] & PRUNE_FROM) {
+            remove_leaves(stack, i);
+            break;
+        }
+    }
+    return stack->count || !(filter->active & (HIDE | SHOW | SHOW_FROM));
+}
+
+void frame_filter_release(struct frame_filter *filter)
+{
+    free(filter->matches);
+}

@@ -1,0 +1,26 @@
+/* --focus, --ignore, --hide, --show, --show_from and --prune_from, and the profile's own
+ * drop_frames, with pprof's meanings. */
+#ifndef SYMPROF_ANALYSIS_FRAME_FILTER_H
+#define SYMPROF_ANALYSIS_FRAME_FILTER_H
+
+#include "analysis/sites.h"
+#include "options.h"
+
+/* Starts zeroed. */
+struct frame_filter {
+    unsigned active;  /* a bit for each kind of filter */
+    uint8_t *matches; /* the same bits for each site */
+};
+
+/* Adds a description of each filter in force to `descriptions`, and warns of one that matches
+ * nothing. */
+bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
+                       const struct sites *sites, const struct options *options,
+                       string_list *descriptions, struct error *error);
+
+/* Removes frames, and returns whether the sample stays. */
+bool frame_filter_apply(const struct frame_filter *filter, site_stack *stack);
+
+void frame_filter_release(struct frame_filter *filter);
+
+#endif

@@ -1,0 +1,154 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "analysis/sites.h"
+#include "analysis/summary.h"
+#include "util/text.h"
+
+enum { MAX_PROGRAMS_NAMED = 6 };
+
+#define ADD_LINE(report, ...) ARRAY_PUSH((report)->header, intern_format(__VA_ARGS__))
+
+/* Marks the modules that the new side's stacks pass through. */
+static bool *find_used_mappings(const struct profile *profile)
+{
+    bool *used = xcalloc(profile->mappings.count, sizeof(*used));
+
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        size_t depth;
+        const uint32_t *stack = profile_stack(profile, profile->samples.items[i].stack, &depth);
+
+        while (!profile->samples.items[i].is_base && depth--)
+            if (profile->locations.items[stack[depth]].mapping != NO_ID)
+                used[profile->locations.items[stack[depth]].mapping] = true;
+    }
+    return used;
+}
+
+/* Names the programs that have samples, or failing that the first. */
+static void describe_programs(struct report *report)
+{
+    const struct profile *profile = report->profile;
+    bool *used = find_used_mappings(profile);
+    const struct mapping *first = NULL;
+    struct key_table names = {0};
+    const char *list = "";
+
+    for (int any = 0; any <= 1 && !first; any++) {
+        for (uint32_t i = 0; i < profile->mappings.count && !(any && first); i++) {
+            const char *name = base_name(module_path(profile, i));
+            bool added;
+
+            if (!profile->mappings.items[i].is_main || !*name || (!any && !used[i]))
+                continue;
+            if (key_table_add(&names, name, strlen(name), &added) < MAX_PROGRAMS_NAMED && added)
+                list = intern_format("%s%s%s", list, first ? ", " : "", name);
+            first = first ? first : &profile->mappings.items[i];
+        }
+    }
+    if (key_table_count(&names) > MAX_PROGRAMS_NAMED)
+        list = intern_format("%s and %zu more", list, key_table_count(&names) - MAX_PROGRAMS_NAMED);
+    if (first)
+        ADD_LINE(report, "File: %s", list);
+    if (first && key_table_count(&names) == 1 && *first->build_id)
+        ADD_LINE(report, "Build ID: %s", first->build_id);
+    key_table_release(&names);
+    free(used);
+}
+
+static void describe_time(struct report *report, const struct totals *totals)
+{
+    const struct profile *profile = report->profile;
+    time_t start = profile->time_ns / 1000000000;
+    struct figure total = format_quantity(totals->value, report->type.unit), date;
+    struct tm fields;
+
+    if (start && localtime_r(&start, &fields) &&
+        strftime(date.text, sizeof(date.text), "%Y-%m-%d %H:%M:%S %Z", &fields))
+        ADD_LINE(report, "Time: %s", date.text);
+    if (!profile->duration_ns)
+        ADD_LINE(report, "Total samples = %s", total.text);
+    else if (strcmp(report->type.unit, "nanoseconds") != 0)
+        ADD_LINE(report, "Duration: %s, Total samples = %s",
+                 format_duration(profile->duration_ns).text, total.text);
+    else
+        ADD_LINE(report, "Duration: %s, Total samples = %s (%s)",
+                 format_duration(profile->duration_ns).text, total.text,
+                 format_percent(totals->value, profile->duration_ns).text);
+}
+
+static void describe_sampling(struct report *report, const struct totals *totals)
+{
+    const struct process *busiest = NULL;
+
+    for (size_t i = 0; i < report->profile->processes.count; i++) {
+        const struct process *process = &report->profile->processes.items[i];
+
+        if (process->base != 1 && (!busiest || process->sampled_ns > busiest->sampled_ns))
+            busiest = process;
+    }
+    if (!busiest || busiest->frequency <= 0)
+        return;
+    ADD_LINE(
+        report, "Sampling: %" PRId64 " samples%s, %" PRId64 " Hz asked%s%s", totals->count,
+        totals->processes > 1 ? intern_format(" in %" PRId64 " processes", totals->processes) : "",
+        busiest->frequency,
+        busiest->delivered > 0 ? intern_format(", %" PRId64 " Hz delivered", busiest->delivered)
+                               : "",
+        *busiest->clock ? intern_format(" (%s clock)", busiest->clock) : "");
+}
+
+static void describe_shares(struct report *report, const struct totals *totals)
+{
+    int64_t sampled = totals->value - totals->lost, on_cpu = totals->user + totals->kernel;
+
+    if (totals->is_cpu_time && totals->cpu_ns)
+        ADD_LINE(report, "Coverage: %s of the CPU time is sampled (%s of %s)",
+                 format_percent(sampled, totals->cpu_ns).text, format_duration(sampled).text,
+                 format_duration(totals->cpu_ns).text);
+    if (totals->running + totals->blocked)
+        ADD_LINE(report, "State: %s running, %s blocked, over all threads",
+                 format_percent(totals->running, totals->value).text,
+                 format_percent(totals->blocked, totals->value).text);
+    if (on_cpu)
+        ADD_LINE(report, "Mode: %s user, %s kernel", format_percent(totals->user, on_cpu).text,
+                 format_percent(totals->kernel, on_cpu).text);
+}
+
+static void describe_comparison(struct report *report)
+{
+    struct cost sum = report->selected;
+
+    if (report->scale != 1)
+        ADD_LINE(report, "Normalized: new values are multiplied by %.4g", report->scale);
+    ADD_LINE(report, "Change: %s%s (%s%s), from %s in the base to %s",
+             format_change(report, sum.value).text,
+             sum.variance > 0 ? intern_format(" ±%s", format_value(report, cost_error(sum)).text)
+                              : "",
+             sum.value < 0 ? "-" : "+", format_percent(sum.value, sum.base).text,
+             format_value(report, sum.base).text, format_value(report, sum.base + sum.value).text);
+}
+
+void write_header(struct report *report, const struct totals *totals)
+{
+    const struct profile *profile = report->profile;
+
+    describe_programs(report);
+    for (size_t i = 0; i < profile->comments.count; i++)
+        if (profile->comments.items[i][0] != '#')
+            ARRAY_PUSH(report->header, profile->comments.items[i]);
+    ADD_LINE(report, "Type: %s", report->type.type);
+    if (profile->doc_url && *profile->doc_url)
+        ADD_LINE(report, "Doc: %s", profile->doc_url);
+    describe_time(report, totals);
+    describe_sampling(report, totals);
+    describe_shares(report, totals);
+    if (report->filters.count)
+        ADD_LINE(report, "Active filters:");
+    for (size_t i = 0; i < report->filters.count; i++)
+        ADD_LINE(report, "   %s", report->filters.items[i]);
+    if (report->is_comparison)
+        describe_comparison(report);
+}

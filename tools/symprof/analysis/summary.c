@@ -1,0 +1,75 @@
+#include "analysis/summary.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/metadata.h"
+#include "profile/facts.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+const char *location_name(const struct profile *profile, uint32_t location)
+{
+    const struct line *lines = location_lines(profile, &profile->locations.items[location]);
+
+    return lines ? profile->functions.items[lines->function].name : "";
+}
+
+static bool has_label(const struct profile *profile, const struct sample *sample, const char *key,
+                      const char *text)
+{
+    const struct label *label = profile_find_label(profile, sample->labels, key);
+
+    return label && strcmp(label->text, text) == 0;
+}
+
+struct totals side_totals(const struct report *report, bool of_base)
+{
+    const struct profile *profile = report->profile;
+    struct totals totals = {.of_base = of_base, .elapsed_ns = profile_elapsed_ns(profile, of_base)};
+    bool in_nanoseconds = strcmp(report->type.unit, "nanoseconds") == 0;
+
+    totals.is_cpu_time = in_nanoseconds && strcmp(report->type.type, "cpu") == 0;
+    totals.is_wall_time =
+        strcmp(profile->types.items[profile_default_type(profile)].type, "wall") == 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        const struct sample *sample = &profile->samples.items[i];
+        int64_t value = llabs(sample_values(profile, i)[report->type_index]);
+        size_t depth;
+        const uint32_t *stack = profile_stack(profile, sample->stack, &depth);
+
+        if (sample->is_base != of_base)
+            continue;
+        totals.value += value;
+        totals.count = saturating_add(totals.count, sample_count(report, i));
+        if (depth && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
+            totals.lost += value;
+        totals.user += has_label(profile, sample, LABEL_MODE, MODE_USER) ? value : 0;
+        totals.kernel += has_label(profile, sample, LABEL_MODE, MODE_KERNEL) ? value : 0;
+        totals.running += has_label(profile, sample, LABEL_STATE, STATE_RUNNING) ? value : 0;
+        totals.blocked += has_label(profile, sample, LABEL_STATE, STATE_BLOCKED) ? value : 0;
+    }
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+
+        if ((process->base == 1) != of_base)
+            continue;
+        totals.processes++;
+        if (process->cpu_ns > 0)
+            totals.cpu_ns = saturating_add(totals.cpu_ns, process->cpu_ns);
+    }
+    return totals;
+}
+
+void add_note(struct report *report, const struct totals *totals, const char *format, ...)
+{
+    char text[2048];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof(text), format, arguments);
+    va_end(arguments);
+    ARRAY_PUSH(report->notes, intern_format("%s%s", totals->of_base ? "In the base: " : "", text));
+}

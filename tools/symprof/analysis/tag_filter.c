@@ -1,0 +1,146 @@
+#include "analysis/tag_filter.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/figures.h"
+#include "util/pattern.h"
+#include "util/text.h"
+
+/* One of a filter's comma-separated parts. It is a pattern for text, and may also be a range. */
+struct term {
+    regex_t pattern;
+    bool is_range, has_unit;
+    double low, high;
+};
+
+struct tag_filter {
+    const char *key; /* or NULL */
+    ARRAY(struct term) terms;
+};
+
+/* Reads "12" or "12kb". Leaves `bound` alone if there is no number. */
+static const char *read_bound(const char *text, struct term *term, double *bound)
+{
+    char *end;
+
+    if (!isdigit((unsigned char)text[*text == '-']))
+        return text;
+    *bound = (double)strtoll(text, &end, 10);
+
+    size_t unit_size = strcspn(end, ":");
+    double scale = unit_scale(intern_bytes(end, unit_size));
+    if (scale == 0)
+        return end;
+    *bound *= scale;
+    term->has_unit = true;
+    return end + unit_size;
+}
+
+/* N, N:, :N or N:M. */
+static void read_range(const char *text, struct term *term)
+{
+    term->low = -INFINITY;
+    term->high = INFINITY;
+    text = read_bound(text, term, &term->low);
+    if (*text == ':')
+        text = read_bound(text + 1, term, &term->high);
+    else
+        term->high = term->low;
+    term->is_range = !*text && (isfinite(term->low) || isfinite(term->high));
+}
+
+static bool parse_filter(struct tag_filter *filter, const char *flag, const char *text,
+                         struct error *error)
+{
+    const char *equals = strchr(text, '=');
+
+    if (equals) {
+        filter->key = intern_bytes(text, (size_t)(equals - text));
+        text = equals + 1;
+    }
+    for (;; text++) {
+        size_t size = strcspn(text, ",");
+        struct term term = {0};
+
+        read_range(intern_bytes(text, size), &term);
+        if (!pattern_compile(&term.pattern, flag, intern_bytes(text, size), error))
+            return false;
+        ARRAY_PUSH(filter->terms, term);
+        text += size;
+        if (!*text)
+            return true;
+    }
+}
+
+static bool term_matches(const struct term *term, const char *key, const struct label *label)
+{
+    if (key && key != label->key)
+        return false;
+    if (term->is_range && !*label->text) {
+        double scale = term->has_unit ? unit_scale(*label->unit ? label->unit : label->key) : 1;
+        double number = (double)label->number * scale;
+
+        return scale != 0 && number >= term->low && number <= term->high;
+    }
+    return pattern_matches(&term->pattern,
+                           key ? label_value(label)
+                               : intern_format("%s:%s", label->key, label_value(label)));
+}
+
+/* With a key any term may match; without one, each must. */
+static bool filter_matches(const struct tag_filter *filter, const struct profile *profile,
+                           uint32_t set)
+{
+    size_t count, matched = 0;
+    const struct label *labels = profile_labels(profile, set, &count);
+
+    for (size_t t = 0; t < filter->terms.count; t++) {
+        bool any = false;
+
+        for (size_t i = 0; !any && i < count; i++)
+            any = term_matches(&filter->terms.items[t], filter->key, &labels[i]);
+        matched += any;
+    }
+    return filter->key ? matched > 0 : matched == filter->terms.count;
+}
+
+static bool apply_filter(const struct profile *profile, const char *flag, const char *text,
+                         bool rejects_matches, bool *rejected, struct error *error)
+{
+    struct tag_filter filter = {0};
+    bool ok = parse_filter(&filter, flag, text, error), any = false;
+
+    for (uint32_t set = 0; ok && set < key_table_count(&profile->label_sets); set++) {
+        bool matched = filter_matches(&filter, profile, set);
+
+        rejected[set] |= matched == rejects_matches;
+        any |= matched;
+    }
+    if (ok && !any)
+        complain("--%s=%s matches no label; --tags lists them", flag, text);
+    for (size_t i = 0; i < filter.terms.count; i++)
+        regfree(&filter.terms.items[i].pattern);
+    free(filter.terms.items);
+    return ok;
+}
+
+bool reject_label_sets(const struct profile *profile, const struct options *options, bool *rejected,
+                       string_list *descriptions, struct error *error)
+{
+    for (int ignoring = 0; ignoring <= 1; ignoring++) {
+        const string_list *texts = ignoring ? &options->tag_ignore : &options->tag_focus;
+        const char *flag = ignoring ? "tagignore" : "tagfocus";
+
+        for (size_t i = 0; i < texts->count; i++) {
+            if (!*texts->items[i])
+                continue;
+            if (!apply_filter(profile, flag, texts->items[i], ignoring, rejected, error))
+                return false;
+            ARRAY_PUSH(*descriptions, intern_format("%s=%s", flag, texts->items[i]));
+        }
+    }
+    return true;
+}

@@ -1,0 +1,157 @@
+#include "input/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "format/live_pprof.h"
+#include "format/metadata.h"
+#include "input/readers.h"
+#include "util/text.h"
+
+enum { READ_SIZE = 1 << 16 };
+
+const char *finished_name(const char *path)
+{
+    return intern_bytes(path,
+                        strlen(path) - (ends_with(path, LIVE_SUFFIX) ? strlen(LIVE_SUFFIX) : 0));
+}
+
+const char *live_name(const char *name)
+{
+    return intern_format("%s" LIVE_SUFFIX, name);
+}
+
+static bool is_locked(int fd)
+{
+    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK;
+    flock(fd, LOCK_UN);
+    return false;
+}
+
+static bool read_content(struct profile *profile, int fd, struct bytes input, struct error *error)
+{
+    if (!live_has_magic(input.data, input.size))
+        return read_any_format(profile, input, error);
+
+    /* Asked first: a process that ends in between then shows its final state, not as killed. */
+    bool running = is_locked(fd);
+    struct byte_buffer pprof = {0};
+    const char *problem = live_to_pprof(input.data, input.size, &pprof);
+    bool ok = problem ? fail(error, "not a valid live profile: %s", problem)
+                      : read_pprof(profile, (struct bytes){pprof.data, pprof.size}, error);
+
+    if (ok && profile->processes.count)
+        profile->processes.items[0].running = running;
+    byte_buffer_release(&pprof);
+    return ok;
+}
+
+static bool read_stream(struct profile *profile, int fd, struct error *error)
+{
+    uint8_t *data = NULL;
+    size_t size = 0;
+    ssize_t got;
+
+    do {
+        data = xrealloc(data, 1, size + READ_SIZE);
+        got = read(fd, data + size, READ_SIZE);
+        size += got > 0 ? (size_t)got : 0;
+    } while ((got > 0 && size <= MAX_INPUT_SIZE) || (got < 0 && errno == EINTR));
+
+    bool ok = got < 0 ? fail(error, "%s", strerror(errno))
+                      : read_content(profile, fd, (struct bytes){data, size}, error);
+    free(data);
+    return ok;
+}
+
+static bool read_descriptor(struct profile *profile, int fd, struct error *error)
+{
+    struct stat status;
+    void *data = MAP_FAILED;
+
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, fd, 0);
+    if (data == MAP_FAILED)
+        return read_stream(profile, fd, error);
+
+    bool ok = read_content(profile, fd, (struct bytes){data, (size_t)status.st_size}, error);
+    munmap(data, (size_t)status.st_size);
+    return ok;
+}
+
+static bool read_file(struct profile *profile, const char *path, struct error *error)
+{
+    bool is_stdin = strcmp(path, "-") == 0;
+    int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return fail(error, "%s: %s", path, strerror(errno));
+
+    bool ok = read_descriptor(profile, fd, error);
+    close(fd);
+    if (!ok) {
+        profile_release(profile);
+        return fail(error, "%s: %s", is_stdin ? "standard input" : path, error->text);
+    }
+    for (size_t i = 0; i < profile->processes.count; i++)
+        profile->processes.items[i].directory = directory_name(path);
+    return true;
+}
+
+static bool is_regular(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static bool supersedes(const struct profile *live, const struct profile *finished, const char *name)
+{
+    struct stat status;
+
+    /* The legacy format has no date, and one that is flushed has no trailer to say so. */
+    if (!finished->time_ns)
+        return (live->processes.count && live->processes.items[0].running == 1) ||
+               (stat(name, &status) == 0 && status.st_mtim.tv_sec <= INT32_MAX * 2LL &&
+                live->time_ns > status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec);
+    if (live->time_ns != finished->time_ns)
+        return live->time_ns > finished->time_ns;
+    return !finished->is_merged && finished->processes.count &&
+           strcmp(finished->processes.items[0].end, END_NORMAL) != 0;
+}
+
+bool read_profile(struct profile *profile, const char *name, struct error *error)
+{
+    struct profile live = {0};
+    struct error live_error;
+
+    if (ends_with(name, LIVE_SUFFIX)) {
+        if (read_file(profile, name, error))
+            return true;
+        return access(name, F_OK) != 0 && is_regular(finished_name(name)) &&
+               read_file(profile, finished_name(name), error);
+    }
+    if (strcmp(name, "-") == 0 || !is_regular(live_name(name)))
+        return read_file(profile, name, error);
+
+    /* In this order nothing is missed: a process writes NAME before it removes NAME.live. */
+    bool has_live = read_file(&live, live_name(name), &live_error);
+    bool has_finished = is_regular(name) && read_file(profile, name, error);
+
+    if (has_live && (!has_finished || supersedes(&live, profile, name))) {
+        profile_release(profile);
+        *profile = live;
+        return true;
+    }
+    profile_release(&live);
+    if (!has_finished && !is_regular(name))
+        *error = live_error;
+    return has_finished;
+}

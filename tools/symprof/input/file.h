@@ -1,0 +1,15 @@
+/* Reads one process's profile from the file system. */
+#ifndef SYMPROF_INPUT_FILE_H
+#define SYMPROF_INPUT_FILE_H
+
+#include "profile/profile.h"
+
+/* Reads NAME or NAME.live, whichever holds more of the later run, or standard input for "-". The
+ * profile starts zeroed, and is left so after a failure. Errors name the file. */
+bool read_profile(struct profile *profile, const char *name, struct error *error);
+
+/* NAME for both NAME and NAME.live. */
+const char *finished_name(const char *path);
+const char *live_name(const char *name);
+
+#endif

@@ -1,0 +1,95 @@
+#include "input/pprof_comments.h"
+
+#include <string.h>
+
+#include "format/metadata.h"
+#include "input/readers.h"
+#include "profile/facts.h"
+#include "util/text.h"
+
+static uint64_t take_number(const char **text)
+{
+    char *end;
+    uint64_t number = strtoull(*text, &end, 10);
+
+    *text = end + (*end == '\t');
+    return number;
+}
+
+static void add_mapping(struct pprof_comments *comments, const char *text)
+{
+    uint64_t id = take_number(&text);
+    struct mapping mapping = {.start = take_number(&text)};
+
+    mapping.is_main = take_number(&text);
+    mapping.process = (uint32_t)take_number(&text);
+    uint64_t status = take_number(&text);
+    mapping.status = status <= SYMBOLS_GENERATED ? status : SYMBOLS_NOT_TRIED;
+    mapping.remedy = text;
+    if (id_map_put(&comments->saved_mappings, id, (uint32_t)comments->mappings.count))
+        ARRAY_PUSH(comments->mappings, mapping);
+}
+
+static void add_alias(struct pprof_comments *comments, const char *text)
+{
+    uint64_t id = take_number(&text);
+    bool added;
+
+    key_table_add(&comments->aliases, &id, sizeof(id), &added);
+    if (added)
+        ARRAY_PUSH(comments->originals, take_number(&text));
+}
+
+static void add_facts(struct profile *profile, const char *text, bool is_new_process)
+{
+    if (!profile->processes.count || (is_new_process && profile->processes.count < MAX_PROCESSES))
+        ARRAY_PUSH(profile->processes, unknown_process());
+    process_parse_facts(&profile->processes.items[profile->processes.count - 1], text);
+}
+
+void pprof_comments_add(struct pprof_comments *comments, struct profile *profile, const char *text)
+{
+    if (starts_with(text, FACT_PREFIX)) {
+        comments->has_facts = true;
+        add_facts(profile, text + strlen(FACT_PREFIX), false);
+    } else if (starts_with(text, SAVED_PROCESS)) {
+        profile->is_merged = true;
+        add_facts(profile, text + strlen(SAVED_PROCESS), true);
+    } else if (starts_with(text, SAVED_MAPPING)) {
+        add_mapping(comments, text + strlen(SAVED_MAPPING));
+    } else if (starts_with(text, SAVED_ALIAS)) {
+        add_alias(comments, text + strlen(SAVED_ALIAS));
+    } else if (*text) {
+        profile_add_comment(profile, text);
+    }
+}
+
+void pprof_comments_restore(const struct pprof_comments *comments, const struct profile *profile,
+                            uint64_t id, struct mapping *mapping)
+{
+    uint32_t index = id_map_get(&comments->saved_mappings, id);
+
+    if (index == NO_ID || comments->mappings.items[index].start != mapping->start)
+        return;
+
+    const struct mapping *saved = &comments->mappings.items[index];
+    mapping->is_main = saved->is_main;
+    mapping->process = saved->process < profile->processes.count ? saved->process : NO_ID;
+    mapping->status = saved->status;
+    mapping->remedy = saved->remedy;
+}
+
+uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t function)
+{
+    uint32_t index = key_table_find(&comments->aliases, &function, sizeof(function));
+
+    return index == NO_ID ? 0 : comments->originals.items[index];
+}
+
+void pprof_comments_release(struct pprof_comments *comments)
+{
+    id_map_release(&comments->saved_mappings);
+    key_table_release(&comments->aliases);
+    free(comments->mappings.items);
+    free(comments->originals.items);
+}

@@ -1,0 +1,25 @@
+/* The facts that libsampler records about a process, to and from text. */
+#ifndef SYMPROF_PROFILE_FACTS_H
+#define SYMPROF_PROFILE_FACTS_H
+
+#include "profile/profile.h"
+
+/* Hidden comments in which --proto keeps what pprof has no field for. Their fields are separated
+ * by tabs. Other tools may renumber a profile, so each that holds an id can be checked. */
+#define SAVED_PROCESS "#symprof.process=" /* KEY=VALUE facts */
+#define SAVED_MAPPING "#symprof.mapping=" /* id, start, is main, process, status, remedy */
+#define SAVED_ALIAS "#symprof.alias="     /* a function's id, and that of the one it is a part of */
+
+/* A process of which nothing is known. */
+struct process unknown_process(void);
+
+/* Takes in tab-separated KEY=VALUE pairs, skipping unknown keys and bad numbers. */
+void process_parse_facts(struct process *process, const char *text);
+
+/* The reverse, as an interned string. */
+const char *process_format_facts(const struct process *process);
+
+/* The elapsed time of one side's runs, in which processes that ran together count once. */
+int64_t profile_elapsed_ns(const struct profile *profile, bool of_base);
+
+#endif

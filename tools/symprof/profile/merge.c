@@ -1,0 +1,229 @@
+#include "profile/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/metadata.h"
+#include "util/numbers.h"
+
+/* Each array gives the sum's id for one of the part's. */
+struct merger {
+    struct profile *sum;
+    const struct profile *part;
+    const struct merge_rules *rules;
+    uint32_t *processes, *mappings, *functions, *locations, *label_sets;
+};
+
+static uint32_t find_type(const struct profile *profile, struct value_type wanted)
+{
+    for (uint32_t i = 0; i < profile->types.count; i++)
+        if (profile->types.items[i].type == wanted.type &&
+            profile->types.items[i].unit == wanted.unit)
+            return i;
+    return NO_ID;
+}
+
+static bool has_default_type_of(const struct profile *profile, const struct profile *other)
+{
+    return find_type(profile, other->types.items[profile_default_type(other)]) != NO_ID;
+}
+
+static void keep_shared_types(struct profile *sum, const struct profile *part)
+{
+    size_t kept = 0, count = sum->types.count;
+
+    for (size_t i = 0; i < count; i++)
+        kept += find_type(part, sum->types.items[i]) != NO_ID;
+    if (kept == count)
+        return;
+
+    kept = 0;
+    for (size_t i = 0; i < sum->values.count; i++)
+        if (find_type(part, sum->types.items[i % count]) != NO_ID)
+            sum->values.items[kept++] = sum->values.items[i];
+    sum->values.count = kept;
+    sum->types.count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (find_type(part, sum->types.items[i]) != NO_ID)
+            sum->types.items[sum->types.count++] = sum->types.items[i];
+}
+
+static bool merge_header(const struct merger *merger, struct error *error)
+{
+    struct profile *sum = merger->sum;
+    const struct profile *part = merger->part;
+
+    if (!sum->types.count) {
+        for (size_t i = 0; i < part->types.count; i++)
+            ARRAY_PUSH(sum->types, part->types.items[i]);
+        sum->period_type = part->period_type;
+        sum->period = part->period;
+        sum->default_type = part->default_type;
+        sum->doc_url = part->doc_url;
+        sum->drop_frames = part->drop_frames;
+        sum->keep_frames = part->keep_frames;
+    }
+    if (!has_default_type_of(sum, part) && !has_default_type_of(part, sum))
+        return fail(error, "it measures %s, but the profiles before it measure %s",
+                    profile_type_names(part), profile_type_names(sum));
+    keep_shared_types(sum, part);
+
+    if (merger->rules->as_base)
+        return true;
+    if (part->time_ns && (!sum->time_ns || part->time_ns < sum->time_ns))
+        sum->time_ns = part->time_ns;
+    sum->duration_ns = saturating_add(sum->duration_ns, part->duration_ns);
+    for (size_t i = 0; i < part->comments.count; i++)
+        profile_add_comment(sum, part->comments.items[i]);
+    return true;
+}
+
+static bool wants_pid(const struct merge_rules *rules, int64_t pid)
+{
+    return !rules->pids || key_table_find(rules->pids, &pid, sizeof(pid)) != NO_ID;
+}
+
+static void merge_processes(const struct merger *merger)
+{
+    for (size_t i = 0; i < merger->part->processes.count; i++) {
+        struct process process = merger->part->processes.items[i];
+
+        merger->processes[i] = NO_ID;
+        if (!wants_pid(merger->rules, process.pid))
+            continue;
+        if (merger->rules->as_base)
+            process.base = 1;
+        merger->processes[i] = (uint32_t)merger->sum->processes.count;
+        ARRAY_PUSH(merger->sum->processes, process);
+    }
+}
+
+static void merge_code(const struct merger *merger)
+{
+    struct profile *sum = merger->sum;
+    const struct profile *part = merger->part;
+    ARRAY(struct line) lines = {0};
+
+    for (size_t i = 0; i < part->mappings.count; i++) {
+        struct mapping mapping = part->mappings.items[i];
+
+        if (mapping.process != NO_ID)
+            mapping.process = merger->processes[mapping.process];
+        merger->mappings[i] = profile_add_mapping(sum, &mapping);
+    }
+    for (size_t i = 0; i < part->functions.count; i++)
+        merger->functions[i] = profile_add_function(sum, &part->functions.items[i]);
+
+    for (size_t i = 0; i < part->locations.count; i++) {
+        const struct location *location = &part->locations.items[i];
+        uint64_t address = location->address;
+        uint32_t mapping = location->mapping;
+
+        if (mapping != NO_ID) {
+            mapping = merger->mappings[mapping];
+            if (address)
+                address += sum->mappings.items[mapping].start -
+                           part->mappings.items[location->mapping].start;
+        }
+        lines.count = 0;
+        for (size_t k = 0; k < location->line_count; k++) {
+            struct line line = location_lines(part, location)[k];
+
+            line.function = merger->functions[line.function];
+            ARRAY_PUSH(lines, line);
+        }
+        merger->locations[i] =
+            profile_add_location(sum, mapping, address, lines.items, lines.count);
+    }
+    free(lines.items);
+}
+
+/* A set whose process is not wanted becomes NO_ID. */
+static void merge_labels(const struct merger *merger)
+{
+    const struct profile *part = merger->part;
+    int64_t only_pid = part->processes.count == 1 ? part->processes.items[0].pid : -1;
+    ARRAY(struct label) kept = {0};
+
+    for (uint32_t id = 0; id < key_table_count(&part->label_sets); id++) {
+        const struct label *pid = profile_find_label(part, id, LABEL_PID);
+        size_t count;
+        const struct label *labels = profile_labels(part, id, &count);
+
+        kept.count = 0;
+        for (size_t i = 0; i < count; i++)
+            if (merger->rules->keep_labels || strcmp(labels[i].key, LABEL_MODE) == 0 ||
+                strcmp(labels[i].key, LABEL_STATE) == 0)
+                ARRAY_PUSH(kept, labels[i]);
+        merger->label_sets[id] = wants_pid(merger->rules, pid ? pid->number : only_pid)
+                                     ? profile_add_labels(merger->sum, kept.items, kept.count)
+                                     : NO_ID;
+    }
+    free(kept.items);
+}
+
+static bool merge_samples(const struct merger *merger, struct error *error)
+{
+    struct profile *sum = merger->sum;
+    const struct profile *part = merger->part;
+    int64_t *values = xcalloc(sum->types.count, sizeof(*values));
+    ARRAY(uint32_t) stack = {0};
+    bool ok = true;
+
+    for (size_t i = 0; ok && i < part->samples.count; i++) {
+        struct sample sample = part->samples.items[i];
+        size_t depth;
+        const uint32_t *locations = profile_stack(part, sample.stack, &depth);
+
+        sample.labels = merger->label_sets[sample.labels];
+        if (sample.labels == NO_ID)
+            continue;
+        ARRAY_RESERVE(stack, depth);
+        for (size_t k = 0; k < depth; k++)
+            stack.items[k] = merger->locations[locations[k]];
+        for (size_t k = 0; k < sum->types.count; k++)
+            values[k] = sample_values(part, i)[find_type(part, sum->types.items[k])];
+        sample.stack = profile_add_stack(sum, stack.items, depth);
+        sample.is_base |= merger->rules->as_base;
+        ok = profile_add_sample(sum, sample, values, error);
+    }
+    free(stack.items);
+    free(values);
+    return ok;
+}
+
+bool profile_merge(struct profile *sum, struct profile *part, const struct merge_rules *rules,
+                   struct error *error)
+{
+    if (!sum->types.count && !rules->as_base && !rules->pids) {
+        *sum = *part;
+        *part = (struct profile){0};
+        return true;
+    }
+
+    struct merger merger = {
+        .sum = sum,
+        .part = part,
+        .rules = rules,
+        .processes = xcalloc(part->processes.count, sizeof(uint32_t)),
+        .mappings = xcalloc(part->mappings.count, sizeof(uint32_t)),
+        .functions = xcalloc(part->functions.count, sizeof(uint32_t)),
+        .locations = xcalloc(part->locations.count, sizeof(uint32_t)),
+        .label_sets = xcalloc(key_table_count(&part->label_sets), sizeof(uint32_t)),
+    };
+    bool ok = merge_header(&merger, error);
+
+    if (ok) {
+        merge_processes(&merger);
+        merge_code(&merger);
+        merge_labels(&merger);
+        ok = merge_samples(&merger, error);
+    }
+    free(merger.processes);
+    free(merger.mappings);
+    free(merger.functions);
+    free(merger.locations);
+    free(merger.label_sets);
+    profile_release(part);
+    return ok;
+}

@@ -1,0 +1,17 @@
+/* Adds one profile to another. */
+#ifndef SYMPROF_PROFILE_MERGE_H
+#define SYMPROF_PROFILE_MERGE_H
+
+#include "profile/profile.h"
+
+struct merge_rules {
+    bool as_base;
+    bool keep_labels;             /* otherwise only mode and state are kept */
+    const struct key_table *pids; /* int64_t keys: the only processes to take; NULL for all */
+};
+
+/* The sum keeps the sample types that both have. Releases `part`, also after a failure. */
+bool profile_merge(struct profile *sum, struct profile *part, const struct merge_rules *rules,
+                   struct error *error);
+
+#endif
