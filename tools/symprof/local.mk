@@ -2,6 +2,8 @@ bin_PROGRAMS += tools/symprof/symprof
 tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof
 tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm
 tools_symprof_symprof_SOURCES = \
+	tools/symprof/analysis/caller_tree.c \
+	tools/symprof/analysis/caller_tree.h \
 	tools/symprof/analysis/diagnose_run.c \
 	tools/symprof/analysis/diagnose_stacks.c \
 	tools/symprof/analysis/figures.c \
@@ -24,6 +26,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/summary.h \
 	tools/symprof/analysis/tag_filter.c \
 	tools/symprof/analysis/tag_filter.h \
+	tools/symprof/analysis/tags.c \
+	tools/symprof/analysis/tags.h \
 	tools/symprof/analysis/thinning.c \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
@@ -75,13 +79,19 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/terminal.h \
 	tools/symprof/util/text.c \
 	tools/symprof/util/text.h \
+	tools/symprof/views/callers.c \
+	tools/symprof/views/callgrind.c \
 	tools/symprof/views/collapsed.c \
 	tools/symprof/views/dot.c \
 	tools/symprof/views/graphviz.c \
+	tools/symprof/views/json.c \
 	tools/symprof/views/proto.c \
 	tools/symprof/views/summary.c \
 	tools/symprof/views/summary.h \
+	tools/symprof/views/tags.c \
 	tools/symprof/views/text.c \
+	tools/symprof/views/traces.c \
+	tools/symprof/views/tree.c \
 	tools/symprof/views/views.h
 
 tools_symprof_symprof_SOURCES += tools/symprof/symbols/symbolize.h

@@ -103,3 +103,13 @@ void print_node_name(const struct node *node, FILE *out)
         fputs(node->has_physical ? " (partial-inline)" : " (inline)", out);
     fputc('\n', out);
 }
+
+bool compile_view_pattern(regex_t *pattern, const struct report *report, const char *flag)
+{
+    struct error error;
+
+    if (pattern_compile(pattern, flag, report->options->pattern, &error))
+        return true;
+    complain("%s", error.text);
+    return false;
+}

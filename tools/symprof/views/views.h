@@ -8,6 +8,13 @@
 #include "analysis/report.h"
 
 int view_text(const struct report *report, FILE *out);
+int view_tree(const struct report *report, FILE *out);
+int view_peek(const struct report *report, FILE *out);
+int view_callers(const struct report *report, FILE *out);
+int view_traces(const struct report *report, FILE *out);
+int view_tags(const struct report *report, FILE *out);
+int view_callgrind(const struct report *report, FILE *out);
+int view_json(const struct report *report, FILE *out);
 int view_dot(const struct report *report, FILE *out);
 int view_svg(const struct report *report, FILE *out);
 int view_png(const struct report *report, FILE *out);

@@ -1,0 +1,194 @@
+#include "analysis/caller_tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/sites.h"
+#include "util/text.h"
+
+enum { MAX_PATH_LENGTH = 100 };
+enum { MATCHES = 1, IS_OWN = 2 };
+
+struct builder {
+    struct caller_tree *tree;
+    const struct report *report;
+    uint8_t *traits; /* for each frame */
+    struct key_table callers, own_lines;
+};
+
+/* Where systems and toolchains keep their libraries and headers. */
+static bool is_system_path(const char *path)
+{
+    static const char *const prefixes[] = {
+        "/lib",           "/usr/lib", "/usr/include/", "/usr/local/include/",
+        "/usr/local/go/", "/rustc/",  "/nix/store/",   "["};
+    static const char *const parts[] = {"/include/c++/",     "/lib/gcc/", "/lib/clang/",
+                                        "/.cargo/registry/", "/pkg/mod/", "/node_modules/"};
+    static const char *const runtimes[] = {"libc.so",    "libm.so",   "libpthread", "libstdc++",
+                                           "libc++",     "libgcc_s",  "ld-linux",   "ld-musl",
+                                           "linux-vdso", "libsampler"};
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(path, prefixes[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
+        if (starts_with(base_name(path), runtimes[i]))
+            return true;
+    return false;
+}
+
+static bool matches(const struct report *report, const struct frame *frame, const regex_t *pattern)
+{
+    return pattern_matches(pattern, frame->name) ||
+           (frame->function != NO_ID &&
+            pattern_matches(pattern, report->profile->functions.items[frame->function].name));
+}
+
+static bool is_own_code(const struct report *report, const struct frame *frame)
+{
+    uint32_t id = report->profile->locations.items[frame->location].mapping;
+
+    if (is_system_path(frame->file) || starts_with(frame->name, "std::") ||
+        starts_with(frame->name, "__gnu_cxx::") || ends_with(frame->name, "@plt"))
+        return false;
+    if (id == NO_ID)
+        return *frame->file;
+
+    const struct mapping *mapping = &report->profile->mappings.items[id];
+    if (mapping->is_generated)
+        return frame->function != NO_ID;
+    return mapping->is_main || !is_system_path(mapping->path);
+}
+
+/* Within a program that has debug information, code without any came from a static library. */
+static void disown_static_libraries(const struct builder *builder)
+{
+    const struct report *report = builder->report;
+    bool *has_lines = xcalloc(report->profile->mappings.count, sizeof(*has_lines));
+
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < report->frames.count; i++) {
+            const struct frame *frame = &report->frames.items[i];
+            uint32_t mapping = report->profile->locations.items[frame->location].mapping;
+
+            if (mapping == NO_ID || !(builder->traits[i] & IS_OWN))
+                continue;
+            if (pass == 0)
+                has_lines[mapping] |= frame->line > 0;
+            else if (has_lines[mapping] && !frame->line)
+                builder->traits[i] &= ~IS_OWN;
+        }
+    }
+    free(has_lines);
+}
+
+static struct caller caller_at(const struct builder *builder, uint32_t id, uint32_t parent)
+{
+    const struct report *report = builder->report;
+    const struct frame *frame = &report->frames.items[id];
+    struct caller caller = {.parent = parent, .name = frame->name, .file = intern("")};
+
+    caller.module =
+        module_path(report->profile, report->profile->locations.items[frame->location].mapping);
+    /* Only the user's lines matter; a library's would split the tree for nothing. */
+    caller.is_own = parent != NO_ID && builder->traits[id] & IS_OWN;
+    if (caller.is_own) {
+        caller.file = frame->file;
+        caller.line = frame->line;
+    }
+    return caller;
+}
+
+static uint32_t find_caller(struct key_table *index, const struct caller *caller)
+{
+    uint64_t key[] = {caller->parent, (uintptr_t)caller->name, (uintptr_t)caller->file,
+                      (uint64_t)caller->line, caller->is_own};
+
+    return key_table_add(index, key, sizeof(key), NULL);
+}
+
+static uint32_t add_caller(struct builder *builder, struct caller caller, int64_t value)
+{
+    struct caller_tree *tree = builder->tree;
+    uint32_t id = find_caller(&builder->callers, &caller);
+
+    if (id >= tree->callers.count)
+        ARRAY_PUSH(tree->callers, caller);
+    tree->callers.items[id].value += value;
+    tree->callers.items[id].calls_inline &= caller.calls_inline;
+    if (caller.is_own) {
+        caller.parent = NO_ID;
+        caller.calls_inline = false;
+
+        uint32_t line = find_caller(&builder->own_lines, &caller);
+        if (line >= tree->own_lines.count)
+            ARRAY_PUSH(tree->own_lines, caller);
+        tree->own_lines.items[line].value += value;
+    }
+    return id;
+}
+
+static bool is_on_path(const struct caller_tree *tree, uint32_t at, const char *name)
+{
+    while (at != NO_ID && tree->callers.items[at].name != name)
+        at = tree->callers.items[at].parent;
+    return at != NO_ID;
+}
+
+static void add_sample(struct builder *builder, const struct report_sample *sample)
+{
+    const uint8_t *traits = builder->traits;
+    const uint32_t *frames = sample->frames;
+    size_t depth = 0, length = 0;
+
+    while (depth < sample->depth && !(traits[frames[depth]] & MATCHES))
+        depth++;
+    if (depth == sample->depth)
+        return;
+    /* malloc matches _int_malloc too; start from the outermost, unless that is the user's caller.
+     */
+    while (depth + 1 < sample->depth && traits[frames[depth + 1]] == traits[frames[depth]])
+        depth++;
+
+    uint32_t at = add_caller(builder, caller_at(builder, frames[depth], NO_ID), sample->cost.value);
+    builder->tree->total += sample->cost.value;
+    while (++depth < sample->depth && !builder->tree->callers.items[at].is_own) {
+        struct caller caller = caller_at(builder, frames[depth], at);
+
+        caller.calls_inline = builder->report->frames.items[frames[depth - 1]].is_inlined;
+        if (caller.is_own ||
+            (length < MAX_PATH_LENGTH && !is_on_path(builder->tree, at, caller.name))) {
+            at = add_caller(builder, caller, sample->cost.value);
+            length++;
+        }
+    }
+}
+
+void caller_tree_build(struct caller_tree *tree, const struct report *report,
+                       const regex_t *pattern)
+{
+    struct builder builder = {tree, report, .traits = xcalloc(report->frames.count, 1)};
+
+    *tree = (struct caller_tree){0};
+    for (size_t i = 0; i < report->frames.count; i++) {
+        const struct frame *frame = &report->frames.items[i];
+
+        builder.traits[i] = (matches(report, frame, pattern) ? MATCHES : 0) |
+                            (is_own_code(report, frame) ? IS_OWN : 0);
+    }
+    disown_static_libraries(&builder);
+    for (size_t i = 0; i < report->samples.count; i++)
+        add_sample(&builder, &report->samples.items[i]);
+    key_table_release(&builder.callers);
+    key_table_release(&builder.own_lines);
+    free(builder.traits);
+}
+
+void caller_tree_release(struct caller_tree *tree)
+{
+    free(tree->callers.items);
+    free(tree->own_lines.items);
+}

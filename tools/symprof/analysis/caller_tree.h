@@ -1,0 +1,31 @@
+/* The inverted tree that leads from some functions, through library frames, to the lines of the
+ * user's own code that call them. */
+#ifndef SYMPROF_ANALYSIS_CALLER_TREE_H
+#define SYMPROF_ANALYSIS_CALLER_TREE_H
+
+#include "analysis/report.h"
+#include "util/pattern.h"
+
+struct caller {
+    uint32_t parent; /* the function that it calls; NO_ID for one that matched */
+    const char *name, *file, *module;
+    int64_t line;
+    bool is_own; /* the user's code, where a path ends */
+    bool calls_inline;
+    int64_t value;
+};
+
+struct caller_tree {
+    /* A parent precedes its children. */
+    ARRAY(struct caller) callers;
+    /* The ends of the paths, each line once, with no parent. */
+    ARRAY(struct caller) own_lines;
+    int64_t total;
+};
+
+/* A sample counts once, for its innermost run of matching frames. */
+void caller_tree_build(struct caller_tree *tree, const struct report *report,
+                       const regex_t *pattern);
+void caller_tree_release(struct caller_tree *tree);
+
+#endif

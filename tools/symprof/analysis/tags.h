@@ -1,0 +1,18 @@
+/* Totals for each value of each label. */
+#ifndef SYMPROF_ANALYSIS_TAGS_H
+#define SYMPROF_ANALYSIS_TAGS_H
+
+#include "analysis/report.h"
+
+struct tag_total {
+    const char *key, *value;
+    const char *owner; /* for a pid its program, for a tid its thread's name; otherwise "" */
+    int64_t cost;
+};
+
+typedef ARRAY(struct tag_total) tag_totals;
+
+/* By key, and then heaviest first. The caller frees `items`. */
+tag_totals sum_tags(const struct report *report);
+
+#endif
