@@ -1,0 +1,43 @@
+/* Works inside a handler that blocks every signal and needs 512 KiB of stack. It asks for
+ * SA_ONSTACK but has no alternate stack, so it runs on the thread's own.
+ * Build: cc -O2 masked_handler.c
+ * Right profile: under main, reload_settings 50% (inside on_hangup) and serve_requests 50%. */
+#include "host.h"
+
+enum { ROUNDS = 5, SLICE_MS = 50, SCRATCH = 512 << 10 };
+
+static NOINLINE void reload_settings(void)
+{
+    volatile char scratch[SCRATCH];
+
+    for (int offset = SCRATCH - 1; offset >= 0; offset -= 1024)
+        scratch[offset] = 'x';
+    BURN_MS(SLICE_MS);
+    expect(scratch[SCRATCH - 1] == 'x', "the handler's stack was overwritten");
+}
+
+static void on_hangup(int number)
+{
+    (void)number;
+    reload_settings();
+    expect(is_blocked(SIGPROF) && is_blocked(SIGUSR1), "the handler's mask is not in force");
+}
+
+static NOINLINE void serve_requests(void)
+{
+    BURN_MS(SLICE_MS);
+}
+
+int main(void)
+{
+    struct sigaction action = {.sa_handler = on_hangup, .sa_flags = SA_ONSTACK};
+
+    sigfillset(&action.sa_mask);
+    REQUIRE(sigaction(SIGHUP, &action, NULL) == 0);
+    for (int round = 0; round < ROUNDS; round++) {
+        raise(SIGHUP);
+        expect(!is_blocked(SIGPROF), "the handler's mask outlived it");
+        serve_requests();
+    }
+    return verdict();
+}
