@@ -10,18 +10,11 @@ clean-local:
 EXTRA_DIST += \
 	pytest.ini \
 	tests/conftest.py \
+	tests/bench \
 	tests/harness \
+	tests/hosts \
 	tests/run.sh \
 	tests/system/ports \
 	tests/system/project
-	tests/harness/__init__.py \
-	tests/harness/cmocka.py \
-	tests/harness/commands.py \
-	tests/harness/compiling.py \
-	tests/harness/fuzzing.py \
-	tests/harness/paths.py \
-	tests/harness/pprof.py \
-	tests/harness/wire.py
 
 include tests/bench/local.mk
-include tests/hosts/local.mk
