@@ -239,6 +239,7 @@ bool load_profile(struct profile *profile, const struct options *options, struct
             profile->duration_ns = elapsed;
         for (size_t i = 0; i < binaries.count; i++)
             assign_binary(profile, binaries.items[i]);
+        symbolize(profile, options);
     }
     free((void *)binaries.items);
     free((void *)names.items);

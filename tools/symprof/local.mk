@@ -94,4 +94,4 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/tree.c \
 	tools/symprof/views/views.h
 
-tools_symprof_symprof_SOURCES += tools/symprof/symbols/symbolize.h
+include tools/symprof/symbols/local.mk

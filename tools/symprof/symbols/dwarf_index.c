@@ -1,0 +1,210 @@
+#include "symbols/dwarf_index.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+
+#include "symbols/dwarf_names.h"
+#include "symbols/dwarf_open.h"
+#include "symbols/file_search.h"
+#include "util/text.h"
+
+/* A node of the tree  module > unit > function > inlined call > inlined call...
+ * Its children are listed when an address first falls in it. */
+struct scope {
+    Dwarf_Die die;
+    enum search { NOT_SEARCHED, SEARCHED, SEARCHED_EVERYWHERE } search;
+    struct range_index children;
+};
+
+struct dwarf_index {
+    const struct elf_file *file;
+    struct elf_file *shared_file;
+    struct dwarf_file own, shared;
+    struct dwarf_names names;
+    struct range_index units;
+    ARRAY(struct scope) scopes;
+    bool has_warned_of_split;
+};
+
+static void add_scope(struct dwarf_index *index, Dwarf_Die *die, struct range_index *siblings)
+{
+    size_t count = siblings->ranges.count;
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
+        /* The linker leaves what it discards at address 0 or so, where it may reach real code. */
+        if (start < end && range_index_find(&index->file->code, start))
+            range_index_add(siblings, start, end, index->scopes.count);
+    if (siblings->ranges.count > count)
+        ARRAY_PUSH(index->scopes, (struct scope){.die = *die});
+}
+
+static bool is_mere_container(int tag)
+{
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
+           tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+struct gathering {
+    int tag;
+    bool everywhere; /* also inside types and functions, which make up most of a unit */
+    struct range_index found;
+};
+
+static void gather(struct dwarf_index *index, struct gathering *gathering, Dwarf_Die *parent,
+                   int depth)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        int tag = dwarf_tag(&die);
+        if (tag == gathering->tag)
+            add_scope(index, &die, &gathering->found);
+        if ((gathering->everywhere || is_mere_container(tag)) && depth < MAX_DIE_DEPTH)
+            gather(index, gathering, &die, depth + 1);
+    }
+}
+
+/* For a unit that is split into a .dwo file, the part that is there. */
+static Dwarf_Die contents_of(struct dwarf_index *index, Dwarf_Die die)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    if (dwarf_cu_info(die.cu, NULL, &type, NULL, &split, NULL, NULL, NULL) != 0 ||
+        type != DW_UT_skeleton)
+        return die;
+    if (split.addr)
+        return split;
+    if (!index->has_warned_of_split)
+        complain("%s: inlined functions are not shown, since .dwo files are missing or out of "
+                 "date. Put them where they were built",
+                 index->file->path);
+    index->has_warned_of_split = true;
+    return die;
+}
+
+/* The child of a scope that holds the address, or NO_ID. */
+static uint32_t find_child(struct dwarf_index *index, uint32_t parent, int tag, enum search search,
+                           uint64_t address)
+{
+    if (index->scopes.items[parent].search < search) {
+        struct gathering gathering = {.tag = tag, .everywhere = search == SEARCHED_EVERYWHERE};
+        Dwarf_Die die = index->scopes.items[parent].die;
+        if (tag == DW_TAG_subprogram)
+            die = contents_of(index, die);
+        gather(index, &gathering, &die, 0);
+        range_index_sort(&gathering.found);
+
+        struct scope *scope = &index->scopes.items[parent];
+        range_index_release(&scope->children);
+        scope->children = gathering.found;
+        scope->search = search;
+    }
+    const struct range *child = range_index_find(&index->scopes.items[parent].children, address);
+    return child ? (uint32_t)child->item : NO_ID;
+}
+
+static uint32_t find_function(struct dwarf_index *index, uint32_t unit, uint64_t address)
+{
+    uint32_t function = find_child(index, unit, DW_TAG_subprogram, SEARCHED, address);
+    if (function != NO_ID)
+        return function;
+    return find_child(index, unit, DW_TAG_subprogram, SEARCHED_EVERYWHERE, address);
+}
+
+static void locate_call(struct dwarf_index *index, Dwarf_Die *call, struct source_frame *caller)
+{
+    Dwarf_Attribute file;
+    caller->file = dwarf_names_file(&index->names, dwarf_attr(call, DW_AT_call_file, &file));
+    caller->line = dwarf_number(call, DW_AT_call_line);
+}
+
+static void locate_address(struct dwarf_index *index, Dwarf_Die *unit, uint64_t address,
+                           struct source_frame *frame)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    int number = 0;
+    dwarf_lineno(row, &number);
+    frame->file = dwarf_names_path(&index->names, unit, dwarf_linesrc(row, NULL, NULL));
+    frame->line = number;
+}
+
+static void reverse(source_frames *frames)
+{
+    for (size_t i = 0, j = frames->count - 1; i < j; i++, j--) {
+        struct source_frame outer = frames->items[i];
+        frames->items[i] = frames->items[j];
+        frames->items[j] = outer;
+    }
+}
+
+void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames *frames)
+{
+    const struct range *unit = range_index_find(&index->units, address);
+    if (!unit)
+        return;
+    uint32_t scope = find_function(index, (uint32_t)unit->item, address);
+    while (scope != NO_ID && frames->count < MAX_DIE_DEPTH) {
+        Dwarf_Die die = index->scopes.items[scope].die;
+        if (frames->count > 0)
+            locate_call(index, &die, &frames->items[frames->count - 1]);
+        ARRAY_PUSH(*frames,
+                   (struct source_frame){.function = dwarf_names_function(&index->names, &die)});
+        scope = find_child(index, scope, DW_TAG_inlined_subroutine, SEARCHED, address);
+    }
+    if (frames->count == 0)
+        ARRAY_PUSH(*frames,
+                   (struct source_frame){.function = {intern(""), intern(""), intern(""), 0}});
+    reverse(frames);
+    locate_address(index, &index->scopes.items[unit->item].die, address, &frames->items[0]);
+}
+
+static void attach_shared_file(struct dwarf_index *index, const struct options *options)
+{
+    const char *name;
+    const void *id;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(index->own.dwarf, &name, &id);
+    if (size <= 0)
+        return;
+    index->shared_file =
+        find_shared_debug_file(index->file, name, build_id_text(id, (size_t)size), options);
+    if (!index->shared_file)
+        complain("%s: some inlined functions are not shown, since %s is missing or out of date. "
+                 "Give it with --debug-file",
+                 index->file->path, name);
+    else if (dwarf_file_open(&index->shared, index->shared_file))
+        dwarf_setalt(index->own.dwarf, index->shared.dwarf);
+}
+
+struct dwarf_index *dwarf_index_open(struct elf_file *file, const struct options *options)
+{
+    struct dwarf_index *index = xcalloc(1, sizeof *index);
+    index->file = file;
+    if (!dwarf_file_open(&index->own, file)) {
+        dwarf_index_close(index);
+        return NULL;
+    }
+    attach_shared_file(index, options);
+    /* Units are asked for their own ranges, since clang writes no .debug_aranges. */
+    Dwarf_Die die;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(index->own.dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0;)
+        if (die.addr)
+            add_scope(index, &die, &index->units);
+    range_index_sort(&index->units);
+    return index;
+}
+
+void dwarf_index_close(struct dwarf_index *index)
+{
+    if (!index)
+        return;
+    for (size_t i = 0; i < index->scopes.count; i++)
+        range_index_release(&index->scopes.items[i].children);
+    free(index->scopes.items);
+    range_index_release(&index->units);
+    dwarf_names_release(&index->names);
+    dwarf_file_close(&index->own);
+    dwarf_file_close(&index->shared);
+    elf_file_close(index->shared_file);
+    free(index);
+}

@@ -1,0 +1,17 @@
+/* Looks addresses up in a module's DWARF, and reads only the units and functions that hold them. */
+#ifndef SYMPROF_SYMBOLS_DWARF_INDEX_H
+#define SYMPROF_SYMBOLS_DWARF_INDEX_H
+
+#include "options.h"
+#include "symbols/elf_file.h"
+#include "symbols/source_frame.h"
+
+/* NULL if the DWARF is unreadable. The file must outlive the result. */
+struct dwarf_index *dwarf_index_open(struct elf_file *file, const struct options *options);
+/* Takes NULL too. */
+void dwarf_index_close(struct dwarf_index *index);
+
+/* Adds the address's frames, if any, to an empty list. A function may be left without a name. */
+void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames *frames);
+
+#endif

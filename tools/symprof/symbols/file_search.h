@@ -1,0 +1,32 @@
+/* Finds the files that describe a module, and makes sure that they are of the same build. */
+#ifndef SYMPROF_SYMBOLS_FILE_SEARCH_H
+#define SYMPROF_SYMBOLS_FILE_SEARCH_H
+
+#include "options.h"
+#include "profile/profile.h"
+#include "symbols/elf_file.h"
+
+#define VDSO_PATH "[vdso]"
+
+/* Why a search found nothing. */
+struct search_failure {
+    const char *other_build; /* the first candidate that is of another build, or NULL */
+    struct error cause;      /* why the first file that is there is unreadable, or "" */
+};
+
+/* The program or library itself, or failing that its debug file. The caller closes each result. */
+struct elf_file *find_binary(const struct mapping *mapping, const struct options *options,
+                             struct search_failure *failure);
+
+/* A separate file with the DWARF or symbols of `binary`, which was loaded from `recorded_path`. */
+struct elf_file *find_debug_file(const struct elf_file *binary, const char *recorded_path,
+                                 const struct options *options);
+
+/* The file of shared DWARF (from dwz) that `debug` refers to by this name and build id. */
+struct elf_file *find_shared_debug_file(const struct elf_file *debug, const char *name,
+                                        const char *build_id, const struct options *options);
+
+/* Adds the non-empty parts of a colon-separated list, which may be NULL. */
+void split_folders(string_list *folders, const char *list);
+
+#endif

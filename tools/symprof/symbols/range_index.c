@@ -1,0 +1,75 @@
+#include "symbols/range_index.h"
+
+#include <stdlib.h>
+
+void range_index_add(struct range_index *index, uint64_t start, uint64_t end, size_t item)
+{
+    ARRAY_PUSH(index->ranges, (struct range){.start = start, .end = end, .item = item});
+}
+
+static int compare_ranges(const void *left, const void *right, void *unused)
+{
+    const struct range *a = left, *b = right;
+    (void)unused;
+    return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->item, b->item);
+}
+
+void range_index_sort(struct range_index *index)
+{
+    ARRAY_SORT(index->ranges, compare_ranges, NULL);
+    uint64_t reach = 0;
+    for (size_t i = 0; i < index->ranges.count; i++) {
+        struct range *range = &index->ranges.items[i];
+        if (range->end > reach)
+            reach = range->end;
+        range->reach = reach;
+    }
+}
+
+void range_index_release(struct range_index *index)
+{
+    free(index->ranges.items);
+    *index = (struct range_index){0};
+}
+
+size_t range_index_rank(const struct range_index *index, uint64_t address)
+{
+    size_t low = 0, high = index->ranges.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (index->ranges.items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static const struct range *find_among_first(const struct range_index *index, size_t count,
+                                            uint64_t address)
+{
+    for (size_t i = count; i > 0 && index->ranges.items[i - 1].reach > address; i--)
+        if (index->ranges.items[i - 1].end > address)
+            return &index->ranges.items[i - 1];
+    return NULL;
+}
+
+const struct range *range_index_find(const struct range_index *index, uint64_t address)
+{
+    return find_among_first(index, range_index_rank(index, address), address);
+}
+
+const struct range *range_index_find_next(const struct range_index *index,
+                                          const struct range *found, uint64_t address)
+{
+    return find_among_first(index, (size_t)(found - index->ranges.items), address);
+}
+
+void range_index_narrow_gap(const struct range_index *index, uint64_t address, struct extent *gap)
+{
+    size_t rank = range_index_rank(index, address);
+    if (rank > 0 && index->ranges.items[rank - 1].reach > gap->start)
+        gap->start = index->ranges.items[rank - 1].reach;
+    if (rank < index->ranges.count && index->ranges.items[rank].start < gap->end)
+        gap->end = index->ranges.items[rank].start;
+}

@@ -1,0 +1,39 @@
+/* The function symbols of a module, gathered from all of its files. */
+#ifndef SYMPROF_SYMBOLS_SYMBOL_TABLE_H
+#define SYMPROF_SYMBOLS_SYMBOL_TABLE_H
+
+#include "symbols/elf_file.h"
+
+/* Starts zeroed. It borrows from the files, which must outlive it. */
+struct symbol_table {
+    ARRAY(struct raw_symbol) symbols;
+    struct range_index index;
+    bool has_locals; /* from a full symbol table, so the module is not stripped */
+    bool is_go;      /* there, "main.cold" is a function of its own */
+};
+
+/* Strings are interned. */
+struct symbol {
+    /* Without a version, and without the suffix of a compiler's clone: foo for foo.part.0. */
+    const char *name;
+    /* The source file of a static function, without its folder; otherwise "". */
+    const char *file;
+    struct extent extent;
+};
+
+void symbol_table_add_file(struct symbol_table *table, const struct elf_file *file);
+/* Call once, after the last file. */
+void symbol_table_sort(struct symbol_table *table);
+void symbol_table_release(struct symbol_table *table);
+
+/* The symbol whose extent holds the address. Of aliases, the one that programs call it by. */
+bool symbol_table_find(struct symbol_table *table, uint64_t address, struct symbol *symbol);
+/* The same among symbols that start exactly there, which may have no size. */
+bool symbol_table_find_start(struct symbol_table *table, uint64_t address, struct symbol *symbol);
+/* The name of the indirect function whose resolver is at this address, or NULL. */
+const char *symbol_table_indirect_name(const struct symbol_table *table, uint64_t address);
+
+/* A symbol without the suffix of a compiler's clone, interned. */
+const char *symbol_without_clone_suffix(const char *name);
+
+#endif

@@ -1,0 +1,160 @@
+#include "symbols/symbolize.h"
+
+#include <stdlib.h>
+
+#include "symbols/jit.h"
+#include "symbols/module.h"
+#include "symbols/remedy.h"
+#include "symbols/short_names.h"
+#include "util/terminal.h"
+#include "util/text.h"
+
+typedef ARRAY(uint32_t) id_list;
+
+struct symbolizer {
+    struct profile *profile;
+    const struct options *options;
+    /* DWARF and the symbol table may call one function by different names. This leads from its
+     * inlined copies to the function that was made from its symbol. */
+    struct key_table inlined_forms;
+    id_list physical_forms;
+    source_frames frames;
+    ARRAY(struct line) lines;
+};
+
+static void link_forms(struct symbolizer *state, const struct function *inlined, uint32_t physical)
+{
+    if (!*inlined->name || inlined->name == state->profile->functions.items[physical].name)
+        return;
+    bool added;
+    key_table_add(&state->inlined_forms, inlined, sizeof *inlined, &added);
+    if (added)
+        ARRAY_PUSH(state->physical_forms, physical);
+}
+
+static void unify_forms(struct symbolizer *state, size_t first_new)
+{
+    struct function *functions = state->profile->functions.items;
+    for (size_t i = first_new; i < state->profile->functions.count; i++) {
+        uint32_t form = key_table_find(&state->inlined_forms, &functions[i], sizeof functions[i]);
+        if (form < state->physical_forms.count)
+            functions[i] = functions[state->physical_forms.items[form]];
+    }
+}
+
+/* Returns whether the function has a name of its own. */
+static bool name_location(struct symbolizer *state, struct module *module, uint32_t location)
+{
+    struct profile *profile = state->profile;
+    struct function inlined_as;
+    uint64_t address = profile->locations.items[location].address - module->bias;
+    if (!range_index_find(&module->binary->code, address))
+        return false;
+    bool is_named = module_find_frames(module, address, &state->frames, &inlined_as);
+    uint32_t function = NO_ID;
+    state->lines.count = 0;
+    for (size_t i = 0; i < state->frames.count; i++) {
+        const struct source_frame *frame = &state->frames.items[i];
+        function = profile_add_function(profile, &frame->function);
+        ARRAY_PUSH(state->lines, (struct line){function, frame->line, frame->file});
+    }
+    link_forms(state, &inlined_as, function);
+    profile_set_lines(profile, location, state->lines.items, state->lines.count);
+    return is_named;
+}
+
+/* Without a build id, only the file's time shows that it is no longer what ran. */
+static bool changed_since_run(const struct profile *profile, const struct mapping *mapping,
+                              const struct elf_file *binary)
+{
+    if (*mapping->build_id || binary->path != mapping->path || profile->processes.count == 0)
+        return false;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        const int64_t second = 1000000000;
+        if (process->time_ns <= 0 || process->wall_ns < 0 ||
+            binary->modified <= process->time_ns / second + process->wall_ns / second + 2)
+            return false;
+    }
+    return true;
+}
+
+static void name_module(struct symbolizer *state, struct mapping *mapping, const id_list *locations)
+{
+    struct search_failure failure;
+    struct module *module = module_open(mapping, state->options, &failure);
+    if (!module) {
+        explain_missing_module(mapping, &failure);
+        return;
+    }
+    if (changed_since_run(state->profile, mapping, module->binary)) {
+        explain_changed_module(mapping);
+    } else {
+        if (failure.other_build && failure.other_build == mapping->binary)
+            complain("%s is not the build that was profiled; using %s", mapping->binary,
+                     module->binary->path);
+        bool all_named = true;
+        for (size_t i = 0; i < locations->count; i++)
+            all_named &= name_location(state, module, locations->items[i]);
+        mapping->status = SYMBOLS_FOUND;
+        if (!all_named)
+            explain_unnamed_code(mapping, module);
+    }
+    module_close(module);
+}
+
+static void check_debug_files(const struct profile *profile, const struct options *options)
+{
+    for (size_t i = 0; i < options->debug_files.count; i++) {
+        struct error error;
+        struct elf_file *file = elf_file_open(options->debug_files.items[i], &error);
+        if (!file)
+            die("%s: %s", options->debug_files.items[i], error.text);
+        /* A file without code is one that dwz made for several others. */
+        bool may_fit = file->code.ranges.count == 0;
+        for (size_t j = 0; j < profile->mappings.count; j++) {
+            const struct mapping *mapping = &profile->mappings.items[j];
+            may_fit |= mapping->build_id == file->build_id ||
+                       (!*mapping->build_id && !mapping->is_generated);
+        }
+        if (!may_fit)
+            complain("%s is not used: no module of the profile has its build id", file->path);
+        elf_file_close(file);
+    }
+}
+
+void symbolize(struct profile *profile, const struct options *options)
+{
+    check_debug_files(profile, options);
+    id_list *unnamed = xcalloc(profile->mappings.count, sizeof *unnamed);
+    for (uint32_t i = 0; i < profile->locations.count; i++) {
+        const struct location *location = &profile->locations.items[i];
+        if (location->mapping != NO_ID && location->line_count == 0)
+            ARRAY_PUSH(unnamed[location->mapping], i);
+    }
+
+    struct symbolizer state = {.profile = profile, .options = options};
+    size_t first_new = profile->functions.count;
+    for (size_t i = 0; i < profile->mappings.count; i++) {
+        struct mapping *mapping = &profile->mappings.items[i];
+        progress_show("Naming modules", i, profile->mappings.count);
+        if (unnamed[i].count > 0 && !mapping->is_generated)
+            name_module(&state, mapping, &unnamed[i]);
+    }
+    progress_clear();
+    unify_forms(&state, first_new);
+    shorten_names(profile, first_new);
+
+    /* After shortening, since a runtime's names follow no grammar that we know. */
+    for (size_t i = 0; i < profile->mappings.count; i++) {
+        struct mapping *mapping = &profile->mappings.items[i];
+        if (unnamed[i].count > 0 && mapping->is_generated)
+            name_generated_code(profile, mapping, unnamed[i].items, unnamed[i].count);
+        free(unnamed[i].items);
+    }
+    free(unnamed);
+    free(state.frames.items);
+    free(state.lines.items);
+    free(state.physical_forms.items);
+    key_table_release(&state.inlined_forms);
+}
