@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	tests/hosts \
 	tests/run.sh \
 	tests/system/ports \
-	tests/system/project
+	tests/system/project \
+	tests/system/symprof
 
 include tests/bench/local.mk

@@ -95,3 +95,4 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/views.h
 
 include tools/symprof/symbols/local.mk
+include tools/symprof/page/local.mk

@@ -17,6 +17,8 @@ const struct view views[] = {
     {"svg", "call graph as SVG, drawn by Graphviz", 0, view_svg, NULL},
     {"png", "the same as PNG", VIEW_BINARY, view_png, NULL},
     {"pdf", "the same as PDF", VIEW_BINARY, view_pdf, NULL},
+    {"flame", "flame graph as SVG; differential with --diff_base", VIEW_LABELS, view_flame, NULL},
+    {"html", "interactive report in one self-contained page", VIEW_LABELS, view_html, NULL},
     {"collapsed", "folded stacks, for flame graph tools", 0, view_collapsed, NULL},
     {"callgrind", "for KCachegrind and callgrind_annotate", 0, view_callgrind, NULL},
     {"json", "nodes, edges, labels and notes, for scripts", VIEW_LABELS, view_json, NULL},

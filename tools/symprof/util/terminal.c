@@ -76,6 +76,27 @@ const char *printable(const char *text)
     return intern_owned(escaped);
 }
 
+size_t printable_length(const char *text)
+{
+    size_t count = 0;
+
+    for (text = printable(text); *text; text++)
+        count += starts_character(*text);
+    return count;
+}
+
+const char *printable_within(const char *text, size_t limit)
+{
+    int size = 0;
+
+    text = printable(text);
+    if (printable_length(text) <= limit)
+        return text;
+    while (limit && (!starts_character(text[size]) || --limit))
+        size++;
+    return intern_format("%.*s…", size, text);
+}
+
 void put_json_string(FILE *out, const char *text)
 {
     fputc('"', out);

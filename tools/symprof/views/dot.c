@@ -17,11 +17,6 @@ enum {
 
 #define FONT "fontname=\"Helvetica,Arial,sans-serif\""
 
-static bool starts_character(char byte)
-{
-    return (byte & 0xc0) != 0x80;
-}
-
 /* For inside quotes. Graphviz reads entities even there. */
 static void put_escaped(FILE *out, const char *text, size_t size)
 {

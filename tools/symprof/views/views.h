@@ -19,6 +19,8 @@ int view_dot(const struct report *report, FILE *out);
 int view_svg(const struct report *report, FILE *out);
 int view_png(const struct report *report, FILE *out);
 int view_pdf(const struct report *report, FILE *out);
+int view_flame(const struct report *report, FILE *out);
+int view_html(const struct report *report, FILE *out);
 int view_collapsed(const struct report *report, FILE *out);
 int view_proto(const struct report *report, FILE *out);
 

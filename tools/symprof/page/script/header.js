@@ -1,0 +1,17 @@
+// What the profile is of, how much of the run it covers, and the notes on it.
+import { byId, element, fill } from "./dom.js";
+import { data } from "./profile.js";
+
+export function showHeader() {
+  document.title = `${data.title} – symprof`;
+  byId("h1", "title").textContent = data.title;
+  fill(
+    byId("ul", "facts"),
+    data.header.map((line) => element("li", {}, line)),
+  );
+  fill(
+    byId("ul", "notes"),
+    data.notes.map((note) => element("li", {}, note)),
+  );
+  document.body.classList.toggle("comparison", data.comparison);
+}

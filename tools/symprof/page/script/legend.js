@@ -1,0 +1,75 @@
+// The key to the flame graph's colours.
+import { changeColour, grey, kindColour, moduleColour } from "./colours.js";
+import { byId, element, swatch } from "./dom.js";
+import { formatShare } from "./format.js";
+import { findInLabelSets } from "./labels.js";
+import { data, frames, functionCount, NO_MODULE, siteInlined } from "./profile.js";
+import { MODULE_PREFIX } from "./search.js";
+import { navigate } from "./state.js";
+
+const MODULES_IN_LEGEND = 6;
+
+/**
+ * @param {string} colour
+ * @param {Node | string} label
+ * @returns {HTMLElement}
+ */
+function legendEntry(colour, label) {
+  return element("span", {}, swatch(colour), label);
+}
+
+/**
+ * @param {import("./cost.js").Costs[]} costs
+ * @returns {HTMLElement[]}
+ */
+function moduleEntries(costs) {
+  const selfCosts = data.modules.map(() => 0);
+  costs.forEach(({ self }, fn) => {
+    const { module, kind } = frames[fn];
+    if (kind === "native" && module !== NO_MODULE) selfCosts[module] += self.weight;
+  });
+  return [...selfCosts.keys()]
+    .filter((module) => selfCosts[module] > 0)
+    .sort((a, b) => selfCosts[b] - selfCosts[a])
+    .slice(0, MODULES_IN_LEGEND)
+    .map((module) => {
+      const name = data.modules[module];
+      return element(
+        "button",
+        {
+          title: `Self cost of ${name}. Click to find its functions.`,
+          onclick: () => navigate({ search: MODULE_PREFIX + name }),
+        },
+        swatch(moduleColour(module)),
+        element("bdi", {}, name),
+        element("small", {}, formatShare(selfCosts[module])),
+      );
+    });
+}
+
+/** @returns {HTMLElement[]} For the kinds of frame that this profile has. */
+function kindEntries() {
+  const kinds = new Set(frames.slice(0, functionCount).map((frame) => frame.kind));
+  /** @type {(key: string, value: string) => boolean} */
+  const labelled = (key, value) => findInLabelSets(key, value).some((label) => label !== undefined);
+  return [
+    siteInlined.includes(1) && legendEntry(moduleColour(0, 0.3), element("i", {}, "inlined")),
+    kinds.has("jit") && legendEntry(kindColour("jit", NO_MODULE), "JIT"),
+    (kinds.has("kernel") || labelled("mode", "kernel")) &&
+      legendEntry(kindColour("kernel", NO_MODULE), "kernel"),
+    labelled("state", "blocked") && legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
+  ].filter((entry) => entry !== false);
+}
+
+/** @param {import("./cost.js").Costs[]} costs */
+export function showLegend(costs) {
+  const entries = data.comparison
+    ? [
+        legendEntry(changeColour(1), "more than in the base"),
+        legendEntry(changeColour(-1), "less"),
+        legendEntry(grey(0.3), "within sampling error"),
+        element("small", {}, "Widths add both profiles, so code that has gone still shows."),
+      ]
+    : [...moduleEntries(costs), ...kindEntries()];
+  byId("div", "legend").replaceChildren(...entries);
+}

@@ -1,0 +1,49 @@
+// Shorter forms of a name, for a box that is too narrow for all of it.
+
+/**
+ * @param {string} name
+ * @returns {string} With `<…>` for each outermost list of template arguments.
+ */
+function withoutTemplateArguments(name) {
+  let result = "";
+  let depth = 0;
+  for (const character of name) {
+    if (character === ">" && depth > 0) depth--;
+    if (depth === 0) result += character;
+    if (character === "<" && depth++ === 0) result += "…";
+  }
+  return depth === 0 ? result : name;
+}
+
+/**
+ * @param {string} name
+ * @returns {string[]} Longest first. The function's own name, which says the most, goes last.
+ */
+export function shortNames(name) {
+  const plain = withoutTemplateArguments(name).replace(/(^| )[^ ()<>]*\/(?=\w)/g, "$1");
+  const scopes = plain.split("::");
+  const last = scopes[scopes.length - 1];
+  const goMethod = /^\w+\.(?:\(.*?\)\.)?([A-Za-z_][\w.]*)$/.exec(last)?.[1];
+  const isCompilerSuffix = /^(cold|part|isra|constprop|lto_priv|llvm|so)\b/.test(goMethod ?? "");
+  const own = goMethod && !isCompilerSuffix ? goMethod : last;
+  return [...new Set([name, plain, scopes.slice(-2).join("::"), last, own])];
+}
+
+/**
+ * @param {string[]} names From shortNames.
+ * @param {number} room
+ * @param {(text: string) => number} measure
+ * @returns {string} The longest that fits, or else the start of the shortest.
+ */
+export function fitName(names, room, measure) {
+  const whole = names.find((name) => measure(name) <= room);
+  if (whole !== undefined) return whole;
+  let fitted = "";
+  room -= measure("…");
+  for (const character of names[names.length - 1]) {
+    room -= measure(character);
+    if (room < 0) break;
+    fitted += character;
+  }
+  return fitted.length > 1 ? `${fitted}…` : "";
+}

@@ -1,0 +1,29 @@
+/* The source that the page holds: the sampled lines and their neighbours, never whole files. */
+#ifndef SYMPROF_VIEWS_HTML_SOURCE_H
+#define SYMPROF_VIEWS_HTML_SOURCE_H
+
+#include <stdio.h>
+
+#include "options.h"
+#include "util/key_table.h"
+
+struct sampled_line {
+    uint32_t file;
+    int64_t number;
+};
+
+/* Starts zeroed. */
+struct source_excerpts {
+    struct key_table paths;
+    ARRAY(struct sampled_line) lines;
+};
+
+/* Returns the file's number. */
+uint32_t excerpts_add(struct source_excerpts *excerpts, const char *path, int64_t line);
+
+/* As JSON: for each file, its path and an object from line numbers to text. */
+void excerpts_write(struct source_excerpts *excerpts, const struct options *options, FILE *out);
+
+void excerpts_release(struct source_excerpts *excerpts);
+
+#endif
