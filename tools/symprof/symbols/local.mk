@@ -6,6 +6,8 @@ tools_symprof_symprof_SOURCES += \
 	tools/symprof/symbols/decoder.h \
 	tools/symprof/symbols/demangle.c \
 	tools/symprof/symbols/demangle.h \
+	tools/symprof/symbols/disassembly.c \
+	tools/symprof/symbols/disassembly.h \
 	tools/symprof/symbols/dwarf_index.c \
 	tools/symprof/symbols/dwarf_index.h \
 	tools/symprof/symbols/dwarf_names.c \
@@ -40,4 +42,8 @@ tools_symprof_symprof_SOURCES += \
 	tools/symprof/symbols/symbolize.c \
 	tools/symprof/symbols/symbolize.h \
 	tools/symprof/symbols/unwind_extents.c \
-	tools/symprof/symbols/unwind_extents.h
+	tools/symprof/symbols/unwind_extents.h \
+	tools/symprof/views/disasm.c \
+	tools/symprof/views/list.c \
+	tools/symprof/views/routines.c \
+	tools/symprof/views/routines.h

@@ -11,6 +11,8 @@ int view_text(const struct report *report, FILE *out);
 int view_tree(const struct report *report, FILE *out);
 int view_peek(const struct report *report, FILE *out);
 int view_callers(const struct report *report, FILE *out);
+int view_list(const struct report *report, FILE *out);
+int view_disasm(const struct report *report, FILE *out);
 int view_traces(const struct report *report, FILE *out);
 int view_tags(const struct report *report, FILE *out);
 int view_callgrind(const struct report *report, FILE *out);
