@@ -8,6 +8,7 @@
 
 #include "input/binary.h"
 #include "input/file.h"
+#include "input/recording.h"
 #include "input/siblings.h"
 #include "profile/facts.h"
 #include "profile/merge.h"
@@ -136,11 +137,36 @@ static const char *resolve_name(struct folder_listing *listing, const char *name
     return chosen;
 }
 
+/* All in the folder belongs to the run. One process's damaged file must not cost the others'. */
+static bool add_recording(struct loader *loader, const char *name, const string_list *paths)
+{
+    bool ok = paths->count || fail(loader->error, "%s: nothing has been recorded yet", name);
+
+    loader->total += paths->count;
+    for (size_t i = 0; ok && i < paths->count && !(i && loader->no_children); i++) {
+        struct profile part = {0};
+        struct error error;
+
+        if (read_profile(&part, paths->items[i], &error))
+            ok = add_part(loader, &part, paths->items[i]);
+        else
+            complain("left out %s", error.text);
+    }
+    return ok;
+}
+
 static bool add_named(struct loader *loader, const char *name)
 {
     struct profile part = {0};
+    string_list recorded = {0};
     bool is_guess;
 
+    if (list_recording(name, &recorded)) {
+        bool ok = add_recording(loader, name, &recorded);
+
+        free((void *)recorded.items);
+        return ok;
+    }
     name = resolve_name(&loader->listing, name, &is_guess);
     if (is_guess && !take(loader, name))
         return true;
@@ -244,36 +270,4 @@ bool load_profile(struct profile *profile, const struct options *options, struct
     free((void *)binaries.items);
     free((void *)names.items);
     return ok;
-}
-
-static void list_existing(const char *name, string_list *paths)
-{
-    if (exists(name))
-        ARRAY_PUSH(*paths, name);
-    if (exists(live_name(name)))
-        ARRAY_PUSH(*paths, live_name(name));
-}
-
-void list_run_files(const char *name, string_list *paths)
-{
-    struct folder_listing listing = {0};
-    string_list siblings = {0};
-    struct profile first = {0};
-    struct error ignored;
-    bool is_guess;
-
-    name = finished_name(resolve_name(&listing, name, &is_guess));
-    list_existing(name, paths);
-    if (read_profile(&first, name, &ignored) && writer_of(&first))
-        list_siblings(&listing, name, writer_of(&first)->pid, &siblings);
-    for (size_t i = 0; i < siblings.count; i++) {
-        struct profile part = {0};
-
-        if (read_if_in_run(&part, siblings.items[i], writer_of(&first)))
-            list_existing(siblings.items[i], paths);
-        profile_release(&part);
-    }
-    profile_release(&first);
-    free((void *)siblings.items);
-    free((void *)listing.names.items);
 }

@@ -10,7 +10,4 @@
  * profile, and symbolizes it. The caller releases the profile, also after a failure. */
 bool load_profile(struct profile *profile, const struct options *options, struct error *error);
 
-/* Adds to `paths` every file, finished or live, that belongs to the same run as `name`. */
-void list_run_files(const char *name, string_list *paths);
-
 #endif

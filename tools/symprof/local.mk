@@ -96,3 +96,4 @@ tools_symprof_symprof_SOURCES = \
 
 include tools/symprof/symbols/local.mk
 include tools/symprof/page/local.mk
+include tools/symprof/record/local.mk

@@ -1,9 +1,11 @@
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/regression.h"
 #include "cli/arguments.h"
 #include "load.h"
+#include "record/record.h"
 #include "util/output.h"
 #include "views/views.h"
 
@@ -53,6 +55,9 @@ int main(int argc, char **argv)
     static struct profile profile;
     static struct report report;
     struct error error;
+
+    if (argc > 1 && strcmp(argv[1], "record") == 0)
+        return record_main(argc - 1, argv + 1);
 
     const struct view *view = parse_arguments(argc, argv, &options);
 

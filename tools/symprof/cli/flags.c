@@ -1,6 +1,7 @@
 #include "cli/flags.h"
 
 #include "views/views.h"
+#include "watch/watch.h"
 
 const struct view views[] = {
     {"text", "table of the costliest functions (the default)", VIEW_FOR_READING, view_text, NULL},
@@ -22,6 +23,7 @@ const struct view views[] = {
     {"pdf", "the same as PDF", VIEW_BINARY, view_pdf, NULL},
     {"flame", "flame graph as SVG; differential with --diff_base", VIEW_LABELS, view_flame, NULL},
     {"html", "interactive report in one self-contained page", VIEW_LABELS, view_html, NULL},
+    {"watch", "refreshing table of a running program", 0, NULL, watch_profile},
     {"collapsed", "folded stacks, for flame graph tools", 0, view_collapsed, NULL},
     {"callgrind", "for KCachegrind and callgrind_annotate", 0, view_callgrind, NULL},
     {"json", "nodes, edges, labels and notes, for scripts", VIEW_LABELS, view_json, NULL},

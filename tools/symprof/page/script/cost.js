@@ -44,6 +44,11 @@ export class Cost {
 
 /** @typedef {{self: Cost, total: Cost}} Costs */
 
+/** @returns {Cost} */
+function newCost() {
+  return new Cost();
+}
+
 /** @returns {Costs} */
 function newCosts() {
   return { self: new Cost(), total: new Cost() };
@@ -97,6 +102,20 @@ export function functionCosts(samples) {
  */
 
 /**
+ * @param {Map<number, Cost>} edges
+ * @param {number} fn Gets no edge to itself.
+ * @returns {(site: number, sample: number) => void}
+ */
+function edgeAdder(edges, fn) {
+  /** @type {Cost[]} */
+  const byFunction = new Array(functionCount);
+  return (site, sample) => {
+    const other = siteFunction[site];
+    if (other !== fn) (byFunction[other] ??= entryOf(edges, other, newCost)).add(sample);
+  };
+}
+
+/**
  * @param {number[]} samples
  * @param {number} fn
  * @returns {Surroundings}
@@ -104,22 +123,31 @@ export function functionCosts(samples) {
 export function surroundingsOf(samples, fn) {
   /** @type {Surroundings} */
   const found = { callers: new Map(), callees: new Map(), lines: new Map() };
-  /** @type {(edges: Map<number, Cost>, at: number, sample: number) => void} */
-  const addEdge = (edges, at, sample) => {
-    const other = siteFunction[stackSites[at]];
-    if (other !== fn) entryOf(edges, other, () => new Cost()).add(sample);
+  // Recursion can bring the function round a million times, so the loop looks up only in arrays.
+  /** @type {Costs[]} */
+  const bySite = new Array(data.sites.length);
+  /** @type {(site: number) => Costs} */
+  const lineOf = (site) => {
+    const [, file, line] = data.sites[site];
+    return entryOf(
+      entryOf(found.lines, file, () => new Map()),
+      line,
+      newCosts,
+    );
   };
+  const [addCaller, addCallee] = [found.callers, found.callees].map((edges) =>
+    edgeAdder(edges, fn),
+  );
   for (const sample of samples) {
     const start = stackStart[sample];
     const leaf = stackStart[sample + 1] - 1;
     for (let at = start; at <= leaf; at++) {
-      if (siteFunction[stackSites[at]] !== fn) continue;
-      const site = data.sites[stackSites[at]];
-      const lines = entryOf(found.lines, site[1], () => new Map());
-      const line = entryOf(lines, site[2], newCosts);
+      const site = stackSites[at];
+      if (siteFunction[site] !== fn) continue;
+      const line = (bySite[site] ??= lineOf(site));
       line.total.add(sample);
-      if (at > start) addEdge(found.callers, at - 1, sample);
-      if (at < leaf) addEdge(found.callees, at + 1, sample);
+      if (at > start) addCaller(stackSites[at - 1], sample);
+      if (at < leaf) addCallee(stackSites[at + 1], sample);
       else line.self.add(sample);
     }
   }

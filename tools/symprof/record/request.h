@@ -1,0 +1,19 @@
+/* The command line of symprof record. */
+#ifndef SYMPROF_RECORD_REQUEST_H
+#define SYMPROF_RECORD_REQUEST_H
+
+#include <stdbool.h>
+
+struct request {
+    const char *output;
+    const char *library; /* NULL to look for it */
+    long frequency;      /* 0 for the library's default */
+    double duration;     /* in seconds; 0 for no limit */
+    bool wall;
+    char **command;
+};
+
+/* Exits after --help or a mistake. */
+struct request parse_request(int argc, char **argv);
+
+#endif

@@ -1,0 +1,19 @@
+/* The folder that the processes of a recording write to. input/recording.h has its layout. */
+#ifndef SYMPROF_RECORD_SCRATCH_H
+#define SYMPROF_RECORD_SCRATCH_H
+
+struct scratch {
+    const char *folder;
+    const char *raw_name; /* for CPUPROFILE */
+    const char *library;  /* by a name that LD_PRELOAD can hold */
+    const char *link;     /* OUTPUT.live, or NULL if it could not be made */
+};
+
+/* Exits on failure. */
+struct scratch scratch_create(const char *output, const char *library);
+
+/* From then on, the output's name stands for the output again. */
+void scratch_unlink(const struct scratch *scratch);
+void scratch_remove(const struct scratch *scratch);
+
+#endif

@@ -1,0 +1,22 @@
+/* Time for deadlines. */
+#ifndef SYMPROF_UTIL_CLOCK_H
+#define SYMPROF_UTIL_CLOCK_H
+
+#include <time.h>
+
+static inline double monotonic_seconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline struct timespec to_timespec(double seconds)
+{
+    time_t whole = (time_t)seconds;
+
+    return (struct timespec){whole, (long)((seconds - (double)whole) * 1e9)};
+}
+
+#endif
