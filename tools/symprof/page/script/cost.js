@@ -1,5 +1,5 @@
 // Sums of samples, and the questions that the table and the details ask of them.
-import { data, functionCount, siteFunction, stackSites, stackStart } from "./profile.js";
+import { data, functionCount, stackFunctions, stackSites, stackStart } from "./profile.js";
 
 /** Standard deviations that hold 95% of a normal distribution. */
 const CONFIDENCE_Z = 1.96;
@@ -44,11 +44,6 @@ export class Cost {
 
 /** @typedef {{self: Cost, total: Cost}} Costs */
 
-/** @returns {Cost} */
-function newCost() {
-  return new Cost();
-}
-
 /** @returns {Costs} */
 function newCosts() {
   return { self: new Cost(), total: new Cost() };
@@ -79,77 +74,71 @@ export function costOf(samples) {
 
 /**
  * @param {number[]} samples
+ * @param {Int32Array} stacks Of sites, or of functions.
+ * @param {(Costs | null)[]} costs By the same.
+ */
+function addToCosts(samples, stacks, costs) {
+  for (const sample of samples) {
+    const leaf = stackStart[sample + 1] - 1;
+    for (let at = stackStart[sample]; at <= leaf; at++) {
+      costs[stacks[at]]?.total.add(sample);
+      if (at === leaf) costs[stacks[at]]?.self.add(sample);
+    }
+  }
+}
+
+/**
+ * @param {number[]} samples
  * @returns {Costs[]} By function.
  */
 export function functionCosts(samples) {
   const costs = Array.from({ length: functionCount }, newCosts);
-  for (const sample of samples) {
-    const end = stackStart[sample + 1];
-    for (let at = stackStart[sample]; at < end; at++) {
-      const { self, total } = costs[siteFunction[stackSites[at]]];
-      total.add(sample);
-      if (at === end - 1) self.add(sample);
-    }
-  }
+  addToCosts(samples, stackFunctions, costs);
   return costs;
 }
 
-/**
- * @typedef {object} Surroundings
- * @property {Map<number, Cost>} callers By function.
- * @property {Map<number, Cost>} callees By function.
- * @property {Map<number, Map<number, Costs>>} lines By file and line.
- */
+/** @typedef {{fn: number, cost: Cost}} Edge */
 
 /**
- * @param {Map<number, Cost>} edges
- * @param {number} fn Gets no edge to itself.
- * @returns {(site: number, sample: number) => void}
+ * @param {number[]} samples
+ * @param {number} fn
+ * @param {-1 | 1} direction To its callers, or to its callees.
+ * @returns {Edge[]} Largest first, with none to itself.
  */
-function edgeAdder(edges, fn) {
-  /** @type {Cost[]} */
-  const byFunction = new Array(functionCount);
-  return (site, sample) => {
-    const other = siteFunction[site];
-    if (other !== fn) (byFunction[other] ??= entryOf(edges, other, newCost)).add(sample);
-  };
+export function edgesOf(samples, fn, direction) {
+  /** @type {Edge[]} */
+  const edges = [];
+  const positions = new Int32Array(functionCount).fill(-1);
+  for (const sample of samples) {
+    const end = stackStart[sample + 1] - Math.max(direction, 0);
+    for (let at = stackStart[sample] + Math.max(-direction, 0); at < end; at++) {
+      if (stackFunctions[at] !== fn) continue;
+      const other = stackFunctions[at + direction];
+      if (other === fn) continue;
+      if (positions[other] < 0) positions[other] = edges.push({ fn: other, cost: new Cost() }) - 1;
+      edges[positions[other]].cost.add(sample);
+    }
+  }
+  return edges.sort((a, b) => Math.abs(b.cost.value) - Math.abs(a.cost.value));
 }
 
 /**
  * @param {number[]} samples
  * @param {number} fn
- * @returns {Surroundings}
+ * @returns {Map<number, Map<number, Costs>>} By file and line.
  */
-export function surroundingsOf(samples, fn) {
-  /** @type {Surroundings} */
-  const found = { callers: new Map(), callees: new Map(), lines: new Map() };
-  // Recursion can bring the function round a million times, so the loop looks up only in arrays.
-  /** @type {Costs[]} */
-  const bySite = new Array(data.sites.length);
-  /** @type {(site: number) => Costs} */
-  const lineOf = (site) => {
-    const [, file, line] = data.sites[site];
-    return entryOf(
-      entryOf(found.lines, file, () => new Map()),
-      line,
-      newCosts,
-    );
-  };
-  const [addCaller, addCallee] = [found.callers, found.callees].map((edges) =>
-    edgeAdder(edges, fn),
+export function lineCosts(samples, fn) {
+  /** @type {Map<number, Map<number, Costs>>} */
+  const files = new Map();
+  const bySite = data.sites.map(([owner, file, line]) =>
+    owner === fn
+      ? entryOf(
+          entryOf(files, file, () => new Map()),
+          line,
+          newCosts,
+        )
+      : null,
   );
-  for (const sample of samples) {
-    const start = stackStart[sample];
-    const leaf = stackStart[sample + 1] - 1;
-    for (let at = start; at <= leaf; at++) {
-      const site = stackSites[at];
-      if (siteFunction[site] !== fn) continue;
-      const line = (bySite[site] ??= lineOf(site));
-      line.total.add(sample);
-      if (at > start) addCaller(stackSites[at - 1], sample);
-      if (at < leaf) addCallee(stackSites[at + 1], sample);
-      else line.self.add(sample);
-    }
-  }
-  return found;
+  addToCosts(samples, stackSites, bySite);
+  return files;
 }

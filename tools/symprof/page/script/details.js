@@ -1,5 +1,5 @@
 // One function: its costs, callers, callees and source.
-import { surroundingsOf } from "./cost.js";
+import { edgesOf, lineCosts } from "./cost.js";
 import { byId, costCells, element, fill } from "./dom.js";
 import { describeBothSides, describeCost } from "./format.js";
 import { data, frames, moduleName } from "./profile.js";
@@ -13,13 +13,12 @@ const EDGES_AT_FIRST = 6;
 
 /**
  * @param {HTMLTableSectionElement} body
- * @param {Map<number, import("./cost.js").Cost>} edges
+ * @param {import("./cost.js").Edge[]} edges
  * @param {number} fullBar
  * @param {number} [limit]
  */
 function showEdges(body, edges, fullBar, limit = EDGES_AT_FIRST) {
-  const sorted = [...edges].sort((a, b) => Math.abs(b[1].value) - Math.abs(a[1].value));
-  const rows = sorted.slice(0, limit).map(([fn, cost]) =>
+  const rows = edges.slice(0, limit).map(({ fn, cost }) =>
     element(
       "tr",
       {
@@ -38,11 +37,11 @@ function showEdges(body, edges, fullBar, limit = EDGES_AT_FIRST) {
   /** @type {(content: Node | string) => HTMLTableRowElement} */
   const remark = (content) =>
     element("tr", {}, element("td", { className: "faint", colSpan: 3 }, content));
-  if (sorted.length === 0) rows.push(remark("None"));
-  if (sorted.length > limit) {
+  if (edges.length === 0) rows.push(remark("None"));
+  if (edges.length > limit) {
     const onclick = () => showEdges(body, edges, fullBar, 10 * limit);
     rows.push(
-      remark(element("button", { className: "link", onclick }, `${sorted.length - limit} more`)),
+      remark(element("button", { className: "link", onclick }, `${edges.length - limit} more`)),
     );
   }
   fill(body, rows);
@@ -55,6 +54,7 @@ function showEdges(body, edges, fullBar, limit = EDGES_AT_FIRST) {
  */
 export function showDetails(fn, samples, costs) {
   const panel = byId("section", "details");
+  panel.scrollTop = 0;
   panel.classList.toggle("empty", fn === undefined);
   if (fn === undefined) return;
 
@@ -77,10 +77,8 @@ export function showDetails(fn, samples, costs) {
   byId("button", "focus-callees").onclick = () =>
     navigate({ focus: fn, selected: fn, inverted: false, zoom: [] });
 
-  const { callers, callees, lines } = surroundingsOf(samples, fn);
   const fullBar = Math.max(total.before, total.after);
-  showEdges(byId("tbody", "callers"), callers, fullBar);
-  showEdges(byId("tbody", "callees"), callees, fullBar);
-  fill(byId("div", "source"), annotatedSource(lines, fullBar));
-  panel.scrollTop = 0;
+  showEdges(byId("tbody", "callers"), edgesOf(samples, fn, -1), fullBar);
+  showEdges(byId("tbody", "callees"), edgesOf(samples, fn, 1), fullBar);
+  fill(byId("div", "source"), annotatedSource(lineCosts(samples, fn), fullBar));
 }

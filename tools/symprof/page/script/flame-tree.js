@@ -10,8 +10,8 @@ import {
   KERNEL_FRAME,
   ROOT_FRAME,
   sampleCount,
-  siteFunction,
   siteInlined,
+  stackFunctions,
   stackSites,
   stackStart,
   UNLABELLED_FRAME,
@@ -124,7 +124,7 @@ export function buildFlameTree(samples, { inverted, focus, group }) {
     let at = inverted ? stackStart[sample + 1] - 1 : stackStart[sample];
     const stop = inverted ? stackStart[sample] - 1 : stackStart[sample + 1];
     if (focus !== NO_FUNCTION) {
-      while (at !== stop && siteFunction[stackSites[at]] !== focus) at += direction;
+      while (at !== stop && stackFunctions[at] !== focus) at += direction;
       if (at === stop) continue;
     }
     const labelSet = data.sampleLabels[sample];
@@ -138,7 +138,7 @@ export function buildFlameTree(samples, { inverted, focus, group }) {
         : blocked[labelSet] !== undefined && BLOCKED_FRAME;
     if (outside && inverted && focus === NO_FUNCTION) steps[size++] = 2 * outside;
     for (; at !== stop; at += direction) {
-      steps[size++] = 2 * siteFunction[stackSites[at]] + siteInlined[stackSites[at]];
+      steps[size++] = 2 * stackFunctions[at] + siteInlined[stackSites[at]];
     }
     if (outside && !inverted) steps[size++] = 2 * outside;
     end[sample] = size;

@@ -55,12 +55,13 @@ export const FIRST_LABEL_FRAME = frames.length;
 for (const [, value] of data.labels) frames.push(madeUpFrame(value, "group"));
 
 export const sampleCount = data.values.length;
-export const siteFunction = Int32Array.from(data.sites, (site) => site[0]);
+const siteFunction = Int32Array.from(data.sites, (site) => site[0]);
 export const siteInlined = Uint8Array.from(data.sites, (site) => site[3]);
 
 /** The stack of sample S, root first, is stackSites[stackStart[S] .. stackStart[S + 1]). */
 export const stackStart = new Int32Array(sampleCount + 1);
 export const stackSites = expandStacks();
+export const stackFunctions = stackSites.map((site) => siteFunction[site]);
 
 /** @returns {Int32Array} */
 function expandStacks() {

@@ -1,14 +1,7 @@
 // Which frames a search finds, and how much of the profile passes through them.
 import { costOf } from "./cost.js";
 import { nameMatcher } from "./name-matcher.js";
-import {
-  frames,
-  functionCount,
-  moduleName,
-  siteFunction,
-  stackSites,
-  stackStart,
-} from "./profile.js";
+import { frames, functionCount, moduleName, stackFunctions, stackStart } from "./profile.js";
 
 export const MODULE_PREFIX = "module:";
 
@@ -35,7 +28,7 @@ export function foundCost(samples, found) {
   return costOf(
     samples.filter((sample) => {
       for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
-        if (found[siteFunction[stackSites[at]]]) return true;
+        if (found[stackFunctions[at]]) return true;
       }
       return false;
     }),

@@ -13,8 +13,9 @@ const CONTEXT_LINES = 5;
  * @returns {number[]}
  */
 function linesToShow(text, costs) {
-  const shown = new Set(costs.keys());
-  for (const line of costs.keys()) {
+  const sampled = [...costs].filter(([, { total }]) => total.weight > 0).map(([line]) => line);
+  const shown = new Set(sampled);
+  for (const line of sampled) {
     for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++) {
       if (near in text) shown.add(near);
     }
