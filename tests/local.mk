@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	pytest.ini \
 	tests/conftest.py \
 	tests/bench \
+	tests/fuzz \
 	tests/harness \
 	tests/hosts \
 	tests/run.sh \

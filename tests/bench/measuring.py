@@ -76,3 +76,14 @@ def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> N
     for first, *others in cells:
         padded = [first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]
         print(f"| {' | '.join(padded)} |", flush=True)
+
+
+def usage_table(title: str, usages: Mapping[str, Usage], ratio_name: str) -> None:
+    """Prints two commands' time and memory, and the second's as multiples of the first's."""
+    first, second = usages.values()
+    rows = [
+        [name, f"{usage.seconds:.3f} s", f"{usage.peak_bytes / 2**20:.1f} MB"]
+        for name, usage in usages.items()
+    ]
+    ratios = times(second.seconds / first.seconds), times(second.peak_bytes / first.peak_bytes)
+    table(title, ["Run", "Time", "Peak memory"], [*rows, [ratio_name, *ratios]])

@@ -133,7 +133,7 @@ bool choose_unit(struct report *report, struct error *error)
         double largest = fmax((double)llabs(report->selected.value), (double)report->selected.base);
         double least = least_shown(report, largest ? largest : (double)report->total);
 
-        chosen = unit_for(least * 100 < largest ? least * 100 : least, own);
+        chosen = unit_for(fmin(least * 100, fmax(least, largest)), own);
     } else {
         return true;
     }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/sites.h"
+#include "symbols/demangle.h"
 #include "util/text.h"
 
 enum { MAX_PATH_PARTS = 32 };
@@ -132,6 +133,45 @@ static void separate_places(struct group *group)
     }
 }
 
+/* An inlined copy may have no symbol, and goes with the function defined on the same line. */
+static void find_parameters(struct group *group)
+{
+    const char **known = xcalloc(group->members.count, sizeof(*known));
+    struct key_table definitions = {0};
+
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < group->members.count; i++) {
+            struct namesake *member = &group->members.items[i];
+
+            if (member->site->function == NO_ID)
+                continue;
+            const struct function *function =
+                &group->profile->functions.items[member->site->function];
+            uint64_t key[] = {(uintptr_t)function->file, (uint64_t)function->start_line};
+            const char **parameters = &known[key_table_add(&definitions, key, sizeof(key), NULL)];
+
+            if (pass == 0 && *(member->trait = demangle_parameters(function->system_name)))
+                *parameters = member->trait;
+            else if (pass == 1 && !*member->trait && function->start_line && *parameters)
+                member->trait = *parameters;
+        }
+    }
+    key_table_release(&definitions);
+    free((void *)known);
+}
+
+static void separate_overloads(struct group *group)
+{
+    find_parameters(group);
+    if (!has_clash(group))
+        return;
+    for (size_t i = 0; i < group->members.count; i++) {
+        struct namesake *member = &group->members.items[i];
+
+        member->site->name = intern_format("%s%s", member->site->name, member->trait);
+    }
+}
+
 /* Calls `separate` for each set of sites that share a name. */
 static void for_each_group(struct sites *sites, const struct profile *profile,
                            void (*separate)(struct group *))
@@ -170,5 +210,6 @@ static void for_each_group(struct sites *sites, const struct profile *profile,
 
 void separate_namesakes(struct sites *sites, const struct profile *profile)
 {
+    for_each_group(sites, profile, separate_overloads);
     for_each_group(sites, profile, separate_places);
 }

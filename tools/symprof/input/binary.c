@@ -1,13 +1,11 @@
 #include "input/binary.h"
 
-#include <elfutils/libdwelf.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "symbols/elf_file.h"
 #include "util/text.h"
 
 static bool file_begins_with(const char *path, const char *magic)
@@ -34,22 +32,12 @@ bool is_program_file(const char *path)
 
 static const char *read_build_id(const char *path)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    const void *bytes;
+    struct error ignored;
+    struct elf_file *file = elf_file_open(path, &ignored);
+    const char *build_id = file ? file->build_id : "";
 
-    if (fd < 0)
-        return intern("");
-    elf_version(EV_CURRENT);
-
-    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    ssize_t size = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
-    char *hex = xcalloc(size > 0 ? (size_t)size + 1 : 1, 2);
-
-    for (ssize_t i = 0; i < size; i++)
-        snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
-    elf_end(elf);
-    close(fd);
-    return intern_owned(hex);
+    elf_file_close(file);
+    return build_id;
 }
 
 enum match { BY_BUILD_ID, BY_NAME, AS_THE_PROGRAM, MATCH_KINDS };

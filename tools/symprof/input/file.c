@@ -35,21 +35,26 @@ static bool is_locked(int fd)
     return false;
 }
 
-static bool read_content(struct profile *profile, int fd, struct bytes input, struct error *error)
+static bool read_live(struct profile *profile, struct bytes input, struct error *error)
 {
-    if (!live_has_magic(input.data, input.size))
-        return read_any_format(profile, input, error);
-
-    /* Asked first: a process that ends in between then shows its final state, not as killed. */
-    bool running = is_locked(fd);
     struct byte_buffer pprof = {0};
     const char *problem = live_to_pprof(input.data, input.size, &pprof);
     bool ok = problem ? fail(error, "not a valid live profile: %s", problem)
                       : read_pprof(profile, (struct bytes){pprof.data, pprof.size}, error);
 
-    if (ok && profile->processes.count)
-        profile->processes.items[0].running = running;
     byte_buffer_release(&pprof);
+    return ok;
+}
+
+static bool read_content(struct profile *profile, int fd, struct bytes input, struct error *error)
+{
+    /* Asked first: a process that ends in between then shows its final state, not as killed. */
+    bool running = is_locked(fd);
+    bool ok = live_has_magic(input.data, input.size) ? read_live(profile, input, error)
+                                                     : read_any_format(profile, input, error);
+
+    if (ok && !profile->is_merged && profile->processes.count)
+        profile->processes.items[0].running = running;
     return ok;
 }
 

@@ -1,0 +1,78 @@
+/* Feeds any bytes to symprof's readers. What they accept must survive being merged, reported,
+ * written as pprof and read again with the same total. */
+#include <assert.h>
+#include <stdlib.h>
+
+#include "input/readers.h"
+#include "profile/merge.h"
+#include "profile/pprof_writer.h"
+#include "util/text.h"
+#include "views/views.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void show(const struct profile *profile)
+{
+    struct options options = OPTIONS_DEFAULT;
+    struct report report;
+    struct error error;
+    FILE *out = fopen("/dev/null", "w");
+
+    options.pattern = ".";
+    options.node_count = 3;
+    options.granularity = profile->locations.count % (BY_MODULE + 1);
+    options.normalize = profile->samples.count % 2;
+    if (report_build(&report, profile, &options, &error)) {
+        view_text(&report, out);
+        view_dot(&report, out);
+        view_collapsed(&report, out);
+        view_json(&report, out);
+        if (report.frames.count)
+            view_callers(&report, out);
+        if (!report.is_comparison)
+            view_callgrind(&report, out);
+    }
+    report_release(&report);
+    fclose(out);
+}
+
+static int64_t sum_of_values(const struct profile *profile)
+{
+    int64_t sum = 0;
+
+    for (size_t i = 0; i < profile->values.count; i++)
+        sum += profile->values.items[i];
+    return sum;
+}
+
+static void write_and_merge(struct profile *profile)
+{
+    struct profile copy = {0};
+    struct error error;
+    char *written;
+    size_t size;
+    FILE *out = open_memstream(&written, &size);
+
+    pprof_write(profile, out);
+    fclose(out);
+
+    bool is_readable = read_any_format(&copy, (struct bytes){(uint8_t *)written, size}, &error);
+    assert(is_readable && sum_of_values(&copy) == sum_of_values(profile));
+    if (profile_merge(profile, &copy, &(struct merge_rules){.as_base = true}, &error))
+        show(profile);
+    free(written);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct profile profile = {0};
+    struct error error;
+
+    if (read_any_format(&profile, (struct bytes){data, size}, &error)) {
+        show(&profile);
+        write_and_merge(&profile);
+    }
+    profile_release(&profile);
+    intern_release_all();
+    return 0;
+}
