@@ -86,6 +86,16 @@ struct source_file *source_file_find(const char *path, const struct options *opt
     return source ? source : read_source(path);
 }
 
+bool source_has_changed(const struct source_file *source, const struct profile *profile,
+                        const char *recorded_path, int64_t last_line)
+{
+    const int64_t second = 1000000000;
+
+    return !source_line(source, last_line) ||
+           (strcmp(source->path, recorded_path) == 0 && profile->processes.count > 0 &&
+            source->modified > profile->time_ns / second + profile->duration_ns / second + 1);
+}
+
 void source_file_close(struct source_file *source)
 {
     if (!source)

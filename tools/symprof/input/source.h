@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "options.h"
+#include "profile/profile.h"
 
 struct source_file {
     const char *path; /* where it was found; interned */
@@ -16,6 +17,11 @@ struct source_file {
 /* Looks in the folders of --source_path, with ever shorter tails of the path, and then at the path
  * itself, after --trim_path. NULL unless that finds a regular file of at most 256 MB. */
 struct source_file *source_file_find(const char *path, const struct options *options);
+
+/* Whether it lacks a line that was sampled, or was written after the recording. A copy that was
+ * found away from its `recorded_path` is not judged by its date. */
+bool source_has_changed(const struct source_file *source, const struct profile *profile,
+                        const char *recorded_path, int64_t last_line);
 
 /* Takes NULL too. */
 void source_file_close(struct source_file *source);

@@ -37,12 +37,14 @@ static void put_xml(FILE *out, const char *text, size_t limit)
     }
 }
 
-/* Without the scopes or the package's path, which neighbours in a narrow place tend to share. */
+/* Without the scopes, path or stripped module, which neighbours tend to share. */
 static const char *own_name(const char *name)
 {
-    const char *own = name;
+    const char *own = name, *offset = strstr(name, "+0x");
     int nesting = 0;
 
+    if (offset)
+        return offset;
     for (const char *c = name; *c && (nesting || *c != ' '); c++) {
         if (strchr("<([{", *c))
             nesting++;

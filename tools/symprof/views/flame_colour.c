@@ -11,7 +11,8 @@ enum { JIT_HUE = 112, KERNEL_HUE = 356, GREY_HUE = 220, SLOWER_HUE = 4, FASTER_H
 static unsigned shade(int hue, double saturation, double strength)
 {
     static const int channel_turns[] = {0, 8, 4};
-    double lightness = 0.93 - 0.27 * strength;
+    /* Violets are dark for their lightness, and would swallow black text. */
+    double lightness = 0.93 - 0.27 * strength * (hue > 225 && hue < 330 ? 0.7 : 1);
     double swing = saturation * (1 - lightness);
     unsigned colour = 0;
 

@@ -74,7 +74,7 @@ static void write_sites_and_files(struct page_writer *writer)
                     frame->is_inlined);
     }
     fputs("],\n\"files\":", writer->out);
-    excerpts_write(&excerpts, report->options, writer->out);
+    excerpts_write(&excerpts, report, writer->out);
     excerpts_release(&excerpts);
     key_table_release(&sites);
 }

@@ -63,8 +63,9 @@ static void write_excerpts(FILE *out, const struct source_file *source,
     }
 }
 
-void excerpts_write(struct source_excerpts *excerpts, const struct options *options, FILE *out)
+void excerpts_write(struct source_excerpts *excerpts, const struct report *report, FILE *out)
 {
+    const struct options *options = report->options;
     size_t end = 0;
 
     ARRAY_SORT(excerpts->lines, by_file_then_number, NULL);
@@ -83,7 +84,9 @@ void excerpts_write(struct source_excerpts *excerpts, const struct options *opti
         fputs(",{", out);
         if (source)
             write_excerpts(out, source, &excerpts->lines.items[start], end - start);
-        fputs("}]", out);
+        bool has_changed = source && source_has_changed(source, report->profile, path,
+                                                        excerpts->lines.items[end - 1].number);
+        fputs(has_changed ? "},true]" : "},false]", out);
         source_file_close(source);
     }
     fputc(']', out);

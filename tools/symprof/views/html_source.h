@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-#include "options.h"
-#include "util/key_table.h"
+#include "analysis/report.h"
 
 struct sampled_line {
     uint32_t file;
@@ -21,8 +20,9 @@ struct source_excerpts {
 /* Returns the file's number. */
 uint32_t excerpts_add(struct source_excerpts *excerpts, const char *path, int64_t line);
 
-/* As JSON: for each file, its path and an object from line numbers to text. */
-void excerpts_write(struct source_excerpts *excerpts, const struct options *options, FILE *out);
+/* As JSON: for each file, its path, an object from line numbers to text, and whether it has
+ * changed since the recording. */
+void excerpts_write(struct source_excerpts *excerpts, const struct report *report, FILE *out);
 
 void excerpts_release(struct source_excerpts *excerpts);
 

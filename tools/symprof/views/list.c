@@ -83,7 +83,6 @@ static void print_with_context(const struct excerpt *excerpt, const struct spot 
 
 static void print_caveat(const struct excerpt *excerpt, const struct spot *last)
 {
-    const int64_t second = 1000000000;
     const struct profile *profile = excerpt->report->profile;
     const struct source_file *source = excerpt->source;
     if (last->frame->line <= 0)
@@ -91,9 +90,7 @@ static void print_caveat(const struct excerpt *excerpt, const struct spot *last)
               excerpt->out);
     else if (!source)
         fputs("The source file was not found: give its folder with --source_path.\n", excerpt->out);
-    else if (!source_line(source, last->frame->line) ||
-             (source->path == last->frame->file && profile->processes.count > 0 &&
-              source->modified > profile->time_ns / second + profile->duration_ns / second + 1))
+    else if (source_has_changed(source, profile, last->frame->file, last->frame->line))
         fputs("The source file has changed since the recording, so lines may be off.\n",
               excerpt->out);
 }

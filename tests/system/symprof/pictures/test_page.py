@@ -180,6 +180,12 @@ def test_callers_callees_and_source(page, shop_profile):
     assert "step(100)" not in page.path.read_text()
 
 
+def test_changed_source_is_flagged(page, shop_profile):
+    assert "has changed" not in page.open(shop_profile).text("#source")
+    shop_profile.with_suffix(".c").write_text("shorter\n" * 20)
+    assert "has changed" in page.open(shop_profile).text("#source")
+
+
 def test_no_source(page, shop_profile):
     page.open("--no-source", shop_profile)
     assert "step(11)" not in page.path.read_text()
@@ -229,8 +235,6 @@ def test_layout_fits_the_window(page, shop_profile, size):
 def test_deep_stacks_and_long_tables_scroll(page, tmp_path):
     names = [f"level{depth:04}" for depth in range(5000)]
     page.open(pprof.Profile().add(names[::-1], 1).write(tmp_path / "deep.prof"))
-    page.run("document.getElementById('flame').scrollTop = 1e9")
-    page.settle()
     assert page.point(5000, 50)[0] == "level4999"
     page.press("f")
     page.press(END)

@@ -16,6 +16,8 @@ const FASTER_HUE = 212;
  * @returns {string}
  */
 function shade(hue, saturation, strength) {
+  // Violets are dark for their lightness, and would swallow black text.
+  if (!dark && hue > 225 && hue < 330) strength *= 0.7;
   return dark
     ? `hsl(${hue} ${saturation * 0.58}% ${19 + 19 * strength}%)`
     : `hsl(${hue} ${saturation}% ${93 - 27 * strength}%)`;

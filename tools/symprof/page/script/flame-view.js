@@ -11,6 +11,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** How much of the way to a zoomed frame stays in view. */
 const ROWS_ABOVE_ZOOM = 3;
+const TRUNK_SHARE = 0.9;
 
 // The canvas is only as large as the view: stacks can be deeper than a canvas can be tall.
 const flameScroller = byId("div", "flame");
@@ -32,6 +33,16 @@ function arrangeFlame() {
   flameExtent.style.height = `${scene.rows.length * ROW_HEIGHT}px`;
 }
 
+/** @returns {number} That of the zoomed frame, unless a bare trunk below it would fill the view. */
+function firstRowOfInterest() {
+  let fork = zoomedNode;
+  while (fork.children[0]?.cost.weight > TRUNK_SHARE * zoomedNode.cost.weight) {
+    fork = fork.children[0];
+  }
+  const trunkHeight = (fork.depth - zoomedNode.depth) * ROW_HEIGHT;
+  return trunkHeight > 0.75 * flameScroller.clientHeight ? fork.depth : zoomedNode.depth;
+}
+
 /**
  * @param {FlameNode} zoomed
  * @param {boolean[] | null} found
@@ -42,7 +53,7 @@ export function showFlame(zoomed, found) {
     zoomedNode = zoomed;
     scene.cursor &&= zoomed;
     arrangeFlame();
-    flameScroller.scrollTop = (zoomed.depth - ROWS_ABOVE_ZOOM) * ROW_HEIGHT;
+    flameScroller.scrollTop = (firstRowOfInterest() - ROWS_ABOVE_ZOOM) * ROW_HEIGHT;
     hideTooltip();
   }
   repaintFlame();

@@ -23,16 +23,17 @@ function legendEntry(colour, label) {
  * @returns {HTMLElement[]}
  */
 function moduleEntries(costs) {
-  const selfCosts = data.modules.map(() => 0);
-  costs.forEach(({ self }, fn) => {
+  /** @type {Map<number, number>} */
+  const selfCosts = new Map();
+  costs.forEach(({ self, total }, fn) => {
     const { module, kind } = frames[fn];
-    if (kind === "native" && module !== NO_MODULE) selfCosts[module] += self.weight;
+    if (kind !== "native" || module === NO_MODULE || total.weight === 0) return;
+    selfCosts.set(module, (selfCosts.get(module) ?? 0) + self.weight);
   });
-  return [...selfCosts.keys()]
-    .filter((module) => selfCosts[module] > 0)
-    .sort((a, b) => selfCosts[b] - selfCosts[a])
+  return [...selfCosts]
+    .sort((a, b) => b[1] - a[1])
     .slice(0, MODULES_IN_LEGEND)
-    .map((module) => {
+    .map(([module, cost]) => {
       const name = data.modules[module];
       return element(
         "button",
@@ -42,7 +43,7 @@ function moduleEntries(costs) {
         },
         swatch(moduleColour(module)),
         element("bdi", {}, name),
-        element("small", {}, formatShare(selfCosts[module])),
+        element("small", {}, formatShare(cost)),
       );
     });
 }

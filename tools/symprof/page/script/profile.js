@@ -12,7 +12,7 @@
  * @property {string[]} modules
  * @property {[name: string, module: number, kind: Kind][]} functions
  * @property {[fn: number, file: number, line: number, inlined: 0 | 1][]} sites
- * @property {[path: string, lines: Record<number, string>][]} files
+ * @property {[path: string, lines: Record<number, string>, changed: boolean][]} files
  * @property {[key: string, value: string][]} labels
  * @property {number[][]} labelSets
  * @property {number[]} stacks For each sample: how many sites it shares with the one before it,

@@ -20,6 +20,9 @@ function withoutTemplateArguments(name) {
  * @returns {string[]} Longest first. The function's own name, which says the most, goes last.
  */
 export function shortNames(name) {
+  const offset = /\+0x[0-9a-f]+$/.exec(name);
+  if (offset) return [name, offset[0]];
+
   const plain = withoutTemplateArguments(name).replace(/(^| )[^ ()<>]*\/(?=\w)/g, "$1");
   const scopes = plain.split("::");
   const last = scopes[scopes.length - 1];

@@ -30,7 +30,7 @@ function linesToShow(text, costs) {
  * @returns {HTMLElement[]}
  */
 function annotatedFile(file, costs, fullBar) {
-  const [path, text] = data.files[file];
+  const [path, text, changed] = data.files[file];
   const lines = linesToShow(text, costs);
   if (lines.length === 0) return [];
 
@@ -60,6 +60,10 @@ function annotatedFile(file, costs, fullBar) {
     element("th", {}, path),
   );
   const table = element("table", { className: "source" }, element("thead", {}, headings), body);
+  if (changed) {
+    const warning = "The file has changed since the recording, so lines may be off.";
+    return [element("p", { className: "slower" }, warning), table];
+  }
   if (lines.some((line) => line in text)) return [table];
   const reason = data.withSource
     ? "The file was not found when this page was made; --source_path says where to look."
