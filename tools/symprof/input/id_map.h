@@ -16,11 +16,11 @@ struct id_map {
 /* NO_ID if the id is unknown. */
 static inline uint32_t id_map_get(const struct id_map *map, uint64_t id)
 {
-    if (id - 1 < map->in_order)
-        return map->values.items[id - 1];
+    uint64_t index = id - 1 < map->in_order
+                         ? id - 1
+                         : map->in_order + key_table_find(&map->others, &id, sizeof(id));
 
-    uint32_t index = key_table_find(&map->others, &id, sizeof(id));
-    return index == NO_ID ? NO_ID : map->values.items[map->in_order + index];
+    return index < map->values.count ? map->values.items[index] : NO_ID;
 }
 
 /* Fails if the id is 0 or taken. */
