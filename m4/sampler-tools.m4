@@ -4,5 +4,6 @@ AC_DEFUN([SAMPLER_TOOL_CHECKS], [
   SAMPLER_REQUIRE([gelf.h], [elf], [elf_begin], [libelf-dev])
   SAMPLER_REQUIRE([libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
   SAMPLER_REQUIRE([capstone/capstone.h], [capstone], [cs_open], [libcapstone-dev])
+  SAMPLER_REQUIRE([libdeflate.h], [deflate], [libdeflate_zlib_decompress], [libdeflate-dev])
   SAMPLER_REQUIRE([zstd.h], [zstd], [ZSTD_decompress], [libzstd-dev])
 ])

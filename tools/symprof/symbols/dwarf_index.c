@@ -7,6 +7,7 @@
 #include "symbols/dwarf_names.h"
 #include "symbols/dwarf_open.h"
 #include "symbols/file_search.h"
+#include "symbols/line_prefetch.h"
 #include "util/text.h"
 
 /* A node of the tree  module > unit > function > inlined call > inlined call...
@@ -15,6 +16,8 @@ struct scope {
     Dwarf_Die die;
     enum search { NOT_SEARCHED, SEARCHED, SEARCHED_EVERYWHERE } search;
     struct range_index children;
+    /* Of a function or an inlined call: the function, and where it is called. Read on first use. */
+    struct source_frame *call;
 };
 
 struct dwarf_index {
@@ -111,17 +114,24 @@ static uint32_t find_function(struct dwarf_index *index, uint32_t unit, uint64_t
     return find_child(index, unit, DW_TAG_subprogram, SEARCHED_EVERYWHERE, address);
 }
 
-static void locate_call(struct dwarf_index *index, Dwarf_Die *call, struct source_frame *caller)
+static const struct source_frame *describe_call(struct dwarf_index *index, struct scope *scope)
 {
+    if (scope->call)
+        return scope->call;
     Dwarf_Attribute file;
-    caller->file = dwarf_names_file(&index->names, dwarf_attr(call, DW_AT_call_file, &file));
-    caller->line = dwarf_number(call, DW_AT_call_line);
+    scope->call = xcalloc(1, sizeof *scope->call);
+    *scope->call = (struct source_frame){
+        dwarf_names_function(&index->names, &scope->die),
+        dwarf_names_file(&index->names, dwarf_attr(&scope->die, DW_AT_call_file, &file)),
+        dwarf_number(&scope->die, DW_AT_call_line)};
+    return scope->call;
 }
 
 static void locate_address(struct dwarf_index *index, Dwarf_Die *unit, uint64_t address,
                            struct source_frame *frame)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(unit, address);
+    Dwarf_Die twin = line_prefetch_unit(index->names.prefetch, unit);
+    Dwarf_Line *row = dwarf_getsrc_die(&twin, address);
     int number = 0;
     dwarf_lineno(row, &number);
     frame->file = dwarf_names_path(&index->names, unit, dwarf_linesrc(row, NULL, NULL));
@@ -144,11 +154,12 @@ void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames
         return;
     uint32_t scope = find_function(index, (uint32_t)unit->item, address);
     while (scope != NO_ID && frames->count < MAX_DIE_DEPTH) {
-        Dwarf_Die die = index->scopes.items[scope].die;
-        if (frames->count > 0)
-            locate_call(index, &die, &frames->items[frames->count - 1]);
-        ARRAY_PUSH(*frames,
-                   (struct source_frame){.function = dwarf_names_function(&index->names, &die)});
+        const struct source_frame *call = describe_call(index, &index->scopes.items[scope]);
+        if (frames->count > 0) {
+            frames->items[frames->count - 1].file = call->file;
+            frames->items[frames->count - 1].line = call->line;
+        }
+        ARRAY_PUSH(*frames, (struct source_frame){.function = call->function});
         scope = find_child(index, scope, DW_TAG_inlined_subroutine, SEARCHED, address);
     }
     if (frames->count == 0)
@@ -156,6 +167,20 @@ void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames
                    (struct source_frame){.function = {intern(""), intern(""), intern(""), 0}});
     reverse(frames);
     locate_address(index, &index->scopes.items[unit->item].die, address, &frames->items[0]);
+}
+
+void dwarf_index_expect(struct dwarf_index *index, const struct range_index *addresses)
+{
+    struct key_table units = {0};
+    for (size_t i = 0; i < addresses->ranges.count; i++) {
+        const struct range *unit =
+            range_index_find(&index->units, addresses->ranges.items[i].start);
+        if (!unit)
+            continue;
+        Dwarf_Off offset = dwarf_dieoffset(&index->scopes.items[unit->item].die);
+        key_table_add(&units, &offset, sizeof offset, NULL);
+    }
+    index->names.prefetch = line_prefetch_start(index->own.dwarf, &units);
 }
 
 static void attach_shared_file(struct dwarf_index *index, const struct options *options)
@@ -198,10 +223,13 @@ void dwarf_index_close(struct dwarf_index *index)
 {
     if (!index)
         return;
-    for (size_t i = 0; i < index->scopes.count; i++)
+    for (size_t i = 0; i < index->scopes.count; i++) {
         range_index_release(&index->scopes.items[i].children);
+        free(index->scopes.items[i].call);
+    }
     free(index->scopes.items);
     range_index_release(&index->units);
+    line_prefetch_release(index->names.prefetch);
     dwarf_names_release(&index->names);
     dwarf_file_close(&index->own);
     dwarf_file_close(&index->shared);

@@ -11,6 +11,9 @@ struct dwarf_index *dwarf_index_open(struct elf_file *file, const struct options
 /* Takes NULL too. */
 void dwarf_index_close(struct dwarf_index *index);
 
+/* Speeds up the lookup of the starts of these ranges, in their order. Call at most once. */
+void dwarf_index_expect(struct dwarf_index *index, const struct range_index *addresses);
+
 /* Adds the address's frames, if any, to an empty list. A function may be left without a name. */
 void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames *frames);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "symbols/demangle.h"
+#include "symbols/line_prefetch.h"
 #include "symbols/symbol_table.h"
 #include "util/text.h"
 
@@ -62,7 +63,8 @@ const char *dwarf_names_file(struct dwarf_names *names, Dwarf_Attribute *attribu
         dwarf_cu_info(attribute->cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL) == 0 &&
         type == DW_UT_split_compile)
         unit = skeleton;
-    if (dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+    Dwarf_Die twin = line_prefetch_unit(names->prefetch, &unit);
+    if (dwarf_getsrcfiles(&twin, &files, NULL) != 0)
         return intern("");
     return dwarf_names_path(names, &unit, dwarf_filesrc(files, number, NULL, NULL));
 }

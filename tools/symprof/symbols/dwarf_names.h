@@ -11,6 +11,7 @@ enum { MAX_DIE_DEPTH = 1024 };
 
 /* Caches for one module. Starts zeroed. */
 struct dwarf_names {
+    struct line_prefetch *prefetch; /* not owned; may be NULL */
     struct key_table path_index, function_index, parent_index;
     ARRAY(const char *) paths;
     ARRAY(struct function) functions;

@@ -1,5 +1,6 @@
 #include "symbols/dwarf_open.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
@@ -19,21 +20,29 @@ static bool is_unused(const char *name)
     return false;
 }
 
-/* libelf knows only zlib before version 0.189. */
-static bool decompress_zstd(struct dwarf_file *result, const struct elf_file *file,
-                            Elf_Scn *section)
+static bool decompress_zlib(void *plain, size_t plain_size, const void *packed, size_t size)
+{
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+    bool ok = state && libdeflate_zlib_decompress(state, packed, size, plain, plain_size, NULL) ==
+                           LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(state);
+    return ok;
+}
+
+/* libelf could do this, but takes three times as long, and knows no zstd before version 0.189. */
+static bool decompress(struct dwarf_file *result, const struct elf_file *file, Elf_Scn *section)
 {
     GElf_Chdr header;
-    if (!gelf_getchdr(section, &header) || header.ch_type != COMPRESSED_BY_ZSTD)
-        return false;
-    Elf_Data *data = elf_getdata(section, NULL);
-    size_t skip = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT);
-    void *plain = malloc(header.ch_size);
+    void *plain = gelf_getchdr(section, &header) ? malloc(header.ch_size) : NULL;
     if (!plain)
         return false;
     ARRAY_PUSH(result->buffers, plain);
-    if (ZSTD_decompress(plain, header.ch_size, (char *)data->d_buf + skip, data->d_size - skip) !=
-        header.ch_size)
+    Elf_Data *data = elf_getdata(section, NULL);
+    size_t skip = gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT), size = data->d_size - skip;
+    const char *packed = (const char *)data->d_buf + skip;
+    if (header.ch_type == COMPRESSED_BY_ZSTD
+            ? ZSTD_decompress(plain, header.ch_size, packed, size) != header.ch_size
+            : !decompress_zlib(plain, header.ch_size, packed, size))
         return false;
     data->d_buf = plain;
     data->d_size = header.ch_size;
@@ -49,7 +58,7 @@ bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file)
             continue;
         if (is_unused(elf_file_section_name(file, &header)))
             header.sh_type = SHT_NOBITS;
-        else if (decompress_zstd(result, file, section))
+        else if (decompress(result, file, section))
             header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
         gelf_update_shdr(section, &header);
     }

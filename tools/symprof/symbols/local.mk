@@ -1,4 +1,4 @@
-tools_symprof_symprof_LDADD += -liberty -lcapstone -lzstd -ldl
+tools_symprof_symprof_LDADD += -liberty -lcapstone -ldeflate -lzstd -ldl -lpthread
 tools_symprof_symprof_SOURCES += \
 	tools/symprof/symbols/debuginfod.c \
 	tools/symprof/symbols/debuginfod.h \
@@ -24,6 +24,8 @@ tools_symprof_symprof_SOURCES += \
 	tools/symprof/symbols/jit_code.h \
 	tools/symprof/symbols/jitdump.c \
 	tools/symprof/symbols/jitdump.h \
+	tools/symprof/symbols/line_prefetch.c \
+	tools/symprof/symbols/line_prefetch.h \
 	tools/symprof/symbols/module.c \
 	tools/symprof/symbols/module.h \
 	tools/symprof/symbols/perf_map.c \

@@ -143,7 +143,10 @@ bool module_find_frames(struct module *module, uint64_t address, source_frames *
     if (!has_symbol && *function->name)
         return true;
     if (function->system_name != symbol.name) {
-        function->name = name_for_symbol(symbol.name);
+        if (module->last_symbol != symbol.name)
+            module->last_name = name_for_symbol(symbol.name);
+        module->last_symbol = symbol.name;
+        function->name = module->last_name;
         function->system_name = symbol.name;
     }
     if (!*function->file)

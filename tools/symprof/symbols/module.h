@@ -15,6 +15,7 @@ struct module {
     struct plt plt;
     struct range_index unwind_extents;
     bool has_read_unwind_extents;
+    const char *last_symbol, *last_name; /* neighbours need not demangle it again */
 };
 
 /* NULL if no file of the mapping's build is found. */

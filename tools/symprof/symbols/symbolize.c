@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "symbols/dwarf_index.h"
 #include "symbols/jit.h"
 #include "symbols/module.h"
 #include "symbols/remedy.h"
@@ -43,13 +44,11 @@ static void unify_forms(struct symbolizer *state, size_t first_new)
 }
 
 /* Returns whether the function has a name of its own. */
-static bool name_location(struct symbolizer *state, struct module *module, uint32_t location)
+static bool name_location(struct symbolizer *state, struct module *module, uint32_t location,
+                          uint64_t address)
 {
     struct profile *profile = state->profile;
     struct function inlined_as;
-    uint64_t address = profile->locations.items[location].address - module->bias;
-    if (!range_index_find(&module->binary->code, address))
-        return false;
     bool is_named = module_find_frames(module, address, &state->frames, &inlined_as);
     uint32_t function = NO_ID;
     state->lines.count = 0;
@@ -61,6 +60,31 @@ static bool name_location(struct symbolizer *state, struct module *module, uint3
     link_forms(state, &inlined_as, function);
     profile_set_lines(profile, location, state->lines.items, state->lines.count);
     return is_named;
+}
+
+/* In order of address, so that each unit is read once and is then warm. Returns whether all have
+ * names of their own. */
+static bool name_locations(struct symbolizer *state, struct module *module,
+                           const id_list *locations)
+{
+    struct range_index addresses = {0};
+    for (size_t i = 0; i < locations->count; i++) {
+        uint32_t location = locations->items[i];
+        uint64_t address = state->profile->locations.items[location].address - module->bias;
+        if (range_index_find(&module->binary->code, address))
+            range_index_add(&addresses, address, address + 1, location);
+    }
+    range_index_sort(&addresses);
+    if (module->dwarf)
+        dwarf_index_expect(module->dwarf, &addresses);
+
+    bool all_named = addresses.ranges.count == locations->count;
+    for (size_t i = 0; i < addresses.ranges.count; i++) {
+        const struct range *wanted = &addresses.ranges.items[i];
+        all_named &= name_location(state, module, (uint32_t)wanted->item, wanted->start);
+    }
+    range_index_release(&addresses);
+    return all_named;
 }
 
 /* Without a build id, only the file's time shows that it is no longer what ran. */
@@ -93,11 +117,8 @@ static void name_module(struct symbolizer *state, struct mapping *mapping, const
         if (failure.other_build && failure.other_build == mapping->binary)
             complain("%s is not the build that was profiled; using %s", mapping->binary,
                      module->binary->path);
-        bool all_named = true;
-        for (size_t i = 0; i < locations->count; i++)
-            all_named &= name_location(state, module, locations->items[i]);
         mapping->status = SYMBOLS_FOUND;
-        if (!all_named)
+        if (!name_locations(state, module, locations))
             explain_unnamed_code(mapping, module);
     }
     module_close(module);
