@@ -1,4 +1,4 @@
-"""Collects the C unit tests, and ends the run with one line of counts."""
+"""Adds our options, collects the C unit tests, and ends the run with one line of counts."""
 
 from pathlib import Path
 from typing import Optional
@@ -6,6 +6,22 @@ from typing import Optional
 import pytest
 
 pytest.register_assert_rewrite("harness")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--repeat", type=int, default=1, help="run each chosen test this many times")
+    parser.addoption("--stress-seconds", type=int, default=2, help="length of each stress run")
+
+
+@pytest.fixture
+def repetition() -> None:
+    """Exists to be parametrized by --repeat."""
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if (count := metafunc.config.getoption("repeat")) > 1:
+        metafunc.fixturenames.append("repetition")
+        metafunc.parametrize("repetition", range(count))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Optional[pytest.File]:

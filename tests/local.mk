@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	tests/harness \
 	tests/hosts \
 	tests/run.sh \
+	tests/system/library \
 	tests/system/ports \
 	tests/system/project \
 	tests/system/symprof

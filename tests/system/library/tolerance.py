@@ -1,0 +1,45 @@
+"""How far a sampled time may be from the true one, given the number of samples."""
+
+import math
+import time
+
+from profiled import seconds, under
+
+CLOCK_MONOTONIC_COARSE = 6
+TICK = time.clock_getres(CLOCK_MONOTONIC_COARSE)
+# A run of the suite makes about a thousand comparisons; one in 150,000 is this far out by chance.
+SIGMAS = 4.5
+# Work loops overshoot a little, and the handler's own time is on the thread's clock.
+DRIFT = 0.02
+INTERLEAVED = math.inf
+
+
+def tolerance(profile, true_seconds, slices=1):
+    """For work done in `slices` stretches: each end of one may gain or lose part of a period.
+
+    Many short stretches are sampled as if by chance, so the binomial error is the upper bound.
+    """
+    period = max(TICK, 1 / int(profile.facts.get("frequency", 250)))
+    others = 1 - min(true_seconds / max(seconds(profile), period), 1)
+    variance = min(slices / 6, true_seconds / period * others)
+    return (SIGMAS * math.sqrt(variance) + 2) * period + DRIFT * true_seconds
+
+
+def assert_time(profile, what, true_seconds, slices=1):
+    """`what` is a function, whose callees count too, or a test for samples."""
+    __tracebackhide__ = True
+    found = seconds(profile, under(what) if isinstance(what, str) else what)
+    allowed = tolerance(profile, true_seconds, slices) if true_seconds else 0
+    if abs(found - true_seconds) > allowed:
+        raise AssertionError(f"{what}: {found:.3f} s, not {true_seconds:.3f} ± {allowed:.3f} s")
+
+
+def assert_times(profile, **true_seconds):
+    __tracebackhide__ = True
+    for function, value in true_seconds.items():
+        assert_time(profile, function, value)
+
+
+def assert_total(profile, true_seconds):
+    __tracebackhide__ = True
+    assert_time(profile, lambda _: True, true_seconds)
