@@ -71,6 +71,7 @@ int main(int argc, char **argv)
     protect_inputs(options.output, &options.bases);
     protect_inputs(options.output, &options.diff_bases);
 
+    prepare_heap();
     if (!load_profile(&profile, &options, &error) ||
         !report_build(&report, &profile, &options, &error))
         die("%s", error.text);

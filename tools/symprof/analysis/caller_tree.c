@@ -118,10 +118,8 @@ static uint32_t add_caller(struct builder *builder, struct caller caller, int64_
     if (id >= tree->callers.count)
         ARRAY_PUSH(tree->callers, caller);
     tree->callers.items[id].value += value;
-    tree->callers.items[id].calls_inline &= caller.calls_inline;
     if (caller.is_own) {
         caller.parent = NO_ID;
-        caller.calls_inline = false;
 
         uint32_t line = find_caller(&builder->own_lines, &caller);
         if (line >= tree->own_lines.count)
@@ -157,10 +155,12 @@ static void add_sample(struct builder *builder, const struct report_sample *samp
     builder->tree->total += sample->cost.value;
     while (++depth < sample->depth && !builder->tree->callers.items[at].is_own) {
         struct caller caller = caller_at(builder, frames[depth], at);
+        /* Of a library's layers of inlined wrappers, the outermost says enough. */
+        bool is_wrapped = builder->report->frames.items[frames[depth]].is_inlined &&
+                          depth + 1 < sample->depth && !(traits[frames[depth + 1]] & IS_OWN);
 
-        caller.calls_inline = builder->report->frames.items[frames[depth - 1]].is_inlined;
-        if (caller.is_own ||
-            (length < MAX_PATH_LENGTH && !is_on_path(builder->tree, at, caller.name))) {
+        if (caller.is_own || (!is_wrapped && length < MAX_PATH_LENGTH &&
+                              !is_on_path(builder->tree, at, caller.name))) {
             at = add_caller(builder, caller, sample->cost.value);
             length++;
         }

@@ -11,7 +11,6 @@ struct caller {
     const char *name, *file, *module;
     int64_t line;
     bool is_own; /* the user's code, where a path ends */
-    bool calls_inline;
     int64_t value;
 };
 

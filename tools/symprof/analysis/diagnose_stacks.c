@@ -23,6 +23,7 @@ struct finding {
 
 struct examiner {
     const struct profile *profile;
+    bool *is_sound; /* for each location: named, and no pseudo-frame */
     struct key_table index;
     ARRAY(struct finding) findings;
     size_t sample;
@@ -66,12 +67,12 @@ static void examine(struct examiner *examiner, const uint32_t *stack, size_t dep
     if (depth == 1 && profile->locations.items[stack[0]].address)
         record(examiner, NO_CALLERS, "", NO_ID);
     for (size_t i = 0; i < depth; i++) {
+        if (examiner->is_sound[stack[i]])
+            continue;
         const char *name = location_name(profile, stack[i]);
 
         if (hides_a_name(profile, stack[i], i == 0))
             record(examiner, UNNAMED, "", profile->locations.items[stack[i]].mapping);
-        if (name[0] != '[')
-            continue;
         if (starts_with(name, FRAME_LOST_PREFIX))
             record(examiner, LOST, name, NO_ID);
         else if (strcmp(name, FRAME_OMITTED) == 0 || strcmp(name, FRAME_TOO_DEEP) == 0)
@@ -201,6 +202,10 @@ void diagnose_stacks(struct report *report, const struct totals *totals)
     struct examiner examiner = {.profile = profile};
     size_t written[KIND_COUNT] = {0};
 
+    examiner.is_sound = xcalloc(profile->locations.count, sizeof(bool));
+    for (uint32_t i = 0; i < profile->locations.count; i++)
+        examiner.is_sound[i] =
+            !hides_a_name(profile, i, true) && location_name(profile, i)[0] != '[';
     for (; examiner.sample < profile->samples.count; examiner.sample++) {
         const struct sample *sample = &profile->samples.items[examiner.sample];
         size_t depth;
@@ -220,4 +225,5 @@ void diagnose_stacks(struct report *report, const struct totals *totals)
     }
     key_table_release(&examiner.index);
     free(examiner.findings.items);
+    free(examiner.is_sound);
 }

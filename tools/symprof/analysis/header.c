@@ -11,12 +11,15 @@ enum { MAX_PROGRAMS_NAMED = 6 };
 
 #define ADD_LINE(report, ...) ARRAY_PUSH((report)->header, intern_format(__VA_ARGS__))
 
-/* Marks the modules that the new side's stacks pass through. */
+/* Marks the modules that the new side's stacks pass through, if there is a choice of programs. */
 static bool *find_used_mappings(const struct profile *profile)
 {
     bool *used = xcalloc(profile->mappings.count, sizeof(*used));
+    size_t programs = 0;
 
-    for (size_t i = 0; i < profile->samples.count; i++) {
+    for (size_t i = 0; i < profile->mappings.count; i++)
+        programs += profile->mappings.items[i].is_main;
+    for (size_t i = 0; programs > 1 && i < profile->samples.count; i++) {
         size_t depth;
         const uint32_t *stack = profile_stack(profile, profile->samples.items[i].stack, &depth);
 

@@ -57,7 +57,7 @@ static const char *tail(const char *path, size_t parts)
 }
 
 /* How many different traits one side has, going by their last `parts` parts. */
-static size_t count_traits(const struct group *group, enum side side, size_t parts)
+static size_t count_traits(const struct group *group, unsigned side, size_t parts)
 {
     struct key_table seen = {0};
 
@@ -160,11 +160,45 @@ static void find_parameters(struct group *group)
     free((void *)known);
 }
 
+static const char *without_template_arguments(const char *parameters)
+{
+    char *copy = xstrdup(parameters), *end = copy;
+    size_t depth = 0;
+
+    for (const char *c = parameters; *c; c++) {
+        depth += *c == '<';
+        if (!depth)
+            *end++ = *c;
+        depth -= *c == '>' && depth;
+    }
+    *end = '\0';
+    return intern_owned(copy);
+}
+
+/* Parameters of template types run to hundreds of characters, most of which tell nothing. */
+static void shorten_parameters(struct group *group)
+{
+    struct group brief = {.profile = group->profile};
+
+    for (size_t i = 0; i < group->members.count; i++) {
+        const struct namesake *member = &group->members.items[i];
+
+        ARRAY_PUSH(brief.members,
+                   (struct namesake){member->site, without_template_arguments(member->trait)});
+    }
+    if (count_traits(&brief, SIDE_NEW | SIDE_BASE, 0) ==
+        count_traits(group, SIDE_NEW | SIDE_BASE, 0))
+        for (size_t i = 0; i < group->members.count; i++)
+            group->members.items[i] = brief.members.items[i];
+    free(brief.members.items);
+}
+
 static void separate_overloads(struct group *group)
 {
     find_parameters(group);
     if (!has_clash(group))
         return;
+    shorten_parameters(group);
     for (size_t i = 0; i < group->members.count; i++) {
         struct namesake *member = &group->members.items[i];
 
@@ -172,14 +206,16 @@ static void separate_overloads(struct group *group)
     }
 }
 
-/* Calls `separate` for each set of sites that share a name. */
-static void for_each_group(struct sites *sites, const struct profile *profile,
+/* Calls `separate` for each set of sites that share a name but not a function, and returns whether
+ * there was any. */
+static bool for_each_group(struct sites *sites, const struct profile *profile,
                            void (*separate)(struct group *))
 {
     uint32_t *next = xcalloc(sites->all.count, sizeof(*next));
     uint32_t *heads = xcalloc(sites->all.count, sizeof(*heads));
     struct key_table names = {0};
     struct group group = {.profile = profile};
+    bool any = false;
 
     for (uint32_t i = 0; i < sites->all.count; i++) {
         bool added;
@@ -201,15 +237,17 @@ static void for_each_group(struct sites *sites, const struct profile *profile,
         }
         if (differ)
             separate(&group);
+        any |= differ;
     }
     key_table_release(&names);
     free(group.members.items);
     free(heads);
     free(next);
+    return any;
 }
 
 void separate_namesakes(struct sites *sites, const struct profile *profile)
 {
-    for_each_group(sites, profile, separate_overloads);
-    for_each_group(sites, profile, separate_places);
+    if (for_each_group(sites, profile, separate_overloads))
+        for_each_group(sites, profile, separate_places);
 }

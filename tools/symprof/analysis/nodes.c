@@ -125,21 +125,31 @@ void node_maker_convert(struct node_maker *maker, site_stack *stack)
 
 void sum_node_costs(struct report *report)
 {
-    size_t *last_sample = xcalloc(report->nodes.count, sizeof(*last_sample));
+    /* Compact copies of what the inner loop touches, so that a large profile stays in the cache. */
+    struct tally {
+        struct cost cum;
+        size_t last_sample;
+    } *tallies = xcalloc(report->nodes.count, sizeof(*tallies));
+    uint32_t *nodes = xcalloc(report->frames.count, sizeof(*nodes));
 
+    for (size_t i = 0; i < report->frames.count; i++)
+        nodes[i] = report->frames.items[i].node;
     for (size_t i = 0; i < report->samples.count; i++) {
         const struct report_sample *sample = &report->samples.items[i];
 
         cost_add(&report->selected, sample->cost);
         if (sample->depth)
-            cost_add(&report->nodes.items[sample_node(report, sample, 0)].flat, sample->cost);
+            cost_add(&report->nodes.items[nodes[sample->frames[0]]].flat, sample->cost);
         for (size_t depth = 0; depth < sample->depth; depth++) {
-            uint32_t node = sample_node(report, sample, depth);
+            struct tally *tally = &tallies[nodes[sample->frames[depth]]];
 
-            if (last_sample[node] != i + 1)
-                cost_add(&report->nodes.items[node].cum, sample->cost);
-            last_sample[node] = i + 1;
+            if (tally->last_sample != i + 1)
+                cost_add(&tally->cum, sample->cost);
+            tally->last_sample = i + 1;
         }
     }
-    free(last_sample);
+    for (size_t i = 0; i < report->nodes.count; i++)
+        report->nodes.items[i].cum = tallies[i].cum;
+    free(tallies);
+    free(nodes);
 }

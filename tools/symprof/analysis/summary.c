@@ -36,15 +36,16 @@ struct totals side_totals(const struct report *report, bool of_base)
         strcmp(profile->types.items[profile_default_type(profile)].type, "wall") == 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
+
+        if (sample->is_base != of_base)
+            continue;
         int64_t value = llabs(sample_values(profile, i)[report->type_index]);
         size_t depth;
         const uint32_t *stack = profile_stack(profile, sample->stack, &depth);
 
-        if (sample->is_base != of_base)
-            continue;
         totals.value += value;
         totals.count = saturating_add(totals.count, sample_count(report, i));
-        if (depth && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
+        if (depth == 1 && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
             totals.lost += value;
         totals.user += has_label(profile, sample, LABEL_MODE, MODE_USER) ? value : 0;
         totals.kernel += has_label(profile, sample, LABEL_MODE, MODE_KERNEL) ? value : 0;

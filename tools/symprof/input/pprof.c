@@ -9,6 +9,7 @@
 struct pprof_reader {
     struct profile *profile;
     struct message file;
+    struct message spans[PPROF_DOC_URL + 1]; /* from the first field of each number to the last */
     ARRAY(const char *) strings;
     struct id_map mappings, functions, locations;
     struct pprof_comments comments;
@@ -290,12 +291,41 @@ static void read_sample(struct pprof_reader *reader, struct message message)
         reject(reader, intern(error.text));
 }
 
+static void find_spans(struct pprof_reader *reader)
+{
+    struct message file = reader->file;
+    const uint8_t *start = file.at;
+
+    for (size_t i = 0; i < COUNT_OF(reader->spans); i++)
+        reader->spans[i] = (struct message){.problem = file.problem};
+    for (struct field field; message_next_field(&file, &field); start = file.at) {
+        if (field.number >= COUNT_OF(reader->spans))
+            continue;
+        struct message *span = &reader->spans[field.number];
+        span->at = span->at ? span->at : start;
+        span->end = file.at;
+    }
+}
+
+static void read_header(struct pprof_reader *reader)
+{
+    for (unsigned number = PPROF_SAMPLE_TYPE; number < COUNT_OF(reader->spans); number++) {
+        struct message span = reader->spans[number];
+        bool is_table = number >= PPROF_SAMPLE && number <= PPROF_STRING_TABLE;
+
+        for (struct field field; !is_table && message_find_field(&span, number, &field);)
+            read_header_field(reader, &field);
+    }
+    if (!reader->profile->types.count)
+        reject(reader, "it has no sample types");
+}
+
 static void read_each(struct pprof_reader *reader, unsigned number,
                       void (*read)(struct pprof_reader *, struct message))
 {
-    struct message file = reader->file;
+    struct message span = reader->spans[number];
 
-    for (struct field field; message_find_field(&file, number, &field);)
+    for (struct field field; message_find_field(&span, number, &field);)
         read(reader, field_message(&field));
 }
 
@@ -313,13 +343,10 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
 {
     const char *problem = NULL;
     struct pprof_reader reader = {profile, .file = {input.data, input.data + input.size, &problem}};
-    struct message file = reader.file;
 
+    find_spans(&reader);
     read_each(&reader, PPROF_STRING_TABLE, read_string);
-    for (struct field field; message_next_field(&file, &field);)
-        read_header_field(&reader, &field);
-    if (!profile->types.count)
-        reject(&reader, "it has no sample types");
+    read_header(&reader);
     read_each(&reader, PPROF_MAPPING, read_mapping);
     read_each(&reader, PPROF_FUNCTION, read_function);
     read_each(&reader, PPROF_LOCATION, read_location);

@@ -1,11 +1,17 @@
 #include "util/alloc.h"
 
+#include <malloc.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "util/error.h"
+
+enum { HUGE_PAGE_SIZE = 2 << 20, FIRST_HEAP_SIZE = 32 << 20 };
 
 static void *checked(void *memory)
 {
@@ -14,14 +20,38 @@ static void *checked(void *memory)
     return memory;
 }
 
+/* Big tables are read at random, and with small pages their time goes to page faults and walks. */
+static void *with_huge_pages(void *memory, size_t size)
+{
+    if (size >= HUGE_PAGE_SIZE) {
+        size_t offset = (uintptr_t)memory % (size_t)getpagesize();
+
+        madvise((char *)memory - offset, size + offset, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
+void prepare_heap(void)
+{
+    char *start = sbrk(0);
+
+    mallopt(M_TOP_PAD, FIRST_HEAP_SIZE);
+    mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE_SIZE);
+    /* More than the heap has room for, so that it grows now. */
+    void *volatile block = malloc(HUGE_PAGE_SIZE / 2);
+    with_huge_pages(start, (size_t)((char *)sbrk(0) - start));
+    free(block);
+}
+
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size ? size : 1));
+    return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)), count * size);
 }
 
 void *xrealloc(void *memory, size_t count, size_t size)
 {
-    return checked(reallocarray(memory, count ? count : 1, size ? size : 1));
+    return with_huge_pages(checked(reallocarray(memory, count ? count : 1, size ? size : 1)),
+                           count * size);
 }
 
 char *xstrdup(const char *text)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SLOT_COUNT = 16, FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 1 << 20 };
+enum { FIRST_SLOT_COUNT = 16, FIRST_BLOCK_SIZE = 1024, LARGEST_BLOCK_SIZE = 4 << 20 };
 
 struct stored_key {
     uint64_t size;

@@ -15,7 +15,16 @@ const char *intern_owned(char *text) __attribute__((returns_nonnull));
 /* Ends the life of every interned string. */
 void intern_release_all(void);
 
-bool starts_with(const char *text, const char *prefix);
+/* Inline, since parsers of names ask at every character and the answer is nearly always no. */
+static inline bool starts_with(const char *text, const char *prefix)
+{
+    while (*prefix && *text == *prefix) {
+        text++;
+        prefix++;
+    }
+    return !*prefix;
+}
+
 bool ends_with(const char *text, const char *suffix);
 
 /* What follows the last slash. */

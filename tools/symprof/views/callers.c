@@ -67,7 +67,7 @@ static void print_caller(const struct printer *printer, const struct caller *cal
         fprintf(out, " %s:%" PRId64, printable(caller->file), caller->line);
     else if (*caller->module && caller->name[0] != '[')
         fprintf(out, " (%s)", printable(base_name(caller->module)));
-    fputs(caller->calls_inline ? " (inlines it)\n" : "\n", out);
+    fputc('\n', out);
 }
 
 static void print_children(const struct printer *printer, uint32_t parent, int level)

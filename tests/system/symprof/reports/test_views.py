@@ -91,7 +91,8 @@ def test_callers_lead_through_libraries_to_own_lines(save):
     inner, malloc, strdup = (
         at(f, "malloc.c", 5, libc) for f in ("_int_malloc", "malloc", "strdup")
     )
-    push = at("push_back", "/usr/include/c++/12/vector", 9, app, 0x1010, [("fill", "app.cc", 30)])
+    header = "/usr/include/c++/12/vector"
+    push = at("grow", header, 9, app, 0x1010, [("push_back", header, 2), ("fill", "app.cc", 30)])
     main = at("main", "app.cc", 50, app)
     profile = pprof.Profile(mappings=[app, libc]).add([main], 400)
     profile.add([inner, malloc, strdup, at("copy", "app.cc", 12, app), main], 300)
@@ -103,7 +104,7 @@ def test_callers_lead_through_libraries_to_own_lines(save):
         "       300 50.00% 30.00%  <- strdup (libc.so.6)",
         "       300 50.00% 30.00%    <- copy app.cc:12",
         "       200 33.33% 20.00%  <- push_back (app)",
-        "       200 33.33% 20.00%    <- fill app.cc:30 (inlines it)",
+        "       200 33.33% 20.00%    <- fill app.cc:30 ",
         "       100 16.67% 10.00%  <- copy app.cc:12",
         "",
         "Calling lines in your own code:",
