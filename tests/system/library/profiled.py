@@ -16,6 +16,8 @@ LIVE = Path("out.prof.live")
 PROGRAMS = TESTS / "system/library/programs"
 FLAGS = ("-O2", "-g", "-Wl,-z,now")
 NOBODY = 65534
+# One setting for each kind of clock.
+MODES = {"250Hz": {}, "4000Hz": {"frequency": 4000}, "wall": {"realtime": 1}}
 
 
 @dataclass

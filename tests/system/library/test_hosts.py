@@ -9,14 +9,10 @@ import pytest
 
 from harness import TESTS, compile_program, run
 from profiled import FLAGS, host, in_module, labelled, marked, profiled, seconds, share, under
+from profiled import MODES
 from tolerance import INTERLEAVED, TICK, assert_time, tolerance
 
-MODES = {
-    "250Hz": {},
-    "1000Hz": {"frequency": 1000},
-    "4000Hz": {"frequency": 4000},
-    "wall": {"realtime": 1},
-}
+HOST_MODES = {**MODES, "1000Hz": {"frequency": 1000}}
 
 
 @dataclass
@@ -151,10 +147,10 @@ def test_every_host_is_listed():
     assert sorted(HOSTS) == sorted(source.stem for source in (TESTS / "hosts").glob("*.c*"))
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", HOST_MODES)
 @pytest.mark.parametrize("name", HOSTS)
 def test_host(name, mode):
-    result = profiled(command_for(name), check=False, timeout=30, **MODES[mode])
+    result = profiled(command_for(name), check=False, timeout=30, **HOST_MODES[mode])
     if (result.status, result.stdout, result.stderr) != (0, "ok\n", ""):
         alone = run(*command_for(name), check=False)
         pytest.fail(f"{result}\nwithout the library: {alone}", pytrace=False)

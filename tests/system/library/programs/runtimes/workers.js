@@ -1,0 +1,18 @@
+// Works on the main thread and in a worker, and runs a child process.
+const { execFileSync } = require("node:child_process");
+const { Worker, isMainThread, parentPort } = require("node:worker_threads");
+
+function crunch() {
+  let sum = 0;
+  for (let i = 0; i < 1000000; i++) {
+    sum = (sum + JSON.stringify([i]).length) % 1000003;
+  }
+  return sum;
+}
+
+if (isMainThread) {
+  new Worker(__filename).on("message", console.log);
+  console.log(crunch(), execFileSync("echo", ["child"]).toString());
+} else {
+  parentPort.postMessage(crunch());
+}
