@@ -13,7 +13,14 @@ struct folded_reader {
     struct profile *profile;
     struct key_table names; /* numbered as the locations are */
     ARRAY(uint32_t) stack;
+    size_t lines, lines_with_two_counts;
 };
+
+/* Some languages' names begin with the same sign. */
+static bool is_comment(struct bytes line)
+{
+    return line.data[0] == '#' && (!memchr(line.data, ';', line.size) || isblank(line.data[1]));
+}
 
 /* Skips blank lines and comments. Returns an empty line at the end. */
 static struct bytes next_line(struct bytes *text, size_t *number)
@@ -25,7 +32,7 @@ static struct bytes next_line(struct bytes *text, size_t *number)
         ++*number;
         if (line.size >= mark && memcmp(line.data, BYTE_ORDER_MARK, mark) == 0)
             line = (struct bytes){line.data + mark, line.size - mark};
-        if (line.size && line.data[0] != '#')
+        if (line.size && !is_comment(line))
             return line;
     }
     return *text;
@@ -84,6 +91,9 @@ static bool add_line(struct folded_reader *reader, struct bytes line, struct err
     if (!split_count(&line, &count))
         return fail(error, "folded stacks must end with a blank and a whole number");
 
+    reader->lines++;
+    reader->lines_with_two_counts +=
+        split_count(&(struct bytes){line.data, line.size}, &(int64_t){0});
     reader->stack.count = 0;
     while (line.size) {
         const uint8_t *separator = memrchr(line.data, ';', line.size);
@@ -113,6 +123,9 @@ bool read_folded(struct profile *profile, struct bytes input, struct error *erro
     profile_add_type(profile, "samples", "count");
     for (struct bytes line; ok && (line = next_line(&input, &number)).size;)
         ok = add_line(&reader, line, error) || fail(error, "line %zu: %s", number, error->text);
+    if (reader.lines > 1 && reader.lines_with_two_counts == reader.lines)
+        profile_add_comment(profile, "Every line ends in two numbers, as in a differential file; "
+                                     "the first is read as part of the name.");
     key_table_release(&reader.names);
     free(reader.stack.items);
     return ok;

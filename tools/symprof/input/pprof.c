@@ -11,6 +11,7 @@ struct pprof_reader {
     struct message file;
     struct message spans[PPROF_DOC_URL + 1]; /* from the first field of each number to the last */
     ARRAY(const char *) strings;
+    uint64_t text_allowance; /* how many more bytes of strings the tables may refer to */
     struct id_map mappings, functions, locations;
     struct pprof_comments comments;
     ARRAY(struct line) lines;
@@ -36,6 +37,17 @@ static const char *string_at(const struct pprof_reader *reader, uint64_t index)
         return reader->strings.items[index];
     reject(reader, "it refers to a string that it lacks, so it may be cut short");
     return intern("");
+}
+
+/* For a string that is then searched or hashed, which a small file could ask for without end. */
+static const char *text_at(struct pprof_reader *reader, uint64_t index)
+{
+    const char *text = string_at(reader, index);
+
+    if (__builtin_sub_overflow(reader->text_allowance, strlen(text), &reader->text_allowance))
+        reject(reader, intern_format("its names add up to more than the limit of %d times its size",
+                                     MAX_TEXT_RATIO));
+    return text;
 }
 
 static void define(const struct pprof_reader *reader, struct id_map *map, uint64_t id, uint32_t own)
@@ -108,8 +120,8 @@ static void read_header_field(struct pprof_reader *reader, const struct field *f
     case PPROF_COMMENT: {
         struct message indices = field_numbers(field);
 
-        for (uint64_t index; message_next_varint(&indices, &index);)
-            pprof_comments_add(&reader->comments, profile, string_at(reader, index));
+        for (uint64_t index; !*indices.problem && message_next_varint(&indices, &index);)
+            pprof_comments_add(&reader->comments, profile, text_at(reader, index));
         break;
     }
     default:
@@ -123,8 +135,8 @@ static void read_mapping(struct pprof_reader *reader, struct message message)
 
     message_read_numbers(message, fields, COUNT_OF(fields));
     struct mapping mapping = {
-        .path = string_at(reader, fields[PPROF_MAPPING_FILENAME]),
-        .build_id = string_at(reader, fields[PPROF_MAPPING_BUILD_ID]),
+        .path = text_at(reader, fields[PPROF_MAPPING_FILENAME]),
+        .build_id = text_at(reader, fields[PPROF_MAPPING_BUILD_ID]),
         .start = fields[PPROF_MAPPING_MEMORY_START],
         .limit = fields[PPROF_MAPPING_MEMORY_LIMIT],
         .offset = fields[PPROF_MAPPING_FILE_OFFSET],
@@ -143,9 +155,9 @@ static void read_function(struct pprof_reader *reader, struct message message)
 
     message_read_numbers(message, fields, COUNT_OF(fields));
     struct function function = {
-        .name = string_at(reader, fields[PPROF_FUNCTION_NAME]),
-        .system_name = string_at(reader, fields[PPROF_FUNCTION_SYSTEM_NAME]),
-        .file = string_at(reader, fields[PPROF_FUNCTION_FILENAME]),
+        .name = text_at(reader, fields[PPROF_FUNCTION_NAME]),
+        .system_name = text_at(reader, fields[PPROF_FUNCTION_SYSTEM_NAME]),
+        .file = text_at(reader, fields[PPROF_FUNCTION_FILENAME]),
         .start_line = (int64_t)fields[PPROF_FUNCTION_START_LINE],
     };
     if (!*function.name)
@@ -344,6 +356,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     const char *problem = NULL;
     struct pprof_reader reader = {profile, .file = {input.data, input.data + input.size, &problem}};
 
+    reader.text_allowance = MAX_TEXT_RATIO * (uint64_t)input.size;
     find_spans(&reader);
     read_each(&reader, PPROF_STRING_TABLE, read_string);
     read_header(&reader);

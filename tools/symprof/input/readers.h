@@ -10,6 +10,7 @@ enum {
     MAX_INPUT_SIZE = 1 << 30,
     MAX_GZIP_RATIO = 200, /* for what inflates to more than GZIP_FREE_SIZE */
     GZIP_FREE_SIZE = 64 << 20,
+    MAX_TEXT_RATIO = 200, /* of all names and paths, counted at each use, to the file */
     MAX_STRINGS = 1 << 23,
     MAX_STACK_DEPTH = 100000,
     MAX_INLINE_DEPTH = 1000,

@@ -112,10 +112,10 @@ uint32_t profile_add_stack(struct profile *profile, const uint32_t *locations, s
 static int compare_labels(const void *left, const void *right, void *unused)
 {
     const struct label *a = left, *b = right;
-    int order = strcmp(a->key, b->key);
+    int order = a->key == b->key ? 0 : strcmp(a->key, b->key);
 
     (void)unused;
-    if (!order)
+    if (!order && a->text != b->text)
         order = strcmp(a->text, b->text);
     return order ? order : COMPARE(a->number, b->number);
 }

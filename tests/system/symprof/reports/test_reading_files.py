@@ -45,6 +45,11 @@ def test_forms_of_one_profile(save, content):
     assert piped.stdout.decode() == symprof("--collapsed", path).stdout
 
 
+def test_folded_lines_that_could_be_misread(save):
+    assert stacks(save("#note 1\n# a;b 2\n#private;f 3\n")) == {"#private;f": 3}
+    assert "two numbers" in report(save("a;b 1 2\na;c 3 4\n"))["header"][0]
+
+
 def test_sparse_ids_and_unpacked_fields_in_any_order(save):
     fields = [
         (2, wire.field(1, 2**63) + wire.field(1, 7) + wire.field(2, 5)),
@@ -145,6 +150,9 @@ DAMAGED = {
     "line 1: folded stacks must end": "a;b 1,5\n",
     "limit of 100000 frames": deep_stack(100001),
     "limit of 2^61": f"a {2**61}\nb 1\n",
+    "200 times its size": BARE
+    + wire.field(6, b"x" * 100000)
+    + wire.field(13, wire.varint(len(wire.Fields(BARE).repeated[6])) * 100000),
     "live profile": b"SAMPLIVE" + bytes(10),
 }
 

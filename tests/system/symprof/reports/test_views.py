@@ -104,7 +104,7 @@ def test_callers_lead_through_libraries_to_own_lines(save):
         "       300 50.00% 30.00%  <- strdup (libc.so.6)",
         "       300 50.00% 30.00%    <- copy app.cc:12",
         "       200 33.33% 20.00%  <- push_back (app)",
-        "       200 33.33% 20.00%    <- fill app.cc:30 ",
+        "       200 33.33% 20.00%    <- fill app.cc:30",
         "       100 16.67% 10.00%  <- copy app.cc:12",
         "",
         "Calling lines in your own code:",
