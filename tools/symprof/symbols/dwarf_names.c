@@ -53,16 +53,11 @@ const char *dwarf_names_path(struct dwarf_names *names, Dwarf_Die *unit, const c
 const char *dwarf_names_file(struct dwarf_names *names, Dwarf_Attribute *attribute)
 {
     Dwarf_Word number;
-    Dwarf_Die unit, skeleton;
+    Dwarf_Die unit;
     Dwarf_Files *files;
-    uint8_t type;
     if (dwarf_formudata(attribute, &number) != 0 ||
         !dwarf_cu_die(attribute->cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL))
         return intern("");
-    if (!dwarf_hasattr(&unit, DW_AT_stmt_list) &&
-        dwarf_cu_info(attribute->cu, NULL, &type, NULL, &skeleton, NULL, NULL, NULL) == 0 &&
-        type == DW_UT_split_compile)
-        unit = skeleton;
     Dwarf_Die twin = line_prefetch_unit(names->prefetch, &unit);
     if (dwarf_getsrcfiles(&twin, &files, NULL) != 0)
         return intern("");

@@ -16,12 +16,14 @@ struct gathering {
     ARRAY(size_t) spot_places; /* in their routines' arrays */
 };
 
-/* The name without what was added to tell it from its namesakes also matches. */
+/* The name without what was added to tell it from its namesakes also matches, and so does one that
+ * is pasted from a report, though "app+0x10" means something else as a pattern. */
 static bool frame_matches(const struct report *report, const regex_t *pattern,
                           const struct frame *frame)
 {
     return frame->function != NO_ID &&
-           (pattern_matches(pattern, frame->name) ||
+           (strcmp(frame->name, report->options->pattern) == 0 ||
+            pattern_matches(pattern, frame->name) ||
             pattern_matches(pattern, report->profile->functions.items[frame->function].name));
 }
 
