@@ -10,37 +10,35 @@
 #include "util/text.h"
 
 enum { CXX_STYLE = DMGL_ANSI | DMGL_RET_DROP };
-enum { RUST_HASH_LENGTH = 17 }; /* "h" and 16 hex digits, before the closing "E" */
+enum { RUST_HASH_DIGITS = 16 };
 
-static bool demangle_rust(const char *symbol, struct source_name *result)
+bool demangle_is_legacy_rust(const char *symbol)
 {
-    char *name = rust_demangle(symbol, DMGL_NO_OPTS);
-    if (!name)
+    if (!starts_with(symbol, "_ZN"))
         return false;
-    result->name = intern_owned(name);
-    const char *end = strrchr(symbol, 'E');
-    if (starts_with(symbol, "_ZN") && end && end - symbol > RUST_HASH_LENGTH)
-        result->hash = intern_bytes(end - RUST_HASH_LENGTH, RUST_HASH_LENGTH);
-    return true;
+    for (const char *at = symbol; (at = strstr(at, "17h"));) {
+        at += strlen("17h");
+        if (strspn(at, "0123456789abcdef") == RUST_HASH_DIGITS && at[RUST_HASH_DIGITS] == 'E')
+            return true;
+    }
+    return false;
 }
 
-struct source_name demangle(const char *symbol)
+const char *demangle(const char *symbol)
 {
-    struct source_name result = {intern(symbol), intern(""), false};
     /* Rust first: its legacy symbols are valid C++ ones too. */
-    if (symbol[0] == '_' && !demangle_rust(symbol, &result)) {
-        char *name = cplus_demangle_v3(symbol, CXX_STYLE);
-        if (name)
-            result.name = intern_owned(name);
-    }
-    result.is_mangled = strcmp(result.name, symbol) != 0;
-    return result;
+    char *name = starts_with(symbol, "_R") || demangle_is_legacy_rust(symbol)
+                     ? rust_demangle(symbol, DMGL_NO_OPTS)
+                     : NULL;
+    if (!name)
+        name = cplus_demangle_v3(symbol, CXX_STYLE);
+    return name ? intern_owned(name) : NULL;
 }
 
 const char *demangle_parameters(const char *symbol)
 {
-    struct source_name source = demangle(symbol);
-    char *whole = source.is_mangled && !*source.hash
+    const char *name = demangle(symbol);
+    char *whole = name && !demangle_is_legacy_rust(symbol)
                       ? cplus_demangle_v3(symbol, CXX_STYLE | DMGL_PARAMS)
                       : NULL;
     if (!whole)
@@ -49,7 +47,7 @@ const char *demangle_parameters(const char *symbol)
     if (clone)
         *clone = '\0';
     const char *parameters =
-        intern(starts_with(whole, source.name) ? whole + strlen(source.name) : strrchr(whole, '('));
+        intern(starts_with(whole, name) ? whole + strlen(name) : strrchr(whole, '('));
     free(whole);
     return parameters;
 }

@@ -4,15 +4,12 @@
 
 #include <stdbool.h>
 
-/* Strings are interned. */
-struct source_name {
-    const char *name; /* with scopes and template arguments, without a return type */
-    const char *hash; /* all that tells instances apart in Rust's legacy mangling, or "" */
-    bool is_mangled;
-};
+/* With scopes and template arguments, but without a return type or parameters. Interned, and NULL
+ * if the symbol is not mangled. */
+const char *demangle(const char *symbol);
 
-/* A symbol that is not mangled is its own name. */
-struct source_name demangle(const char *symbol);
+/* Such a symbol lacks a generic function's type arguments, and ends in a hash instead. */
+bool demangle_is_legacy_rust(const char *symbol);
 
 /* What sets an overload apart from its namesakes, as in "(int) const"; or "". Interned. */
 const char *demangle_parameters(const char *symbol);

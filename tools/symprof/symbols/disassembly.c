@@ -124,7 +124,7 @@ bool disassemble(struct disassembler *disassembler, uint32_t mapping,
                  const struct sampled_address *addresses, size_t count, instruction_list *result,
                  struct error *error)
 {
-    if (!open_module(disassembler, mapping, error))
+    if (!open_module(disassembler, mapping, error) || !disassembler->module)
         return false;
     struct listing listing = {
         .module = disassembler->module, .addresses = addresses, .count = count, .result = result};

@@ -104,7 +104,9 @@ static bool is_type(int tag)
 static const char *linkage_name(Dwarf_Die *die)
 {
     const char *name = text_attribute(die, DW_AT_linkage_name);
-    return name ? name : text_attribute(die, DW_AT_MIPS_linkage_name);
+    if (!name)
+        name = text_attribute(die, DW_AT_MIPS_linkage_name);
+    return symbol_without_clone_suffix(name ? name : "");
 }
 
 /* gcc gives no linkage name to a function that is local to its file, such as a lambda. */
@@ -126,9 +128,9 @@ static const char *qualified_name(struct dwarf_names *names, Dwarf_Die *function
         const char *name = dwarf_diename(&scope);
         int tag = dwarf_tag(&scope);
         if (tag == DW_TAG_subprogram) {
-            const char *symbol = linkage_name(&scope);
-            prefix = intern_format("%s::", symbol ? demangle(symbol).name
-                                                  : qualified_name(names, &scope, nesting + 1));
+            name = demangle(linkage_name(&scope));
+            prefix =
+                intern_format("%s::", name ? name : qualified_name(names, &scope, nesting + 1));
         } else if (tag == DW_TAG_namespace) {
             prefix = intern_format("%s%s::", prefix, name ? name : "(anonymous namespace)");
         } else if (is_type(tag) && name) {
@@ -148,19 +150,16 @@ static struct function read_function(struct dwarf_names *names, Dwarf_Die *die)
         .file = dwarf_names_file(names, dwarf_attr_integrate(die, DW_AT_decl_file, &file)),
         .start_line = dwarf_number(die, DW_AT_decl_line),
     };
-    const char *symbol = linkage_name(die);
-    struct source_name source = demangle(symbol ? symbol_without_clone_suffix(symbol) : "");
+    function.system_name = linkage_name(die);
+    function.name = demangle(function.system_name);
     /* A linkage name that is not mangled is an assembler's alias, such as glibc's __GI_memcpy. */
-    if (!source.is_mangled) {
+    if (!function.name) {
         function.name = function.system_name = qualified_name(names, die, 0);
-        return function;
+    } else if (demangle_is_legacy_rust(function.system_name) && !ends_with(function.name, ">")) {
+        const char *own = text_attribute(die, DW_AT_name);
+        if (own && strchr(own, '<'))
+            function.name = intern_format("%s%s", function.name, strchr(own, '<'));
     }
-    function.system_name = symbol_without_clone_suffix(symbol);
-    function.name = source.name;
-    /* Rust's legacy symbols leave out the type arguments that DWARF has. */
-    const char *own = *source.hash ? text_attribute(die, DW_AT_name) : NULL;
-    if (own && strchr(own, '<') && !ends_with(source.name, ">"))
-        function.name = intern_format("%s%s", source.name, strchr(own, '<'));
     return function;
 }
 

@@ -105,10 +105,9 @@ bool module_find_symbol(struct module *module, uint64_t address, struct symbol *
 
 static const char *name_for_symbol(const char *symbol)
 {
-    if (!ends_with(symbol, PLT_SUFFIX))
-        return demangle(symbol).name;
-    const char *target = intern_bytes(symbol, strlen(symbol) - strlen(PLT_SUFFIX));
-    return intern_format("%s" PLT_SUFFIX, demangle(target).name);
+    const char *suffix = ends_with(symbol, PLT_SUFFIX) ? PLT_SUFFIX : "";
+    const char *name = demangle(intern_bytes(symbol, strlen(symbol) - strlen(suffix)));
+    return name ? intern_format("%s%s", name, suffix) : symbol;
 }
 
 /* Their cost then goes to the line of the call. */

@@ -13,6 +13,9 @@ enum {
     MAX_DETAIL = 6,
 };
 
+/* The characters that can begin something other than plain text. */
+#define SPECIAL "<>()[-o"
+
 /* The length of an operator's name at `at`, such as "operator<<", whose brackets do not pair. */
 static size_t operator_length(const char *name, const char *at)
 {
@@ -34,7 +37,7 @@ static const char *skip_list(const char *name, const char *open)
 {
     char opening = *open, closing = opening == '<' ? '>' : ')';
     size_t depth = 0;
-    for (const char *at = open; *at;) {
+    for (const char *at = open; *(at += strcspn(at, SPECIAL));) {
         size_t length = operator_length(name, at);
         if (length == 0 && *at == opening)
             depth++;
@@ -87,7 +90,8 @@ static const char *name_in_detail(const char *name, size_t detail)
     char *result = xcalloc(strlen(name) + 1, 1), *out = result;
     size_t depth = 0;
     for (const char *at = name; *at;) {
-        size_t length = operator_length(name, at);
+        size_t length = strcspn(at, SPECIAL);
+        length = length ? length : operator_length(name, at);
         const char *end = length ? NULL : find_omission(name, at, depth, detail);
         if (end) {
             /* The blank of "operator< <T>" and the colons of Rust's "sort::<T>" go too. */
@@ -117,7 +121,7 @@ struct naming {
     struct function *function;
     const char *whole;
     const char *identity; /* the whole name, with what else only tells instances apart */
-    const char *shown;
+    const char *shown, *longer;
 };
 
 /* Orders by shown name, then by identity. Any order of interned strings will do. */
@@ -145,15 +149,15 @@ static void separate(struct naming *group, size_t count, size_t detail)
             group[i].shown = intern_format("%s #%06x", group[i].shown, checksum(group[i].identity));
         return;
     }
-    const char *first = name_in_detail(group[0].whole, detail);
     bool parts_them = false;
-    for (size_t i = 1; i < count && !parts_them; i++)
-        parts_them = name_in_detail(group[i].whole, detail) != first;
-    for (size_t i = 0; i < count && parts_them; i++) {
-        const char *longer = name_in_detail(group[i].whole, detail);
-        if (strlen(longer) <= READABLE_NAME)
-            group[i].shown = longer;
+    for (size_t i = 0; i < count; i++) {
+        bool repeats = i > 0 && group[i].whole == group[i - 1].whole;
+        group[i].longer = repeats ? group[i - 1].longer : name_in_detail(group[i].whole, detail);
+        parts_them |= group[i].longer != group[0].longer;
     }
+    for (size_t i = 0; i < count && parts_them; i++)
+        if (strlen(group[i].longer) <= READABLE_NAME)
+            group[i].shown = group[i].longer;
 }
 
 static bool separate_clashes(struct naming *namings, size_t count, size_t detail)
@@ -176,14 +180,13 @@ static bool separate_clashes(struct naming *namings, size_t count, size_t detail
 static const char *whole_name_of_old(const struct profile *profile, const struct function *function)
 {
     const char *symbol = *function->system_name ? function->system_name : function->name;
-    if (!*function->name || function->name == symbol) {
-        struct source_name source = demangle(symbol);
-        return source.is_mangled ? source.name : NULL;
-    }
-    if (profile->processes.count == 0)
+    if (!*function->name || function->name == symbol)
+        return demangle(symbol);
+    if (profile->processes.count == 0 || demangle_is_legacy_rust(symbol))
         return NULL;
-    struct source_name source = demangle(symbol);
-    return *source.hash || !strchr(source.name, '<') ? NULL : source.name;
+    const char *whole = demangle(symbol);
+    whole = whole ? whole : symbol;
+    return strchr(whole, '<') ? whole : NULL;
 }
 
 void shorten_names(struct profile *profile, size_t first_new)
@@ -197,10 +200,11 @@ void shorten_names(struct profile *profile, size_t first_new)
         if (!*function->system_name)
             function->system_name = function->name;
         /* Without DWARF, instances of a generic Rust function may differ only in their symbols. */
-        bool is_opaque = function->start_line == 0 && *demangle(function->system_name).hash;
+        bool is_opaque =
+            function->start_line == 0 && demangle_is_legacy_rust(function->system_name);
         ARRAY_PUSH(namings,
                    (struct naming){function, whole, is_opaque ? function->system_name : whole,
-                                   short_name(whole)});
+                                   short_name(whole), NULL});
     }
     for (size_t detail = 1; detail <= MAX_DETAIL + 1; detail++)
         if (!separate_clashes(namings.items, namings.count, detail))

@@ -88,7 +88,7 @@ static void add_sample(struct gathering *gathering, size_t index)
         const struct frame *leaf = &report->frames.items[sample->frames[0]];
         const struct frame *frame = &report->frames.items[sample->frames[depth]];
         uint32_t id = gathering->routine_of_frame[sample->frames[depth]];
-        if (id != NO_ID) {
+        if (id < gathering->routines.count) {
             bool is_leaf = gathering->kind == SPOT_LINE ? depth == 0 : is_in_leaf_code;
             count_once(&gathering->routines.items[id].cost, report, index, is_leaf);
             count_once(&find_spot(gathering, id, frame)->cost, report, index, is_leaf);

@@ -16,6 +16,7 @@ template <typename Number> Number median(std::vector<Number> numbers)
 }
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it is only compiled.
 int main(int argc, char **argv)
 {
     std::map<std::string, std::vector<int>> lengths;

@@ -1,5 +1,7 @@
 // Spends its time in one JavaScript function, called from another.
 
+/* global process */
+
 /** @param {number} seed */
 function churn(seed) {
   let value = seed;

@@ -44,7 +44,7 @@ APART void overloaded(int value)
 
 APART void overloaded(const char *text)
 {
-    sink = *text;
+    sink = *text == 0;
 }
 
 namespace
