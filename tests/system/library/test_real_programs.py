@@ -62,7 +62,7 @@ def test_xz_workers_that_block_every_signal(compare):
 
 
 def test_node(compare):
-    profile = compare(require_program("node"), RUNTIMES / "workers.js")
+    profile = compare(require_program("node"), RUNTIMES / "workers.mjs")
     assert len({sample.labels["tid"] for sample in profile.samples}) >= 2
 
 

@@ -16,7 +16,7 @@ extern "C" NOINLINE void allocate_blocks()
 {
     std::vector<void *> blocks(4000);
 
-    FOR_CPU_MS(200) {
+    FOR_CPU_MS (200) {
         for (size_t i = 0; i < blocks.size(); i++)
             blocks[i] = malloc(200 + i * 37 % 3000);
         for (void *block : blocks)
@@ -26,7 +26,7 @@ extern "C" NOINLINE void allocate_blocks()
 
 extern "C" NOINLINE void compare_names(const char *left, const char *right)
 {
-    FOR_CPU_MS(200) {
+    FOR_CPU_MS (200) {
         for (int i = 0; i < 1000; i++)
             expect(strcmp(left + i, right + i) == 0, "equal names differ");
     }
@@ -34,7 +34,7 @@ extern "C" NOINLINE void compare_names(const char *left, const char *right)
 
 extern "C" NOINLINE void cast_shapes(Shape *volatile shape)
 {
-    FOR_CPU_MS(200) {
+    FOR_CPU_MS (200) {
         for (int i = 0; i < 10000; i++)
             REQUIRE(dynamic_cast<Polygon *>(shape) != nullptr);
     }

@@ -25,7 +25,8 @@ static void unload(const char *unused)
 
 static void print_result(int result)
 {
-    printf("%d%s%s\n", result, result || !errno ? "" : " ", result || !errno ? "" : strerror(errno));
+    printf("%d%s%s\n", result, result || !errno ? "" : " ",
+           result || !errno ? "" : strerror(errno));
 }
 
 static void start(const char *path)

@@ -36,7 +36,7 @@ static NOINLINE void in_kernel(const char *ms)
     static char buffer[1 << 20];
     int fd = open("/dev/zero", O_RDONLY);
 
-    FOR_CPU_MS(number(ms))
+    FOR_CPU_MS (number(ms))
         REQUIRE(read(fd, buffer, sizeof buffer) == sizeof buffer);
     close(fd);
 }
@@ -89,7 +89,7 @@ static NOINLINE void branches(const char *argument)
 {
     static __thread uint64_t seed;
 
-    FOR_CPU_MS(number(second_part(argument))) {
+    FOR_CPU_MS (number(second_part(argument))) {
         seed = seed * 6364136223846793005u + 1442695040888963407u;
         go_on(number(argument), seed ^ seed >> 32);
     }

@@ -1,6 +1,8 @@
 // Works on the main thread and in a worker, and runs a child process.
-const { execFileSync } = require("node:child_process");
-const { Worker, isMainThread, parentPort } = require("node:worker_threads");
+import console from "node:console";
+import { URL } from "node:url";
+import { execFileSync } from "node:child_process";
+import { Worker, isMainThread, parentPort } from "node:worker_threads";
 
 function crunch() {
   let sum = 0;
@@ -11,7 +13,7 @@ function crunch() {
 }
 
 if (isMainThread) {
-  new Worker(__filename).on("message", console.log);
+  new Worker(new URL(import.meta.url)).on("message", console.log);
   console.log(crunch(), execFileSync("echo", ["child"]).toString());
 } else {
   parentPort.postMessage(crunch());
