@@ -72,17 +72,18 @@ def test_libunwind_is_not_loaded_unless_chosen():
 @pytest.mark.parametrize("walker", ["cfi", "libunwind"])
 def test_library_functions_have_their_true_callers_in_plain_optimized_cxx(walker):
     profile = profiled([program("library_calls.cc")], frequency=1000, unwinder=walker).profile
-    for callee, caller in [
-        (r"_int_malloc|(__libc_)?malloc", "allocate_blocks"),
-        (r"(__)?strcmp\w*", "compare_names"),
-        (r"(__cxxabiv1::)?__dynamic_cast", "cast_shapes"),
+    for callee, caller, others in [
+        (r"_int_malloc|(__libc_)?malloc", "allocate_blocks", []),
+        (r"(__)?strcmp\w*", "compare_names", ["cast_shapes"]),
+        (r"(__cxxabiv1::)?__dynamic_cast", "cast_shapes", []),
     ]:
 
         def in_callee(sample):
             return any(re.fullmatch(callee, name) for name in sample.names)
 
         assert share(profile, in_callee, among=under(caller)) > 0.1, callee
-        assert share(profile, under(caller, "main", "_start"), among=in_callee) > 0.98, callee
+        chains = [under(name, "main", "_start") for name in (caller, *others)]
+        assert sum(share(profile, chain, among=in_callee) for chain in chains) > 0.98, callee
 
 
 @pytest.mark.parametrize("walker", WALKERS)

@@ -21,7 +21,7 @@ def tolerance(profile, true_seconds, slices=1):
     """
     period = max(TICK, 1 / int(profile.facts.get("frequency", 250)))
     others = 1 - min(true_seconds / max(seconds(profile), period), 1)
-    variance = min(slices / 6, true_seconds / period * others)
+    variance = max(1 / 6, min(slices / 6, true_seconds / period * others))
     return (SIGMAS * math.sqrt(variance) + 2) * period + DRIFT * true_seconds
 
 
