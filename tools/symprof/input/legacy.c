@@ -3,12 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/metadata.h"
 #include "input/legacy_text.h"
 #include "util/text.h"
 
 enum { HEADER_SIZE = 1, HEADER_VERSION, HEADER_PERIOD, HEADER_WORDS = 5, MAX_HEADER_WORDS = 64 };
 enum { RECORD_COUNT, RECORD_DEPTH, RECORD_STACK };
-enum { VERSION_JAVA = 1, MAX_PERIOD_US = 1000000000 };
+enum { VERSION_JAVA = 1, MAX_PERIOD_US = 1000000000, USUAL_TICK_US = 4000 };
+/* Where gperftools stops walking, depending on its unwinder. */
+enum { LEAST_CUT_DEPTH = 253, GREATEST_CUT_DEPTH = 254 };
 
 /* Old versions of gperftools left their own handler on the stack. */
 #define HANDLER_FRAMES "ProfileData::Add|(ProfileData|CpuProfiler)::prof_handler"
@@ -78,8 +81,13 @@ static bool read_header(struct legacy_reader *reader, struct profile *profile, s
     profile_add_type(profile, "cpu", "nanoseconds");
     profile->period_type = profile->types.items[1];
     profile->period = (int64_t)period * 1000;
-    if (!reader->is_java)
-        profile->drop_frames = intern(HANDLER_FRAMES);
+    if (reader->is_java)
+        return true;
+    profile->drop_frames = intern(HANDLER_FRAMES);
+    if (period < USUAL_TICK_US)
+        profile_add_comment(profile,
+                            "If gperftools wrote this, the times may be too low: it records the "
+                            "rate asked for, but gets at most the kernel's tick, often 250 Hz.");
     return true;
 }
 
@@ -156,6 +164,14 @@ static uint32_t location_at(struct legacy_reader *reader, struct profile *profil
     return reader->locations.items[id];
 }
 
+static uint32_t cut_marker(struct profile *profile)
+{
+    struct function function = {.name = FRAME_TOO_DEEP, .system_name = FRAME_TOO_DEEP};
+    struct line line = {.function = profile_add_function(profile, &function)};
+
+    return profile_add_location(profile, NO_ID, 0, &line, 1);
+}
+
 static bool read_records(struct legacy_reader *reader, struct profile *profile, struct error *error)
 {
     bool skip_second = !reader->is_java && second_frame_is_false(reader);
@@ -178,6 +194,8 @@ static bool read_records(struct legacy_reader *reader, struct profile *profile, 
                 ARRAY_PUSH(reader->stack,
                            location_at(reader, profile, address - is_return_address));
         }
+        if (!reader->is_java && depth >= LEAST_CUT_DEPTH && depth <= GREATEST_CUT_DEPTH)
+            ARRAY_PUSH(reader->stack, cut_marker(profile));
         sample.stack = profile_add_stack(profile, reader->stack.items, reader->stack.count);
         if (!profile_add_sample(profile, sample, values, error))
             return false;

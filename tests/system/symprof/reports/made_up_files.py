@@ -13,9 +13,9 @@ MAPS = (
 START_NS = 1_700_000_000 * 10**9
 
 
-def legacy(records, word="<Q", text=MAPS, version=0, trailer=True):
-    """gperftools' format, at 100 Hz. A record is a count and then addresses, leaf first."""
-    words = [0, 3, version, 10000, 0]
+def legacy(records, word="<Q", text=MAPS, version=0, trailer=True, period_us=10000):
+    """gperftools' format. A record is a count and then addresses, leaf first."""
+    words = [0, 3, version, period_us, 0]
     for count, *stack in records:
         words += [count, len(stack), *stack]
     data = b"".join(struct.pack(word, value) for value in words + [0, 1, 0] * trailer)

@@ -117,6 +117,13 @@ def test_legacy_without_trailer_says_so(save):
     assert result["total"] == 50 * MS and "no trailer" in result["header"][0]
 
 
+def test_legacy_shows_what_gperftools_keeps_quiet(save):
+    records = [(1, *range(0x400100, 0x400100 + depth)) for depth in (252, 254, 300)]
+    assert costs(save(legacy(records)))["[truncated: too deep]"] == (0, 1)
+    assert "times may be too low" in symprof(save(legacy(RECORDS, period_us=250))).stdout
+    assert "times may be too low" not in symprof(save(legacy(RECORDS, period_us=4000))).stdout
+
+
 def test_legacy_java(save):
     text = " 0x3 GC\n 0x4 a.B.run(int) (B.java:17)\n"
     path = save(legacy([(2, 3, 4)], ">I", text, version=1))
