@@ -32,6 +32,9 @@ struct dwarf_index {
 
 static void add_scope(struct dwarf_index *index, Dwarf_Die *die, struct range_index *siblings)
 {
+    /* Most functions are mere declarations, which this tells much faster. */
+    if (!dwarf_hasattr(die, DW_AT_low_pc) && !dwarf_hasattr(die, DW_AT_ranges))
+        return;
     size_t count = siblings->ranges.count;
     Dwarf_Addr base, start, end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(die, at, &base, &start, &end)) > 0;)
@@ -169,6 +172,17 @@ void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames
     locate_address(index, &index->scopes.items[unit->item].die, address, &frames->items[0]);
 }
 
+/* The work that can go on while the line tables are parsed. */
+static void read_functions(struct dwarf_index *index, uint64_t address)
+{
+    const struct range *unit = range_index_find(&index->units, address);
+    for (uint32_t scope = unit ? find_function(index, (uint32_t)unit->item, address) : NO_ID;
+         scope != NO_ID;
+         scope = find_child(index, scope, DW_TAG_inlined_subroutine, SEARCHED, address))
+        if (index->scopes.items[scope].search == NOT_SEARCHED)
+            dwarf_names_add_function(&index->names, &index->scopes.items[scope].die);
+}
+
 void dwarf_index_expect(struct dwarf_index *index, const struct range_index *addresses)
 {
     struct key_table units = {0};
@@ -181,6 +195,8 @@ void dwarf_index_expect(struct dwarf_index *index, const struct range_index *add
         key_table_add(&units, &offset, sizeof offset, NULL);
     }
     index->names.prefetch = line_prefetch_start(index->own.dwarf, &units);
+    for (size_t i = 0; i < addresses->ranges.count; i++)
+        read_functions(index, addresses->ranges.items[i].start);
 }
 
 static void attach_shared_file(struct dwarf_index *index, const struct options *options)

@@ -145,11 +145,7 @@ static const char *qualified_name(struct dwarf_names *names, Dwarf_Die *function
 
 static struct function read_function(struct dwarf_names *names, Dwarf_Die *die)
 {
-    Dwarf_Attribute file;
-    struct function function = {
-        .file = dwarf_names_file(names, dwarf_attr_integrate(die, DW_AT_decl_file, &file)),
-        .start_line = dwarf_number(die, DW_AT_decl_line),
-    };
+    struct function function = {.start_line = dwarf_number(die, DW_AT_decl_line)};
     function.system_name = linkage_name(die);
     function.name = demangle(function.system_name);
     /* A linkage name that is not mangled is an assembler's alias, such as glibc's __GI_memcpy. */
@@ -163,19 +159,37 @@ static struct function read_function(struct dwarf_names *names, Dwarf_Die *die)
     return function;
 }
 
-struct function dwarf_names_function(struct dwarf_names *names, Dwarf_Die *die)
+/* All inlined copies of a function share one origin. */
+static Dwarf_Die origin_of(Dwarf_Die *die)
 {
-    /* All inlined copies of a function share one origin. */
     Dwarf_Attribute reference;
     Dwarf_Die origin;
-    if (dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &reference), &origin))
-        die = &origin;
+    return dwarf_formref_die(dwarf_attr(die, DW_AT_abstract_origin, &reference), &origin) ? origin
+                                                                                          : *die;
+}
+
+uint32_t dwarf_names_add_function(struct dwarf_names *names, Dwarf_Die *die)
+{
+    Dwarf_Die origin = origin_of(die);
     bool added;
-    uint32_t id =
-        key_table_add(&names->function_index, (const void *)&die->addr, sizeof die->addr, &added);
+    uint32_t id = key_table_add(&names->function_index, (const void *)&origin.addr,
+                                sizeof origin.addr, &added);
     if (added)
-        ARRAY_PUSH(names->functions, read_function(names, die));
-    return names->functions.items[id];
+        ARRAY_PUSH(names->functions, read_function(names, &origin));
+    return id;
+}
+
+struct function dwarf_names_function(struct dwarf_names *names, Dwarf_Die *die)
+{
+    uint32_t id = dwarf_names_add_function(names, die);
+    struct function *function = &names->functions.items[id];
+    if (!function->file) {
+        Dwarf_Die origin = origin_of(die);
+        Dwarf_Attribute file;
+        function->file =
+            dwarf_names_file(names, dwarf_attr_integrate(&origin, DW_AT_decl_file, &file));
+    }
+    return *function;
 }
 
 void dwarf_names_release(struct dwarf_names *names)

@@ -22,6 +22,9 @@ struct dwarf_names {
  * linkage name, or else the same. Both are "" if unknown. */
 struct function dwarf_names_function(struct dwarf_names *names, Dwarf_Die *die);
 
+/* The part of that work which needs no line table. Returns the index in `functions`. */
+uint32_t dwarf_names_add_function(struct dwarf_names *names, Dwarf_Die *die);
+
 /* The full interned path for an entry of a unit's file table, which may be NULL. */
 const char *dwarf_names_path(struct dwarf_names *names, Dwarf_Die *unit, const char *entry);
 

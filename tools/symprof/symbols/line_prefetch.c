@@ -4,7 +4,7 @@
 #include <sched.h>
 #include <stdlib.h>
 
-enum { MAX_WORKERS = 3, LEAST_UNITS_PER_WORKER = 4 };
+enum { MAX_WORKERS = 3, UNITS_PER_WORKER = 4 };
 
 struct worker {
     struct line_prefetch *prefetch;
@@ -64,7 +64,7 @@ static size_t workers_for(size_t units)
 {
     cpu_set_t cpus;
     size_t spare = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) - 1 : 0;
-    size_t useful = units / LEAST_UNITS_PER_WORKER;
+    size_t useful = (units + UNITS_PER_WORKER - 1) / UNITS_PER_WORKER;
     useful = useful < MAX_WORKERS ? useful : MAX_WORKERS;
     return spare < useful ? spare : useful;
 }

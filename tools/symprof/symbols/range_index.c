@@ -16,7 +16,13 @@ static int compare_ranges(const void *left, const void *right, void *unused)
 
 void range_index_sort(struct range_index *index)
 {
-    ARRAY_SORT(index->ranges, compare_ranges, NULL);
+    const struct range *ranges = index->ranges.items;
+    size_t ordered = 1;
+    while (ordered < index->ranges.count &&
+           compare_ranges(&ranges[ordered - 1], &ranges[ordered], NULL) <= 0)
+        ordered++;
+    if (ordered < index->ranges.count)
+        ARRAY_SORT(index->ranges, compare_ranges, NULL);
     uint64_t reach = 0;
     for (size_t i = 0; i < index->ranges.count; i++) {
         struct range *range = &index->ranges.items[i];

@@ -1,6 +1,7 @@
 #include "symbols/short_names.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,23 +14,30 @@ enum {
     MAX_DETAIL = 6,
 };
 
-/* The characters that can begin something other than plain text. */
-#define SPECIAL "<>()[-o"
-
-/* The length of an operator's name at `at`, such as "operator<<", whose brackets do not pair. */
-static size_t operator_length(const char *name, const char *at)
+/* The length of the text at `at` that holds no bracket that pairs. The signs of "operator<<", of
+ * "operator()" and of "->" are such text. */
+static size_t plain_length(const char *name, const char *at)
 {
-    static const char *const signs[] = {"<=>", "<<=", ">>=", "->*", "<<", ">>",
-                                        "<=",  ">=",  "->",  "()",  "<",  ">"};
-    if (starts_with(at, "->"))
-        return 2;
-    if (*at != 'o' || !starts_with(at, "operator") ||
-        (at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_')))
-        return 0;
+    static const bool is_special[UCHAR_MAX + 1] = {
+        ['\0'] = true, ['<'] = true, ['>'] = true, ['('] = true, [')'] = true, ['['] = true};
+    static const char *const signs[] = {"<=>", "<<=", ">>=", "<<", ">>", "()", "<", ">"};
+    const size_t word = strlen("operator");
+
+    size_t length = 0;
+    while (!is_special[(unsigned char)at[length]])
+        length++;
+    const char *sign = at + length;
+    if (*sign == '>' && length > 0 && sign[-1] == '-')
+        return length + 1;
+    if (length < word || memcmp(sign - word, "operator", word) != 0)
+        return length;
+    const char *start = sign - word;
+    if (start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
+        return length;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (starts_with(at + strlen("operator"), signs[i]))
-            return strlen("operator") + strlen(signs[i]);
-    return 0;
+        if (starts_with(sign, signs[i]))
+            return length + strlen(signs[i]);
+    return length;
 }
 
 /* What follows the bracket that closes the one at `open`; NULL if none does. */
@@ -37,8 +45,8 @@ static const char *skip_list(const char *name, const char *open)
 {
     char opening = *open, closing = opening == '<' ? '>' : ')';
     size_t depth = 0;
-    for (const char *at = open; *(at += strcspn(at, SPECIAL));) {
-        size_t length = operator_length(name, at);
+    for (const char *at = open; *at;) {
+        size_t length = plain_length(name, at);
         if (length == 0 && *at == opening)
             depth++;
         else if (length == 0 && *at == closing && --depth == 0)
@@ -82,7 +90,8 @@ static const char *find_omission(const char *name, const char *at, size_t depth,
     return NULL;
 }
 
-/* Keeps template arguments that are nested less than `detail` deep. */
+/* Keeps template arguments that are nested less than `detail` deep. NULL if those would make it
+ * too long to read. */
 static const char *name_in_detail(const char *name, size_t detail)
 {
     if (!strpbrk(name, "<(["))
@@ -90,8 +99,11 @@ static const char *name_in_detail(const char *name, size_t detail)
     char *result = xcalloc(strlen(name) + 1, 1), *out = result;
     size_t depth = 0;
     for (const char *at = name; *at;) {
-        size_t length = strcspn(at, SPECIAL);
-        length = length ? length : operator_length(name, at);
+        if (detail > 0 && out - result > READABLE_NAME) {
+            free(result);
+            return NULL;
+        }
+        size_t length = plain_length(name, at);
         const char *end = length ? NULL : find_omission(name, at, depth, detail);
         if (end) {
             /* The blank of "operator< <T>" and the colons of Rust's "sort::<T>" go too. */
@@ -121,7 +133,8 @@ struct naming {
     struct function *function;
     const char *whole;
     const char *identity; /* the whole name, with what else only tells instances apart */
-    const char *shown, *longer;
+    const char *shown;
+    const char *longer; /* at the last detail tried; NULL once that is too long */
 };
 
 /* Orders by shown name, then by identity. Any order of interned strings will do. */
@@ -151,12 +164,14 @@ static void separate(struct naming *group, size_t count, size_t detail)
     }
     bool parts_them = false;
     for (size_t i = 0; i < count; i++) {
-        bool repeats = i > 0 && group[i].whole == group[i - 1].whole;
-        group[i].longer = repeats ? group[i - 1].longer : name_in_detail(group[i].whole, detail);
+        if (i > 0 && group[i].whole == group[i - 1].whole)
+            group[i].longer = group[i - 1].longer;
+        else if (group[i].longer)
+            group[i].longer = name_in_detail(group[i].whole, detail);
         parts_them |= group[i].longer != group[0].longer;
     }
     for (size_t i = 0; i < count && parts_them; i++)
-        if (strlen(group[i].longer) <= READABLE_NAME)
+        if (group[i].longer)
             group[i].shown = group[i].longer;
 }
 
@@ -204,7 +219,7 @@ void shorten_names(struct profile *profile, size_t first_new)
             function->start_line == 0 && demangle_is_legacy_rust(function->system_name);
         ARRAY_PUSH(namings,
                    (struct naming){function, whole, is_opaque ? function->system_name : whole,
-                                   short_name(whole), NULL});
+                                   short_name(whole), whole});
     }
     for (size_t detail = 1; detail <= MAX_DETAIL + 1; detail++)
         if (!separate_clashes(namings.items, namings.count, detail))
