@@ -14,7 +14,7 @@
  * Its children are listed when an address first falls in it. */
 struct scope {
     Dwarf_Die die;
-    enum search { NOT_SEARCHED, SEARCHED, SEARCHED_EVERYWHERE } search;
+    enum search { NOT_SEARCHED, SEARCHED, SEARCHED_THOROUGHLY } search;
     struct range_index children;
     /* Of a function or an inlined call: the function, and where it is called. Read on first use. */
     struct source_frame *call;
@@ -53,21 +53,40 @@ static bool is_mere_container(int tag)
 
 struct gathering {
     int tag;
-    bool everywhere; /* also inside types and functions, which make up most of a unit */
+    bool is_thorough; /* also looks inside functions and types */
+    bool is_cxx;
     struct range_index found;
 };
+
+/* Classes are most of a C++ unit, but only local and unnamed ones define their methods inside. */
+static bool may_hold_code(const struct gathering *gathering, Dwarf_Die *parent, Dwarf_Die *die)
+{
+    if (is_mere_container(dwarf_tag(die)))
+        return true;
+    if (!gathering->is_thorough || !dwarf_haschildren(die))
+        return false;
+    if (!gathering->is_cxx || dwarf_tag(die) == DW_TAG_subprogram ||
+        !dwarf_hasattr(die, DW_AT_name))
+        return true;
+    return dwarf_tag(parent) != DW_TAG_namespace && dwarf_tag(parent) != DW_TAG_compile_unit;
+}
 
 static void gather(struct dwarf_index *index, struct gathering *gathering, Dwarf_Die *parent,
                    int depth)
 {
     Dwarf_Die die;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
-        int tag = dwarf_tag(&die);
-        if (tag == gathering->tag)
+        if (dwarf_tag(&die) == gathering->tag)
             add_scope(index, &die, &gathering->found);
-        if ((gathering->everywhere || is_mere_container(tag)) && depth < MAX_DIE_DEPTH)
+        if (depth < MAX_DIE_DEPTH && may_hold_code(gathering, parent, &die))
             gather(index, gathering, &die, depth + 1);
     }
+}
+
+static bool is_cxx(int language)
+{
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14;
 }
 
 /* For a unit that is split into a .dwo file, the part that is there. */
@@ -93,10 +112,12 @@ static uint32_t find_child(struct dwarf_index *index, uint32_t parent, int tag, 
                            uint64_t address)
 {
     if (index->scopes.items[parent].search < search) {
-        struct gathering gathering = {.tag = tag, .everywhere = search == SEARCHED_EVERYWHERE};
+        struct gathering gathering = {.tag = tag, .is_thorough = search == SEARCHED_THOROUGHLY};
         Dwarf_Die die = index->scopes.items[parent].die;
-        if (tag == DW_TAG_subprogram)
+        if (tag == DW_TAG_subprogram) {
             die = contents_of(index, die);
+            gathering.is_cxx = is_cxx(dwarf_srclang(&die));
+        }
         gather(index, &gathering, &die, 0);
         range_index_sort(&gathering.found);
 
@@ -114,7 +135,7 @@ static uint32_t find_function(struct dwarf_index *index, uint32_t unit, uint64_t
     uint32_t function = find_child(index, unit, DW_TAG_subprogram, SEARCHED, address);
     if (function != NO_ID)
         return function;
-    return find_child(index, unit, DW_TAG_subprogram, SEARCHED_EVERYWHERE, address);
+    return find_child(index, unit, DW_TAG_subprogram, SEARCHED_THOROUGHLY, address);
 }
 
 static const struct source_frame *describe_call(struct dwarf_index *index, struct scope *scope)

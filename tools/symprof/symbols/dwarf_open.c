@@ -7,6 +7,8 @@
 
 #include "util/text.h"
 
+#define MAX_SECTION_SIZE (UINT64_C(4) << 30) /* that DWARF's usual offsets can span */
+
 enum { COMPRESSED_BY_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older <elf.h> lack */
 
 /* libdw decompresses every section that it knows, and these large ones never name code. */
@@ -33,7 +35,9 @@ static bool decompress_zlib(void *plain, size_t plain_size, const void *packed, 
 static bool decompress(struct dwarf_file *result, const struct elf_file *file, Elf_Scn *section)
 {
     GElf_Chdr header;
-    void *plain = gelf_getchdr(section, &header) ? malloc(header.ch_size) : NULL;
+    void *plain = gelf_getchdr(section, &header) && header.ch_size <= MAX_SECTION_SIZE
+                      ? xcalloc(header.ch_size, 1)
+                      : NULL;
     if (!plain)
         return false;
     ARRAY_PUSH(result->buffers, plain);

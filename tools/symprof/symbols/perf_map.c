@@ -42,6 +42,15 @@ static bool take_hex(struct jit_text *line, uint64_t *value)
     return length > 0 && (line->size == 0 || isblank((unsigned char)line->bytes[0]));
 }
 
+static struct jit_text take_line(struct jit_text *rest)
+{
+    struct jit_text line = {rest->bytes, 0};
+    for (char last = 0; line.size < rest->size && last != '\n' && last != '\r';)
+        last = line.bytes[line.size++];
+    skip(rest, line.size);
+    return line;
+}
+
 bool perf_map_read(struct jit_code *code, const uint8_t *bytes, size_t size, struct error *error)
 {
     struct jit_text rest = {(const char *)bytes, size};
@@ -51,10 +60,7 @@ bool perf_map_read(struct jit_code *code, const uint8_t *bytes, size_t size, str
     if (rest.size == 0)
         return true;
     while (rest.size > 0) {
-        const char *newline = memchr(rest.bytes, '\n', rest.size);
-        struct jit_text line = {rest.bytes,
-                                newline ? (size_t)(newline - rest.bytes) + 1 : rest.size};
-        skip(&rest, line.size);
+        struct jit_text line = take_line(&rest);
         uint64_t start, length;
         if (!take_hex(&line, &start) || !take_hex(&line, &length))
             continue;

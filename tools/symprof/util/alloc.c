@@ -35,6 +35,8 @@ void prepare_heap(void)
 {
     char *start = sbrk(0);
 
+    /* libdw frees its many small blocks in bursts, which fast bins only make dearer. */
+    mallopt(M_MXFAST, 0);
     mallopt(M_TOP_PAD, FIRST_HEAP_SIZE);
     mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE_SIZE);
     /* More than the heap has room for, so that it grows now. */
