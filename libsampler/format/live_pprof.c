@@ -248,9 +248,8 @@ static void put_comment(void *target, const char *comment)
     wire_put_number(encoder->out, PPROF_COMMENT, transient_string(encoder, comment));
 }
 
-static const char *put_profile(struct encoder *encoder)
+static const char *put_profile(struct encoder *encoder, const struct live_header *header)
 {
-    const struct live_header *header = encoder->reader.header;
     const char *measure = header->clock == LIVE_CLOCK_WALL ? "wall" : "cpu";
     struct byte_buffer *out = encoder->out;
 
@@ -274,16 +273,32 @@ static const char *put_profile(struct encoder *encoder)
     return out->failed || encoder->strings.failed ? "out of memory" : problem;
 }
 
-const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out)
+static const char *convert(const void *image, size_t size, const enum live_end *end,
+                           struct byte_buffer *out)
 {
     struct encoder encoder = {.out = out};
     const char *problem = live_reader_open(&encoder.reader, image, size);
 
-    if (!problem)
-        problem = put_profile(&encoder);
+    if (!problem) {
+        struct live_header header = *encoder.reader.header;
+
+        header.end = end ? (uint8_t)*end : header.end;
+        problem = put_profile(&encoder, &header);
+    }
     byte_buffer_release(&encoder.strings);
     numbering_release(&encoder.string_ids);
     numbering_release(&encoder.locations);
     numbering_release(&encoder.mappings);
     return problem;
+}
+
+const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out)
+{
+    return convert(image, size, NULL, out);
+}
+
+const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
+                                 struct byte_buffer *out)
+{
+    return convert(image, size, &end, out);
 }

@@ -4,6 +4,7 @@
 #define SAMPLER_FORMAT_LIVE_PPROF_H
 
 #include "format/buffer.h"
+#include "format/live.h"
 
 /* Whether the bytes begin with a live store's magic number. */
 bool live_has_magic(const void *image, size_t size);
@@ -11,5 +12,9 @@ bool live_has_magic(const void *image, size_t size);
 /* Appends an uncompressed profile.proto to `out`. `image` is 8-byte aligned; only the part in use
  * is read, so map the file, which is sparse. Returns NULL, or a phrase that says what is wrong. */
 const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out);
+
+/* The same, saying that the profile ended with `end`, whatever the store says. */
+const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
+                                 struct byte_buffer *out);
 
 #endif

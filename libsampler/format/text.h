@@ -14,6 +14,15 @@ struct text {
     bool cut;
 };
 
+static inline size_t text_length(const char *string)
+{
+    const volatile char *end = string; /* or the compiler would call strlen */
+
+    while (*end)
+        end++;
+    return (size_t)(end - string);
+}
+
 static inline struct text text_in(char *buffer, size_t capacity)
 {
     buffer[0] = '\0';

@@ -1,0 +1,101 @@
+#include "arch/arch.h"
+
+#ifdef __aarch64__
+
+#include <signal.h>
+
+ARCH_FUNCTION(arch_syscall, "hint #34\n"
+                            "mov x8, x0\n"
+                            "mov x0, x1\n"
+                            "mov x1, x2\n"
+                            "mov x2, x3\n"
+                            "mov x3, x4\n"
+                            "mov x4, x5\n"
+                            "mov x5, x6\n"
+                            "svc #0\n"
+                            "ret\n");
+
+ARCH_FUNCTION(arch_call_on_stack, "hint #34\n"
+                                  "stp x29, x30, [sp, #-16]!\n"
+                                  ".cfi_def_cfa_offset 16\n"
+                                  ".cfi_offset x29, -16\n"
+                                  ".cfi_offset x30, -8\n"
+                                  "mov x29, sp\n"
+                                  ".cfi_def_cfa_register x29\n"
+                                  "mov sp, x2\n"
+                                  "blr x1\n"
+                                  "mov sp, x29\n"
+                                  "ldp x29, x30, [sp], #16\n"
+                                  ".cfi_def_cfa sp, 0\n"
+                                  ".cfi_restore x29\n"
+                                  ".cfi_restore x30\n"
+                                  "ret\n");
+
+static uint32_t instruction(const uint8_t *code, size_t index)
+{
+    uint32_t word;
+
+    __builtin_memcpy(&word, code + index * sizeof word, sizeof word);
+    return word;
+}
+
+uintptr_t arch_coroutine_return_address(const ucontext_t *made)
+{
+    return arch_context_register(made, ARCH_RA);
+}
+
+enum call_kind arch_call_before(const uint8_t *code, uintptr_t return_address, uintptr_t *target)
+{
+    uint32_t word = instruction(code, 0);
+
+    if ((word & 0xfc000000) == 0x94000000) { /* BL */
+        *target = return_address - 4 + (uintptr_t)(intptr_t)((int32_t)(word << 6) >> 4);
+        return CALL_DIRECT;
+    }
+    /* BLR, or one of its authenticating forms */
+    return (word & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
+}
+
+/* A stub is ADRP x16; LDR x17; ADD x16; BR x17, with a landing pad or an authentication where the
+ * program asks for them. The PC may be at any of these. */
+static bool is_stub(const uint8_t *code)
+{
+    for (size_t i = 0; i < ARCH_SHAPE_SIZE / 4; i++) {
+        uint32_t word = instruction(code, i);
+
+        if (word == 0xd61f0220)
+            return true;
+        if ((word & 0x9f00001f) != 0x90000010 && (word & 0xffc003ff) != 0xf9400211 &&
+            (word & 0xffc003ff) != 0x91000210 && word != 0xd503245f && word != 0xd503219f)
+            return false;
+    }
+    return true;
+}
+
+enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
+{
+    uint32_t first = instruction(code, 0);
+
+    if (first == 0xd2801168 && instruction(code, 1) == 0xd4000001) /* MOV x8, #139; SVC */
+        return SHAPE_SIGRETURN;
+    if (is_stub(code))
+        return SHAPE_STUB;
+    /* RET; PACIASP; STP x29, x30, [sp, #-N]! */
+    if (first == 0xd65f03c0 || first == 0xd503233f || (first & 0xffc07fff) == 0xa9807bfd)
+        return SHAPE_NO_FRAME;
+    return first == 0x910003fd ? SHAPE_FP_PUSHED : SHAPE_UNKNOWN; /* MOV x29, sp */
+}
+
+uintptr_t arch_signal_context(uintptr_t sp)
+{
+    return sp + sizeof(siginfo_t);
+}
+
+/* Locals lie on either side of the frame record, so the prologue gives no safe lower bound. */
+size_t arch_prologue_reserve(const uint8_t code[ARCH_PROLOGUE_SIZE])
+{
+    (void)code;
+    return 0;
+}
+
+#endif

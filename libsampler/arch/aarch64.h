@@ -1,0 +1,43 @@
+#ifndef SAMPLER_ARCH_AARCH64_H
+#define SAMPLER_ARCH_AARCH64_H
+
+enum {
+    ARCH_FP = 29,
+    ARCH_RA = 30,
+    ARCH_SP = 31,
+    ARCH_REGISTERS = 32,
+    ARCH_RED_ZONE = 0,
+    ARCH_CALL_PUSHES = 0,
+    ARCH_CALL_SIZE = 4,
+    ARCH_SCREENS_KERNEL = 0,
+};
+
+#define ARCH_LIBUNWIND "aarch64"
+
+static inline uintptr_t arch_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.pc;
+}
+
+static inline uintptr_t arch_context_register(const ucontext_t *context, int dwarf_number)
+{
+    return dwarf_number == ARCH_SP ? context->uc_mcontext.sp
+                                   : context->uc_mcontext.regs[dwarf_number];
+}
+
+/* Removes a pointer-authentication code. XPACLRI is a no-op on processors without them. */
+static inline uintptr_t arch_code_address(uintptr_t return_address)
+{
+    register uintptr_t link __asm__("x30") = return_address;
+
+    __asm__("hint #7" : "+r"(link));
+    return link;
+}
+
+static inline bool arch_may_be_in_kernel(const ucontext_t *context)
+{
+    (void)context;
+    return true;
+}
+
+#endif

@@ -1,0 +1,75 @@
+/* All that depends on the processor. Everything here is async-signal-safe. */
+#ifndef SAMPLER_ARCH_H
+#define SAMPLER_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+/* Each defines the DWARF numbers ARCH_SP, ARCH_FP and ARCH_RA, and:
+ *   ARCH_REGISTERS       how many DWARF registers the walker follows
+ *   ARCH_RED_ZONE        bytes below SP that a signal leaves alone
+ *   ARCH_CALL_PUSHES     whether a call puts its return address on the stack, which makes the
+ *                        caller's SP the address just above a frame record
+ *   ARCH_CALL_SIZE       bytes to look at before a return address
+ *   ARCH_SCREENS_KERNEL  whether arch_may_be_in_kernel rules out most ticks in user code
+ *   ARCH_LIBUNWIND       libunwind's name for the processor
+ *   arch_context_pc, arch_context_register, arch_code_address
+ *   arch_may_be_in_kernel: false only if the signal certainly interrupted user code */
+#if defined(__x86_64__)
+#include "arch/x86_64.h"
+#elif defined(__i386__)
+#include "arch/i386.h"
+#elif defined(__aarch64__)
+#include "arch/aarch64.h"
+#else
+#error "libsampler supports x86-64, i386 and AArch64"
+#endif
+
+#pragma GCC visibility push(hidden)
+
+/* Returns the kernel's result, a negative errno on failure, and leaves errno alone. */
+long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
+
+void arch_call_on_stack(void *argument, void (*function)(void *), void *stack_top);
+
+/* The return address that makecontext gives to a coroutine's outermost function. */
+uintptr_t arch_coroutine_return_address(const ucontext_t *made);
+
+enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
+
+/* Decodes the instruction that ends at `return_address`, given the ARCH_CALL_SIZE bytes before it.
+ * Sets `target` for a direct call. */
+enum call_kind arch_call_before(const uint8_t *code, uintptr_t return_address, uintptr_t *target);
+
+/* What the instructions at a PC say about its frame, for code that has no unwind data. */
+enum code_shape {
+    SHAPE_UNKNOWN,
+    SHAPE_STUB,      /* a PLT stub: no frame */
+    SHAPE_NO_FRAME,  /* a function's first or last instruction */
+    SHAPE_FP_PUSHED, /* the frame record is at SP, and FP does not point at it yet */
+    SHAPE_SIGRETURN, /* the trampoline that a signal handler returns to */
+};
+
+enum { ARCH_SHAPE_SIZE = 16 };
+
+enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE]);
+
+/* Where the interrupted context lies, given SP in the sigreturn trampoline. */
+uintptr_t arch_signal_context(uintptr_t sp);
+
+enum { ARCH_PROLOGUE_SIZE = 64 };
+
+/* Bytes that a function's prologue reserves below the registers it pushes, or 0. */
+size_t arch_prologue_reserve(const uint8_t code[ARCH_PROLOGUE_SIZE]);
+
+#pragma GCC visibility pop
+
+/* Brackets a function written in assembly. */
+#define ARCH_FUNCTION(name, body)                                                               \
+    __asm__(".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name \
+            ", %function\n" #name ":\n.cfi_startproc\n" body ".cfi_endproc\n.size " #name       \
+            ", . - " #name "\n.popsection\n")
+
+#endif

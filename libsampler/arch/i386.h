@@ -1,0 +1,42 @@
+#ifndef SAMPLER_ARCH_I386_H
+#define SAMPLER_ARCH_I386_H
+
+enum {
+    ARCH_SP = 4,
+    ARCH_FP = 5,
+    ARCH_RA = 8,
+    ARCH_REGISTERS = 9,
+    ARCH_RED_ZONE = 0,
+    ARCH_CALL_PUSHES = 1,
+    ARCH_CALL_SIZE = 8,
+    ARCH_SCREENS_KERNEL = 0,
+};
+
+#define ARCH_LIBUNWIND "x86"
+
+static inline uintptr_t arch_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_EIP];
+}
+
+static inline uintptr_t arch_context_register(const ucontext_t *context, int dwarf_number)
+{
+    static const uint8_t places[ARCH_REGISTERS] = {
+        REG_EAX, REG_ECX, REG_EDX, REG_EBX, REG_ESP, REG_EBP, REG_ESI, REG_EDI, REG_EIP,
+    };
+
+    return context->uc_mcontext.gregs[places[dwarf_number]];
+}
+
+static inline uintptr_t arch_code_address(uintptr_t return_address)
+{
+    return return_address;
+}
+
+static inline bool arch_may_be_in_kernel(const ucontext_t *context)
+{
+    (void)context;
+    return true;
+}
+
+#endif

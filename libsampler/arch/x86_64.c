@@ -1,0 +1,31 @@
+#include "arch/arch.h"
+
+#ifdef __x86_64__
+
+ARCH_FUNCTION(arch_syscall, "mov %rdi, %rax\n"
+                            "mov %rsi, %rdi\n"
+                            "mov %rdx, %rsi\n"
+                            "mov %rcx, %rdx\n"
+                            "mov %r8, %r10\n"
+                            "mov %r9, %r8\n"
+                            "mov 8(%rsp), %r9\n"
+                            "syscall\n"
+                            "ret\n");
+
+ARCH_FUNCTION(arch_call_on_stack, "push %rbp\n"
+                                  ".cfi_def_cfa_offset 16\n"
+                                  ".cfi_offset %rbp, -16\n"
+                                  "mov %rsp, %rbp\n"
+                                  ".cfi_def_cfa_register %rbp\n"
+                                  "mov %rdx, %rsp\n"
+                                  "call *%rsi\n"
+                                  "leave\n"
+                                  ".cfi_def_cfa %rsp, 8\n"
+                                  "ret\n");
+
+uintptr_t arch_signal_context(uintptr_t sp)
+{
+    return sp;
+}
+
+#endif

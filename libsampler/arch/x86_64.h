@@ -1,0 +1,48 @@
+#ifndef SAMPLER_ARCH_X86_64_H
+#define SAMPLER_ARCH_X86_64_H
+
+enum {
+    ARCH_FP = 6,
+    ARCH_SP = 7,
+    ARCH_RA = 16,
+    ARCH_REGISTERS = 17,
+    ARCH_RED_ZONE = 128,
+    ARCH_CALL_PUSHES = 1,
+    ARCH_CALL_SIZE = 8,
+    ARCH_SCREENS_KERNEL = 1,
+};
+
+#define ARCH_LIBUNWIND "x86_64"
+
+static inline uintptr_t arch_context_pc(const ucontext_t *context)
+{
+    return context->uc_mcontext.gregs[REG_RIP];
+}
+
+static inline uintptr_t arch_context_register(const ucontext_t *context, int dwarf_number)
+{
+    static const uint8_t places[ARCH_REGISTERS] = {
+        REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+    };
+
+    return context->uc_mcontext.gregs[places[dwarf_number]];
+}
+
+static inline uintptr_t arch_code_address(uintptr_t return_address)
+{
+    return return_address;
+}
+
+/* SYSCALL leaves its return address in RCX (two bytes on, if the call is to be restarted), and a
+ * fault sets the resume flag. */
+static inline bool arch_may_be_in_kernel(const ucontext_t *context)
+{
+    const greg_t resume_flag = 1 << 16;
+    const greg_t *saved = context->uc_mcontext.gregs;
+
+    return (uint64_t)saved[REG_RCX] - (uint64_t)saved[REG_RIP] <= 2 ||
+           (saved[REG_EFL] & resume_flag);
+}
+
+#endif

@@ -1,0 +1,51 @@
+#include "output/message.h"
+
+#include "format/text.h"
+#include "output/descriptor.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LINE_SIZE = 1024 };
+
+static struct stat stream;
+static bool has_stream;
+static bool quiet;
+
+void message_note_stream(void)
+{
+    has_stream = fstat(STDERR_FILENO, &stream) == 0;
+}
+
+void message_set_quiet(bool is_quiet)
+{
+    quiet = is_quiet;
+}
+
+static bool stream_is_unchanged(void)
+{
+    struct stat now;
+
+    return has_stream && fstat(STDERR_FILENO, &now) == 0 && now.st_dev == stream.st_dev &&
+           now.st_ino == stream.st_ino;
+}
+
+void message_print(const char *const *parts)
+{
+    char buffer[LINE_SIZE];
+    struct text line = text_in(buffer, sizeof buffer);
+    int saved_errno = errno;
+
+    text_add(&line, "libsampler: ");
+    for (; *parts; parts++)
+        text_add(&line, *parts);
+    for (size_t i = 0; i < line.length; i++) {
+        if ((unsigned char)buffer[i] < ' ')
+            buffer[i] = '?';
+    }
+    buffer[line.length] = '\n';
+    if (!quiet && stream_is_unchanged())
+        write_all(STDERR_FILENO, buffer, line.length + 1);
+    errno = saved_errno;
+}

@@ -1,0 +1,42 @@
+#include "process/environment.h"
+
+#include "format/buffer.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+static char **find(const char *name, size_t length)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return entry;
+    }
+    return NULL;
+}
+
+const char *environment_get(const char *name)
+{
+    char **entry = getauxval(AT_SECURE) ? NULL : find(name, strlen(name));
+
+    return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
+void environment_put(char *entry)
+{
+    char **existing = find(entry, strcspn(entry, "="));
+    char *const tail[] = {entry, NULL};
+    struct byte_buffer longer = {0};
+    size_t count = 0;
+
+    if (existing) {
+        *existing = entry;
+        return;
+    }
+    while (environ && environ[count])
+        count++;
+    byte_buffer_append(&longer, environ, count * sizeof *environ);
+    byte_buffer_append(&longer, tail, sizeof tail);
+    if (!longer.failed)
+        environ = (char **)longer.data;
+}

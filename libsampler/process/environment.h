@@ -1,0 +1,12 @@
+/* The environment, without getenv and setenv: bash and others replace those with versions that do
+ * not work before main. */
+#ifndef SAMPLER_PROCESS_ENVIRONMENT_H
+#define SAMPLER_PROCESS_ENVIRONMENT_H
+
+/* NULL if the variable is not set, and always in a set-user-ID or otherwise privileged program. */
+const char *environment_get(const char *name);
+
+/* `entry` is NAME=VALUE, and must last. */
+void environment_put(char *entry);
+
+#endif

@@ -1,0 +1,36 @@
+/* The other ways to start a program, which only the shared library wraps. */
+#include "process/exec.h"
+#include "process/next.h"
+
+#include <spawn.h>
+#include <unistd.h>
+
+DECLARE_NEXT(fexecve);
+DECLARE_NEXT(posix_spawn);
+DECLARE_NEXT(posix_spawnp);
+
+EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
+{
+    struct handover handover;
+
+    before_exec(&handover);
+    NEXT(fexecve)(fd, arguments, environment);
+    after_failed_exec(&handover);
+    return -1;
+}
+
+#define WRAP_SPAWN(name)                                                                     \
+    EXPORT int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
+                    const posix_spawnattr_t *attributes, char *const arguments[],            \
+                    char *const environment[])                                               \
+    {                                                                                        \
+        struct handover handover;                                                            \
+                                                                                             \
+        hand_over_signals(&handover);                                                        \
+        int error = NEXT(name)(pid, path, actions, attributes, arguments, environment);      \
+        take_back_signals(&handover);                                                        \
+        return error;                                                                        \
+    }
+
+WRAP_SPAWN(posix_spawn)
+WRAP_SPAWN(posix_spawnp)

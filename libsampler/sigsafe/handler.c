@@ -1,0 +1,88 @@
+/* Sorts out whose signal it is, and moves to the thread's own spare stack. The stack that the
+ * signal came on may have room for little more than the kernel's frame. */
+#include "sigsafe/handler.h"
+
+#include "sigsafe/host_signal.h"
+#include "sigsafe/sample.h"
+
+/* A timer's signal carries the address of its thread's record. */
+static struct sampled_thread *thread_of_timer(const siginfo_t *info)
+{
+    struct sampled_thread *thread = info->si_value.sival_ptr;
+
+    if (thread == current_thread)
+        return thread;
+    for (unsigned i = 0; i < thread_slots_used; i++) {
+        if (thread_slots[i].thread == thread)
+            return thread;
+    }
+    return NULL;
+}
+
+static inline enum signal_source source_of(const siginfo_t *info)
+{
+    switch (info->si_code) {
+    case SI_TIMER:
+        return thread_of_timer(info) ? SOURCE_TIMER : SOURCE_HOST;
+    case POLL_IN:
+        return signal_roles.perf_is_ours &&
+                       (!current_thread || current_thread->is.perf_fd == info->si_fd)
+                   ? SOURCE_PERF
+                   : SOURCE_HOST;
+    case SI_KERNEL:
+        return signal_roles.itimer_is_ours ? SOURCE_ITIMER : SOURCE_HOST;
+    default:
+        return SOURCE_HOST;
+    }
+}
+
+bool signal_is_ours(const siginfo_t *info)
+{
+    return source_of(info) != SOURCE_HOST;
+}
+
+/* A thread that was found from outside meets its record at its first tick. */
+__attribute__((noinline)) static struct sampled_thread *meet_thread(ucontext_t *context)
+{
+    int tid = sys_gettid();
+
+    for (unsigned i = 0; i < thread_slots_used; i++) {
+        struct sampled_thread *thread = thread_slots[i].thread;
+
+        if (thread_slots[i].tid != tid || !thread)
+            continue;
+        /* A thread made by a bare clone may share another's TLS. */
+        if (!current_thread && thread->is.is_foreign) {
+            current_thread = thread;
+            /* The return from this signal installs it. */
+            if (context->uc_stack.ss_size == 0)
+                context->uc_stack = thread_alternate_stack(thread);
+        }
+        return thread;
+    }
+    return NULL;
+}
+
+void handle_sampling_signal(int number, siginfo_t *info, void *context)
+{
+    struct sample_request request = {source_of(info), current_thread, context};
+    bool is_timer = request.source == SOURCE_TIMER;
+
+    (void)number;
+    if (request.source == SOURCE_HOST) {
+        host_signal_forward(info, context);
+        return;
+    }
+    if (!request.thread || (is_timer && request.thread != info->si_value.sival_ptr))
+        request.thread = meet_thread(context);
+    if (!request.thread)
+        return;
+
+    /* Counted first, so that the time is kept even if the sample cannot be taken. */
+    if (is_timer)
+        request.thread->is.expiries += 1 + (uint32_t)info->si_overrun;
+    if (thread_try_claim(request.thread)) {
+        arch_call_on_stack(&request, take_sample, request.thread);
+        thread_release(request.thread);
+    }
+}

@@ -1,0 +1,180 @@
+#include "sigsafe/store.h"
+
+#include "sigsafe/hash.h"
+#include "sigsafe/sys.h"
+
+#include <errno.h>
+
+enum { CHILDREN = sizeof((struct live_record){0}.children) / sizeof(uint32_t) };
+enum { RESERVE_STEP = 32 * 1024 };
+
+typedef uint64_t __attribute__((may_alias, aligned(8))) key_word;
+
+static struct live_record *record_at(const struct store *store, uint32_t offset)
+{
+    return (struct live_record *)((char *)store->header + offset);
+}
+
+void store_init(struct store *store, struct live_header *header, uint32_t capacity)
+{
+    /* Only a store that was used before has an index to clear; fresh pages stay untouched. */
+    for (size_t i = 0; store->header && i < 1 << STORE_ROOT_BITS; i++)
+        atomic_store_explicit(&store->roots[i], 0, memory_order_relaxed);
+    store->header = header;
+    store->capacity = capacity;
+    store->reserved = 0;
+    store->disk_is_full = false;
+}
+
+/* Has the kernel make the first write to each page. It reports a full disk as an error, where our
+ * own write would get SIGBUS, and it needs no descriptor. */
+static bool make_writable(char *start, size_t size)
+{
+    enum { POPULATE_WRITE = 23, FUTEX_WAKE_OP_PRIVATE = 5 | 128, FUTEX_OR_ZERO = 2 << 28 };
+    long result = SYS(SYS_madvise, start, size, POPULATE_WRITE);
+
+    if (result == 0 || result == -EFAULT)
+        return result == 0;
+    /* Before Linux 5.14, an atomic OR of nothing does the same. */
+    for (char *page = start; page < start + size; page += SMALLEST_PAGE) {
+        if (SYS(SYS_futex, page, FUTEX_WAKE_OP_PRIVATE, 0, 0, page, FUTEX_OR_ZERO) < 0)
+            return false;
+    }
+    return true;
+}
+
+bool store_reserve(struct store *store, uint32_t end)
+{
+    uint32_t reserved = store->reserved;
+
+    while (reserved < end) {
+        /* One page for a process that may never take a sample, then steps worth a system call. */
+        uint32_t next = reserved ? (reserved / RESERVE_STEP + 1) * RESERVE_STEP : SMALLEST_PAGE;
+
+        next = next < store->capacity ? next : store->capacity;
+        if (store->disk_is_full ||
+            !make_writable((char *)store->header + reserved, next - reserved)) {
+            store->disk_is_full = true;
+            return false;
+        }
+        if (atomic_compare_exchange_strong(&store->reserved, &reserved, next))
+            reserved = next;
+    }
+    return true;
+}
+
+struct live_record *store_allocate(struct store *store, size_t size)
+{
+    size = (size + LIVE_ALIGNMENT - 1) / LIVE_ALIGNMENT * LIVE_ALIGNMENT;
+    for (;;) {
+        uint32_t used = __atomic_load_n(&store->header->used, __ATOMIC_ACQUIRE), taken = 0;
+        struct live_record *record = record_at(store, used);
+
+        if (used > store->capacity || size > store->capacity - used ||
+            !store_reserve(store, (uint32_t)(used + size)))
+            return NULL;
+
+        /* Whoever sets the size owns the record; every contender then moves the end past it. */
+        bool is_mine = __atomic_compare_exchange_n(&record->size, &taken, (uint32_t)size, false,
+                                                   __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+        __atomic_compare_exchange_n(&store->header->used, &used,
+                                    used + (is_mine ? (uint32_t)size : taken), false,
+                                    __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+        if (is_mine)
+            return record;
+    }
+}
+
+void store_publish(struct live_record *record, enum live_record_kind kind)
+{
+    __atomic_store_n(&record->kind, (uint16_t)kind, __ATOMIC_RELEASE);
+}
+
+struct store_key store_key_of(enum live_record_kind kind, size_t length, const void *bytes,
+                              size_t size)
+{
+    size = (size + sizeof(key_word) - 1) / sizeof(key_word) * sizeof(key_word);
+    return (struct store_key){kind, (uint16_t)length,
+                              (uint32_t)(hash_add_bytes(kind, bytes, size) >> 32), bytes, size};
+}
+
+static bool matches(const struct live_record *record, const struct store_key *key)
+{
+    const key_word *stored = (const key_word *)(record + 1), *wanted = key->bytes;
+    key_word difference = 0;
+
+    if (record->hash != key->hash || record->kind != key->kind || record->length != key->length)
+        return false;
+    for (size_t i = 0; i < key->size / sizeof(key_word); i++)
+        difference |= stored[i] ^ wanted[i];
+    return difference == 0;
+}
+
+/* The index is a trie on the hash, with a record at every node. Returns the link that leads to the
+ * key's record, or the empty one where it would hang; `*offset` is what the link held. */
+static uint32_t *descend(struct store *store, const struct store_key *key, uint32_t *offset)
+{
+    uint32_t *link = (uint32_t *)&store->roots[key->hash >> (32 - STORE_ROOT_BITS)];
+    uint32_t path = key->hash;
+
+    while ((*offset = __atomic_load_n(link, __ATOMIC_ACQUIRE)) != 0) {
+        struct live_record *record = record_at(store, *offset);
+
+        if (matches(record, key))
+            break;
+        link = &record->children[path % CHILDREN];
+        path /= CHILDREN;
+    }
+    return link;
+}
+
+uint32_t store_find(struct store *store, const struct store_key *key)
+{
+    uint32_t offset;
+
+    descend(store, key, &offset);
+    return offset;
+}
+
+static uint32_t add_record(struct store *store, const struct store_key *key)
+{
+    size_t tally_size = key->kind == LIVE_COUNTER ? sizeof(struct live_tally) : 0;
+    struct live_record *record = store_allocate(store, sizeof *record + key->size + tally_size);
+
+    if (!record)
+        return 0;
+    record->length = key->length;
+    record->hash = key->hash;
+    /* Volatile, or the compiler would call memcpy, which the host may have replaced. */
+    for (size_t i = 0; i < key->size / sizeof(key_word); i++)
+        ((volatile key_word *)(record + 1))[i] = ((const key_word *)key->bytes)[i];
+    store_publish(record, key->kind);
+    return (uint32_t)((char *)record - (char *)store->header);
+}
+
+uint32_t store_intern(struct store *store, const struct store_key *key)
+{
+    for (uint32_t added = 0, offset;;) {
+        uint32_t *link = descend(store, key, &offset);
+
+        /* If another thread added the same key first, our record stays behind, unused. */
+        if (offset)
+            return offset;
+        added = added ? added : add_record(store, key);
+        if (!added || __atomic_compare_exchange_n(link, &offset, added, false, __ATOMIC_RELEASE,
+                                                  __ATOMIC_RELAXED))
+            return added;
+    }
+}
+
+struct live_tally *store_tally(struct store *store, uint32_t stack, uint32_t context,
+                               enum live_mode mode)
+{
+    _Alignas(8) const uint32_t fields[] = {stack, context, mode, 0};
+    struct store_key key = store_key_of(LIVE_COUNTER, 0, fields, sizeof fields);
+    uint32_t offset = stack ? store_intern(store, &key) : 0;
+
+    if (offset)
+        return &((struct live_counter *)record_at(store, offset))->tally;
+    return &store->header->lost[store->disk_is_full ? LIVE_DISK_FULL : LIVE_STORE_FULL];
+}

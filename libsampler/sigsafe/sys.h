@@ -1,0 +1,118 @@
+/* System calls without libc: they leave errno alone, are no cancellation points, and pass by the
+ * functions that sanitizers, fakeroot and the host itself replace. Failures are negative errnos. */
+#ifndef SAMPLER_SIGSAFE_SYS_H
+#define SAMPLER_SIGSAFE_SYS_H
+
+#include "arch/arch.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <time.h>
+
+#define SYS_PADDED(number, a, b, c, d, e, f, ...) \
+    arch_syscall(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+
+#define NS_PER_SECOND INT64_C(1000000000)
+
+/* No page is smaller, so what holds for one byte of such a block holds for all of it. */
+enum { SMALLEST_PAGE = 4096 };
+
+/* The kernel's signal set, and its timespec for the calls that every kernel has. */
+typedef uint64_t signal_bits;
+
+struct sys_time {
+    long seconds;
+    long nanoseconds;
+};
+
+static inline signal_bits signal_bit(int number)
+{
+    return (signal_bits)1 << (number - 1);
+}
+
+static inline struct sys_time sys_time_of(int64_t nanoseconds)
+{
+    return (struct sys_time){(long)(nanoseconds / NS_PER_SECOND),
+                             (long)(nanoseconds % NS_PER_SECOND)};
+}
+
+/* Negative if the clock does not exist (any more). */
+static inline int64_t sys_clock_ns(clockid_t clock)
+{
+    struct sys_time now = {0};
+
+    return SYS(SYS_clock_gettime, clock, &now) < 0 ? -1
+                                                   : now.seconds * NS_PER_SECOND + now.nanoseconds;
+}
+
+/* The first two count whole ticks; the last is exact. */
+enum cpu_clock { CPU_CLOCK_TICKS, CPU_CLOCK_USER_TICKS, CPU_CLOCK_EXACT };
+
+/* The kernel's encoding of the CPU clock of any thread in this process. */
+static inline clockid_t thread_clock(int tid, enum cpu_clock kind)
+{
+    const unsigned per_thread = 4;
+
+    return (clockid_t)(~(unsigned)tid << 3 | per_thread | kind);
+}
+
+/* For waits that nearly never happen. It sleeps, since yielding would starve a lower priority. */
+static inline void sys_pause_briefly(void)
+{
+    const struct sys_time pause = {0, 20000};
+
+    SYS(SYS_nanosleep, &pause, NULL);
+}
+
+static inline int sys_getpid(void)
+{
+    return (int)SYS(SYS_getpid);
+}
+
+static inline int sys_gettid(void)
+{
+    return (int)SYS(SYS_gettid);
+}
+
+static inline int sys_open(const char *path, int flags)
+{
+    return (int)SYS(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+static inline void sys_close(int fd)
+{
+    SYS(SYS_close, fd);
+}
+
+static inline void sys_unlink(const char *path)
+{
+    SYS(SYS_unlinkat, AT_FDCWD, path, 0);
+}
+
+static inline int sys_mmap(void **address, size_t size, int protection, int flags, int fd)
+{
+#ifdef SYS_mmap2
+    long result = SYS(SYS_mmap2, NULL, size, protection, flags, fd, 0);
+#else
+    long result = SYS(SYS_mmap, NULL, size, protection, flags, fd, 0);
+#endif
+    if ((unsigned long)result > -4096UL)
+        return (int)result;
+    *address = (void *)result;
+    return 0;
+}
+
+/* Reads the start of a file as a string. Returns its length. */
+static inline long sys_read_text(const char *path, char *text, size_t capacity)
+{
+    int fd = sys_open(path, O_RDONLY);
+    long length = fd < 0 ? fd : SYS(SYS_read, fd, text, capacity - 1);
+
+    if (fd >= 0)
+        sys_close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+#endif

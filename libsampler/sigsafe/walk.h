@@ -1,0 +1,40 @@
+/* The stack walkers: functions of registers and a checked reader, so tests can make up stacks. */
+#ifndef SAMPLER_SIGSAFE_WALK_H
+#define SAMPLER_SIGSAFE_WALK_H
+
+#include "sigsafe/memory.h"
+#include "sigsafe/registers.h"
+#include "sigsafe/trace.h"
+
+struct walk {
+    struct trace trace;
+    struct stack_reader reader;
+    size_t sure_depth;       /* the frames beyond it rest on guesses that nothing has confirmed */
+    unsigned checked_module; /* an unloadable module that is known to be there still */
+    unsigned stack_switches;
+    bool is_guess;    /* the current PC came from a guess */
+    bool sp_is_vague; /* SP is only a lower bound */
+    bool tracks_all;  /* slow: recover every register in every frame */
+    struct registers registers;
+};
+
+static inline void walk_begin(struct walk *walk, live_frame *frames, size_t limit,
+                              const struct stack_extent *extent)
+{
+    walk->trace = (struct trace){.frames = frames, .limit = limit};
+    walk->reader = (struct stack_reader){.extent = *extent};
+    walk->checked_module = LIVE_NO_MODULE;
+}
+
+/* Each walks from a signal's context, and says why it ended. */
+enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context);
+enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *context);
+enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context);
+
+/* Walks the caller's own stack; the profiler's frames are left out as always. */
+enum walk_end walk_from_here(struct walk *walk);
+
+/* Walks another thread that is blocked in the kernel, which reveals only its PC and SP. */
+enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct page_copy *copy);
+
+#endif

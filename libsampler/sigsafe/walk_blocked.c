@@ -1,0 +1,131 @@
+/* Walks a blocked thread. Its FP is unknown until some callee is found to have saved it; a frame
+ * that needs it before then is found by its return address. */
+#include "sigsafe/cfi.h"
+#include "sigsafe/walk_steps.h"
+
+enum { MAX_FRAME_SEARCH = 256 * 1024, MAX_TRIALS = 32 };
+
+/* A frame that is addressed through FP. */
+struct lost_frame {
+    uintptr_t function;
+    uintptr_t lowest_fp;  /* from the prologue; FP is higher if the frame has grown since */
+    intptr_t ra_distance; /* from FP to the saved return address */
+};
+
+static bool describe(struct walk *walk, struct lost_frame *frame)
+{
+    const struct registers *registers = &walk->registers;
+    uintptr_t address = registers->pc - registers->follows_call;
+    const struct module *module = module_at(address);
+    uint8_t prologue[ARCH_PROLOGUE_SIZE];
+    struct cfi_range range;
+    struct cfi_row row;
+    struct fde fde;
+    int32_t lowest_saved = 0;
+
+    if (!module || !eh_find_fde(&module->image.tables, address, &fde) ||
+        !cfi_find_row(&module->image.tables, &fde, address, &row, &range) ||
+        !module_read_code(module, fde.start, prologue, sizeof prologue))
+        return false;
+
+    *frame = (struct lost_frame){fde.start, registers->value[ARCH_SP], WORD_SIZE};
+    if (row.cfa_register != ARCH_FP || row.how[ARCH_RA] != CFI_AT_OFFSET)
+        return row.cfa_register == CFI_CFA_BY_EXPRESSION; /* realigned, with a copied record */
+
+    for (int number = 0; ARCH_CALL_PUSHES && number < ARCH_REGISTERS; number++) {
+        if (row.how[number] == CFI_AT_OFFSET && row.cfa_offset + row.value[number] < lowest_saved)
+            lowest_saved = row.cfa_offset + row.value[number];
+    }
+    frame->lowest_fp +=
+        arch_prologue_reserve(prologue) / WORD_SIZE * WORD_SIZE - (uintptr_t)(intptr_t)lowest_saved;
+    frame->ra_distance = row.cfa_offset + row.value[ARCH_RA];
+    return true;
+}
+
+enum evidence { NO_CALL, CALL_OF_OTHER, CALL_OF_UNKNOWN, CALL_OF_THIS };
+
+static enum evidence judge(const struct lost_frame *frame, uintptr_t return_address)
+{
+    const struct module *module = module_at(return_address - 1);
+    uintptr_t target;
+
+    switch (module ? call_before(module, return_address, &target) : CALL_NONE) {
+    case CALL_DIRECT:
+        if (target == frame->function)
+            return CALL_OF_THIS;
+        return is_stub(target) ? CALL_OF_UNKNOWN : CALL_OF_OTHER;
+    case CALL_INDIRECT:
+        return CALL_OF_UNKNOWN;
+    default:
+        return NO_CALL;
+    }
+}
+
+/* Goes on from the frame as if its FP were `fp`. Changes only the frames beyond walk's own. */
+static enum walk_end walk_with_fp(const struct walk *walk, uintptr_t fp, struct walk *trial)
+{
+    *trial = *walk;
+    register_set(&trial->registers, ARCH_FP, fp);
+    return walk_on(trial);
+}
+
+/* Dead frames leave return addresses behind in a live frame's variables. So a place is believed
+ * only if the walk goes on from it to the root, and it is where the prologue says, or its call
+ * names this function, or it is the first that could be right and its call names no function. */
+static bool find_fp(struct walk *walk, const struct lost_frame *frame, uintptr_t *found)
+{
+    bool is_first = true;
+    struct walk trial;
+    uintptr_t word;
+    int trials = 0;
+
+    *found = 0;
+    for (uintptr_t fp = frame->lowest_fp;
+         fp - frame->lowest_fp < MAX_FRAME_SEARCH && trials < MAX_TRIALS &&
+         stack_read(&walk->reader, fp + (uintptr_t)frame->ra_distance, &word);
+         fp += WORD_SIZE) {
+        enum evidence evidence = judge(frame, arch_code_address(word));
+
+        if (evidence == NO_CALL || (evidence != CALL_OF_THIS && !is_first))
+            continue;
+        trials++;
+        if (walk_with_fp(walk, fp, &trial) != WALK_ROOT)
+            continue;
+        if (evidence == CALL_OF_THIS || (ARCH_CALL_PUSHES && fp == frame->lowest_fp)) {
+            *found = fp;
+            break;
+        }
+        if (evidence == CALL_OF_UNKNOWN)
+            *found = fp;
+        is_first = false;
+    }
+    return *found != 0;
+}
+
+enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct page_copy *copy)
+{
+    struct lost_frame frame;
+    uintptr_t fp;
+
+    copy->address = 0;
+    walk->reader.other_thread = copy;
+    walk->registers = (struct registers){.pc = pc};
+    register_set(&walk->registers, ARCH_SP, sp);
+    walk_restart(walk, false);
+
+    enum walk_end end = walk_on(walk);
+    if (end == WALK_NEEDS_REGISTER && walk->trace.depth <= TRACE_LEAF_FRAMES &&
+        describe(walk, &frame)) {
+        const struct registers *registers = &walk->registers;
+        struct walk stuck = *walk, rest;
+
+        /* The frame has been recorded, and will be again. */
+        if (!(walk_find_rule(walk, registers->pc - registers->follows_call).flags & RULE_HIDDEN))
+            stuck.trace.depth--;
+        if (find_fp(&stuck, &frame, &fp)) {
+            end = walk_with_fp(&stuck, fp, &rest);
+            *walk = rest;
+        }
+    }
+    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+}

@@ -1,0 +1,165 @@
+/* The default walker: a cache probe and two loads for nearly every frame. */
+#include "sigsafe/cfi_step.h"
+#include "sigsafe/walk_steps.h"
+
+/* SP must rise, or the walk could go round for ever. It may fall only on the way to another stack:
+ * out of a signal handler, or of a runtime that extends or switches stacks. */
+static bool accept_sp(struct walk *walk, uintptr_t callee_sp, bool callee_was_interrupted)
+{
+    uintptr_t sp = walk->registers.value[ARCH_SP];
+
+    if (!stack_is_trusted(&walk->reader, sp))
+        stack_enter(&walk->reader, sp);
+    if (sp > callee_sp || (sp == callee_sp && callee_was_interrupted))
+        return true;
+    return sp != callee_sp && ++walk->stack_switches <= MAX_STACK_SWITCHES;
+}
+
+__attribute__((noinline)) static enum walk_end step_by_whole_cfi(struct walk *walk,
+                                                                 struct rule rule)
+{
+    struct registers *registers = &walk->registers;
+    uintptr_t sp = registers->value[ARCH_SP];
+    bool was_interrupted = !registers->follows_call;
+
+    if (walk->sp_is_vague)
+        registers->known &= ~REGISTER_BIT(ARCH_SP);
+    switch (cfi_step(&module_with_id(rule.module)->image.tables, registers, &walk->reader)) {
+    case OUTCOME_DONE:
+        walk->sp_is_vague = false;
+        return !registers->pc || accept_sp(walk, sp, was_interrupted) ? WALK_GOES_ON
+                                                                      : WALK_BAD_STACK;
+    case OUTCOME_NEEDS_REGISTER:
+        return WALK_NEEDS_REGISTER;
+    case OUTCOME_BAD_STACK:
+        return WALK_BAD_STACK;
+    default:
+        return WALK_NO_UNWIND_DATA;
+    }
+}
+
+static inline enum walk_end step_by_rule(struct walk *walk, struct rule rule)
+{
+    struct registers *registers = &walk->registers;
+    uintptr_t sp = registers->value[ARCH_SP], *fp = &registers->value[ARCH_FP];
+    uint32_t fp_known = registers->known & REGISTER_BIT(ARCH_FP);
+    uintptr_t cfa = (rule.kind == RULE_FROM_FP ? *fp : sp) + (uintptr_t)rule.cfa_words * WORD_SIZE;
+    uintptr_t return_address = registers->value[ARCH_RA];
+    bool was_interrupted = !registers->follows_call;
+
+    if (rule.kind == RULE_FROM_FP && !fp_known)
+        return WALK_NEEDS_REGISTER;
+    if (!ARCH_CALL_PUSHES && walk->sp_is_vague && rule.kind == RULE_FROM_SP) {
+        /* FP points at this frame's record, and the rule says how far that is from the CFA. */
+        if (!rule.fp_words || !fp_known)
+            return WALK_NO_UNWIND_DATA;
+        cfa = *fp - (uintptr_t)rule.fp_words * WORD_SIZE;
+    }
+
+    if (ARCH_CALL_PUSHES || rule.ra_words) {
+        if (!stack_read(&walk->reader, cfa + (uintptr_t)rule.ra_words * WORD_SIZE, &return_address))
+            return WALK_BAD_STACK;
+    } else if (!was_interrupted || !register_is_known(registers, ARCH_RA)) {
+        return WALK_NEEDS_REGISTER;
+    }
+    if (rule.fp_words) {
+        if (!stack_read(&walk->reader, cfa + (uintptr_t)rule.fp_words * WORD_SIZE, fp))
+            return WALK_BAD_STACK;
+        fp_known = REGISTER_BIT(ARCH_FP);
+    }
+
+    registers->pc = arch_code_address(return_address);
+    registers->value[ARCH_SP] = cfa;
+    registers->known = REGISTER_BIT(ARCH_SP) | fp_known;
+    registers->follows_call = true;
+    walk->sp_is_vague = false;
+    return accept_sp(walk, sp, was_interrupted) ? WALK_GOES_ON : WALK_BAD_STACK;
+}
+
+static inline enum walk_end add_frame(struct walk *walk, struct rule rule)
+{
+    const struct registers *registers = &walk->registers;
+    /* makecontext's return address is a function's first byte, and follows no call. */
+    bool follows_call =
+        registers->follows_call &&
+        (rule.kind != RULE_ROOT || registers->pc != program_layout.coroutine_return);
+
+    if (rule.flags & RULE_HIDDEN)
+        return WALK_GOES_ON;
+    if (!trace_add(&walk->trace, frame_at(registers->pc, rule.module, follows_call)))
+        return WALK_TOO_DEEP;
+    if (!registers->follows_call || (rule.module != LIVE_NO_MODULE && !walk->is_guess))
+        walk->sure_depth = walk->trace.depth;
+    return WALK_GOES_ON;
+}
+
+enum walk_end walk_add_frame(struct walk *walk, struct rule rule)
+{
+    return add_frame(walk, rule);
+}
+
+static inline enum walk_end step(struct walk *walk, struct rule rule)
+{
+    if (__builtin_expect(rule.kind <= RULE_FROM_FP && !walk->tracks_all, 1))
+        return step_by_rule(walk, rule);
+    if (rule.kind == RULE_ROOT)
+        return WALK_ROOT;
+    if (rule.kind == RULE_NONE)
+        return step_without_cfi(walk, rule);
+    return step_by_whole_cfi(walk, rule);
+}
+
+enum walk_end walk_on(struct walk *walk)
+{
+    const struct registers *registers = &walk->registers;
+
+    /* Hidden frames are not counted by the trace, so the loop has a count of its own. */
+    for (size_t steps = 0; steps < TRACE_WALK_LIMIT; steps++) {
+        /* Coroutine libraries end their stacks with a null return address. */
+        if (registers->pc == 0 && registers->follows_call && !walk->is_guess)
+            return WALK_ROOT;
+        if (registers->pc < SMALLEST_PAGE || (live_frame)registers->pc > LIVE_ADDRESS_MASK)
+            return WALK_BAD_STACK;
+
+        struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);
+        if (walk->is_guess && rule.kind != RULE_NONE)
+            return WALK_NO_UNWIND_DATA;
+
+        enum walk_end end = add_frame(walk, rule);
+        if (end == WALK_GOES_ON)
+            end = step(walk, rule);
+        if (end != WALK_GOES_ON)
+            return end;
+    }
+    return WALK_TOO_DEEP;
+}
+
+enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context)
+{
+    enum walk_end end = WALK_NEEDS_REGISTER;
+
+    /* A few frames, such as that of the loader's lazy binding, hang on a register that rules do
+     * not follow. Those stacks are walked again the slow way. */
+    for (int attempt = 0; attempt < 2 && end == WALK_NEEDS_REGISTER; attempt++) {
+        registers_from_context(&walk->registers, context);
+        walk_restart(walk, attempt > 0);
+        end = walk_on(walk);
+    }
+    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+}
+
+/* Asking for the frame's address makes the compiler keep a frame record. */
+__attribute__((noinline)) enum walk_end walk_from_here(struct walk *walk)
+{
+    const uintptr_t *record = __builtin_frame_address(0);
+
+    walk->registers = (struct registers){.follows_call = true};
+    walk->registers.pc = arch_code_address((uintptr_t)__builtin_return_address(0));
+    register_set(&walk->registers, ARCH_SP, (uintptr_t)__builtin_dwarf_cfa());
+    register_set(&walk->registers, ARCH_FP, record[0]);
+    walk_restart(walk, false);
+
+    enum walk_end end = walk_on(walk);
+    __asm__ volatile("" ::: "memory"); /* no tail call: the walk reads through this frame */
+    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+}

@@ -1,0 +1,49 @@
+/* The walker that asks libunwind. That library takes locks, so this choice can hang a host. */
+#include "sigsafe/walk_libunwind.h"
+
+#include "sigsafe/walk_steps.h"
+
+struct libunwind libunwind;
+
+#ifdef HAVE_LIBUNWIND_H
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
+{
+    struct registers *registers = &walk->registers;
+    unw_cursor_t cursor;
+
+    registers_from_context(registers, context);
+    walk_restart(walk, false);
+    if (libunwind.init_local2(&cursor, (void *)context, UNW_INIT_SIGNAL_FRAME) < 0)
+        return WALK_NO_UNWIND_DATA;
+
+    for (;;) {
+        if (registers->pc < SMALLEST_PAGE || (live_frame)registers->pc > LIVE_ADDRESS_MASK)
+            return walk_conclude(walk, WALK_BAD_STACK);
+
+        struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);
+        if (walk_add_frame(walk, rule) != WALK_GOES_ON)
+            return WALK_TOO_DEEP;
+        /* libunwind reports the end of its guesses as it reports the root. */
+        if (rule.kind == RULE_ROOT)
+            return WALK_ROOT;
+
+        bool leaves_handler = rule.kind == RULE_COMPLEX && libunwind.is_signal_frame(&cursor) > 0;
+        if (libunwind.step(&cursor) <= 0 ||
+            libunwind.get_reg(&cursor, UNW_REG_IP, &registers->pc) < 0)
+            return walk_conclude(walk, WALK_NO_UNWIND_DATA);
+        registers->follows_call = !leaves_handler;
+    }
+}
+
+#else
+
+enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
+{
+    return walk_by_cfi(walk, context);
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* The pieces that the walkers are made of. */
+#ifndef SAMPLER_SIGSAFE_WALK_STEPS_H
+#define SAMPLER_SIGSAFE_WALK_STEPS_H
+
+#include "sigsafe/rules.h"
+#include "sigsafe/walk.h"
+
+enum { WORD_SIZE = sizeof(uintptr_t), MAX_STACK_SWITCHES = 64 };
+
+/* Starts at the frame in walk->registers. */
+static inline void walk_restart(struct walk *walk, bool tracks_all)
+{
+    walk->trace.depth = walk->sure_depth = 0;
+    walk->stack_switches = 0;
+    walk->is_guess = walk->sp_is_vague = false;
+    walk->tracks_all = tracks_all;
+    stack_enter(&walk->reader, walk->registers.value[ARCH_SP]);
+}
+
+static inline struct rule walk_find_rule(struct walk *walk, uintptr_t address)
+{
+    struct rule rule;
+    bool is_cached = rule_find_cached(address, &rule);
+
+    if (__builtin_expect(is_cached, 1) &&
+        (!(rule.flags & RULE_UNLOADABLE) || rule.module == walk->checked_module))
+        return rule;
+
+    const struct module *module = module_with_id(walk->checked_module);
+    if (walk->checked_module == LIVE_NO_MODULE || !module_holds(module, address))
+        module = module_at(address);
+    if (module && !module->is_permanent)
+        walk->checked_module = module->id;
+    return is_cached && module && module->id == rule.module ? rule : rule_compute(module, address);
+}
+
+/* Records the current frame. A return address counts as sure if unwind data led to it and it lies
+ * in a module, or if a guess led to it and it follows a call in a module. */
+enum walk_end walk_add_frame(struct walk *walk, struct rule rule);
+
+/* Records the current frame and its callers, by unwind data where there is any. */
+enum walk_end walk_on(struct walk *walk);
+
+/* Steps out of code that has no unwind data, by its instructions or else its frame pointer. */
+enum walk_end step_without_cfi(struct walk *walk, struct rule rule);
+
+/* Steps out of a frame that is taken to have a frame record. */
+enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule);
+
+/* The call before a return address in `module`, which may be NULL. */
+enum call_kind call_before(const struct module *module, uintptr_t return_address,
+                           uintptr_t *target);
+
+/* Whether a direct call's target only passes the call on. */
+bool is_stub(uintptr_t target);
+
+/* Drops the frames that nothing confirms from a walk that ended early. */
+enum walk_end walk_conclude(struct walk *walk, enum walk_end end);
+
+#endif
