@@ -71,7 +71,8 @@ HOSTS = {
     ),
     "mostly_waiting": Right({"handle_reply": 0.3}, 3),
     "own_settings": Right({"settle": 0.4}, 8),
-    "own_sigprof": Right({"compile_scripts": 0.25, "run_script": 0.76}, 6),
+    # The limits that end run_script follow the ticks, so only the total vouches for it.
+    "own_sigprof": Right({"compile_scripts": 0.25}, callers={"run_script": ["main"]}),
     "plugin_swap": Right(
         {"alpha_work": 0.6, "beta_work": 0.4},
         callers={"alpha_work": ["run_plugin", "main"], "beta_work": ["run_plugin", "main"]},
