@@ -41,7 +41,7 @@ template <int... N> size_t work_all(unsigned seed, std::integer_sequence<int, N.
     return (work<N>(seed) + ...);
 }
 
-int main()
+int main() // NOLINT(bugprone-exception-escape)
 {
     size_t sum = 0;
 

@@ -17,6 +17,7 @@ struct culprits {
     const struct process *busiest;
     const char *names;   /* such as "process 12 (make) and 3 more" */
     struct figure share; /* of the sampled time */
+    bool matters;        /* by that share, or because the run began there */
 };
 
 typedef bool process_test(const struct profile *profile, const struct process *process);
@@ -39,6 +40,7 @@ static struct culprits find(const struct report *report, const struct totals *to
         if (!test(profile, process))
             continue;
         count++;
+        found.matters |= process->root == 1;
         own = saturating_add(own, sampled);
         if (!found.busiest || sampled > found.busiest->sampled_ns)
             found.busiest = process;
@@ -49,6 +51,7 @@ static struct culprits find(const struct report *report, const struct totals *to
             *found.busiest->program ? intern_format(" (%s)", found.busiest->program) : "",
             count > 1 ? intern_format(" and %zu more", count - 1) : "");
     found.share = format_percent(own, all);
+    found.matters |= count && own >= all / 100;
     return found;
 }
 
@@ -58,21 +61,26 @@ static bool is_running(const struct profile *profile, const struct process *proc
     return process->running == 1 && strcmp(process->end, END_NORMAL) != 0;
 }
 
+/* Shells and forked children end by _exit or exec as a matter of course. */
+static bool ended_as(const struct profile *profile, const struct process *process, const char *end)
+{
+    return strcmp(process->end, end) == 0 && !is_running(profile, process) &&
+           (process->sampled_ns > 0 || !profile->samples.count || profile->processes.count == 1);
+}
+
 static bool was_killed(const struct profile *profile, const struct process *process)
 {
-    return strcmp(process->end, END_OPEN) == 0 && !is_running(profile, process);
+    return ended_as(profile, process, END_OPEN);
 }
 
 static bool was_flushed(const struct profile *profile, const struct process *process)
 {
-    return strcmp(process->end, END_FLUSHED) == 0 && !is_running(profile, process);
+    return ended_as(profile, process, END_FLUSHED);
 }
 
-/* A wrapper that did nothing but start the next program is not worth a note. */
 static bool was_replaced(const struct profile *profile, const struct process *process)
 {
-    return strcmp(process->end, END_EXEC) == 0 && !is_running(profile, process) &&
-           (process->sampled_ns > 0 || profile->processes.count == 1);
+    return ended_as(profile, process, END_EXEC);
 }
 
 static bool fell_short_of_rate(const struct profile *profile, const struct process *process)
@@ -107,12 +115,12 @@ static void note_endings(struct report *report, const struct totals *totals)
             report, totals,
             "The program is still running: %s, with %s of the time. These are the samples so far.",
             found.names, found.share.text);
-    if ((found = find(report, totals, was_killed)).busiest)
+    if ((found = find(report, totals, was_killed)).matters)
         add_note(report, totals,
                  "The run did not end normally: %s, with %s of the time, was killed, crashed or "
                  "called _exit. Every sample taken is here; --proto saves them as ordinary pprof.",
                  found.names, found.share.text);
-    if ((found = find(report, totals, was_replaced)).busiest)
+    if ((found = find(report, totals, was_replaced)).matters)
         add_note(report, totals,
                  "The run did not end normally for %s, with %s of the time: it replaced its "
                  "program by exec. Every sample taken until then is here.",
@@ -212,21 +220,21 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
             format_percent(children, busy).text, format_duration(children).text);
     if (!totals->is_wall_time && totals->cpu_ns && totals->elapsed_ns >= 2 * NOTICEABLE_NS &&
         busy < totals->elapsed_ns / 2)
-        add_note(
-            report, totals,
-            "The program was mostly waiting: it used the CPU for %s of its %s. To see where it "
-            "waits, profile wall-clock time with CPUPROFILE_REALTIME=1 or symprof record --wall.",
-            format_percent(busy, totals->elapsed_ns).text,
-            format_duration(totals->elapsed_ns).text);
+        add_note(report, totals,
+                 "The program was mostly waiting, or the machine was overloaded: it used the CPU "
+                 "for %s of its %s. To see where it waits, profile wall-clock time with "
+                 "CPUPROFILE_REALTIME=1 or symprof record --wall.",
+                 format_percent(busy, totals->elapsed_ns).text,
+                 format_duration(totals->elapsed_ns).text);
 }
 
 static void note_sample_count(struct report *report, const struct totals *totals)
 {
     if (!totals->value)
-        add_note(
-            report, totals,
-            "The profile has no samples: the program ended too soon or hardly used the CPU. Give "
-            "it more work, or raise CPUPROFILE_FREQUENCY.");
+        add_note(report, totals,
+                 "The profile has no samples: the program ended too soon or hardly used the CPU. "
+                 "Give it more work, raise CPUPROFILE_FREQUENCY, or profile its waiting with "
+                 "CPUPROFILE_REALTIME=1.");
     else if (totals->count && totals->count < ENOUGH_SAMPLES)
         add_note(report, totals,
                  "Only %" PRId64

@@ -12,6 +12,7 @@
 #include "format/live_pprof.h"
 #include "format/metadata.h"
 #include "input/readers.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 enum { READ_SIZE = 1 << 16 };
@@ -25,6 +26,11 @@ const char *finished_name(const char *path)
 const char *live_name(const char *name)
 {
     return intern_format("%s" LIVE_SUFFIX, name);
+}
+
+static int64_t modified_ns(const struct stat *status)
+{
+    return saturating_round((double)status->st_mtim.tv_sec * 1e9 + (double)status->st_mtim.tv_nsec);
 }
 
 static bool is_locked(int fd)
@@ -91,6 +97,19 @@ static bool read_descriptor(struct profile *profile, int fd, struct error *error
     return ok;
 }
 
+/* An empty live file is a process that has only just begun, or was killed as it did. */
+static bool read_empty_live(struct profile *profile, const char *path, int fd)
+{
+    struct stat status;
+
+    if (!ends_with(path, LIVE_SUFFIX) || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size)
+        return false;
+    profile_add_cpu_types(profile);
+    profile->time_ns = modified_ns(&status);
+    return true;
+}
+
 static bool read_file(struct profile *profile, const char *path, struct error *error)
 {
     bool is_stdin = strcmp(path, "-") == 0;
@@ -99,7 +118,7 @@ static bool read_file(struct profile *profile, const char *path, struct error *e
     if (fd < 0)
         return fail(error, "%s: %s", path, strerror(errno));
 
-    bool ok = read_descriptor(profile, fd, error);
+    bool ok = read_empty_live(profile, path, fd) || read_descriptor(profile, fd, error);
     close(fd);
     if (!ok) {
         profile_release(profile);
@@ -124,8 +143,7 @@ static bool supersedes(const struct profile *live, const struct profile *finishe
     /* The legacy format has no date, and one that is flushed has no trailer to say so. */
     if (!finished->time_ns)
         return (live->processes.count && live->processes.items[0].running == 1) ||
-               (stat(name, &status) == 0 && status.st_mtim.tv_sec <= INT32_MAX * 2LL &&
-                live->time_ns > status.st_mtim.tv_sec * 1000000000LL + status.st_mtim.tv_nsec);
+               (stat(name, &status) == 0 && live->time_ns > modified_ns(&status));
     if (live->time_ns != finished->time_ns)
         return live->time_ns > finished->time_ns;
     return !finished->is_merged && finished->processes.count &&

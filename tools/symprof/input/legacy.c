@@ -77,9 +77,7 @@ static bool read_header(struct legacy_reader *reader, struct profile *profile, s
     if (word(reader, HEADER_VERSION) > VERSION_JAVA || !period || period > MAX_PERIOD_US)
         return fail(error, "its gperftools header is damaged: bad version or sampling period");
     reader->is_java = word(reader, HEADER_VERSION) == VERSION_JAVA;
-    profile_add_type(profile, "samples", "count");
-    profile_add_type(profile, "cpu", "nanoseconds");
-    profile->period_type = profile->types.items[1];
+    profile_add_cpu_types(profile);
     profile->period = (int64_t)period * 1000;
     if (reader->is_java)
         return true;

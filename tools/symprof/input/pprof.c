@@ -341,16 +341,6 @@ static void read_each(struct pprof_reader *reader, unsigned number,
         read(reader, field_message(&field));
 }
 
-static void complete_process(struct profile *profile)
-{
-    struct process *process = &profile->processes.items[0];
-
-    process->time_ns = profile->time_ns;
-    process->sampled_ns = 0;
-    for (size_t i = 0; i < profile->samples.count; i++)
-        process->sampled_ns += llabs(sample_values(profile, i)[profile_default_type(profile)]);
-}
-
 bool read_pprof(struct profile *profile, struct bytes input, struct error *error)
 {
     const char *problem = NULL;
@@ -365,7 +355,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     read_each(&reader, PPROF_LOCATION, read_location);
     read_each(&reader, PPROF_SAMPLE, read_sample);
     if (!problem && reader.comments.has_facts)
-        complete_process(profile);
+        pprof_comments_complete(profile);
 
     free((void *)reader.strings.items);
     free(reader.lines.items);

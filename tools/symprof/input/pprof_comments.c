@@ -86,6 +86,20 @@ uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t
     return index == NO_ID ? 0 : comments->originals.items[index];
 }
 
+void pprof_comments_complete(struct profile *profile)
+{
+    struct process *process = &profile->processes.items[0];
+
+    process->time_ns = profile->time_ns;
+    process->sampled_ns = 0;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        process->sampled_ns += llabs(sample_values(profile, i)[profile_default_type(profile)]);
+    /* A live file's clocks are written now and then, so they trail its samples. */
+    if (strcmp(process->end, END_OPEN) == 0 && strcmp(process->clock, "wall") != 0 &&
+        process->cpu_ns >= 0 && process->cpu_ns < process->sampled_ns)
+        process->cpu_ns = process->sampled_ns;
+}
+
 void pprof_comments_release(struct pprof_comments *comments)
 {
     id_map_release(&comments->saved_mappings);

@@ -23,6 +23,9 @@ void pprof_comments_restore(const struct pprof_comments *comments, const struct 
 /* The id of the function that this one is an alias of, or 0. */
 uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t function);
 
+/* For a file with facts: adds to its process what only the samples tell. */
+void pprof_comments_complete(struct profile *profile);
+
 void pprof_comments_release(struct pprof_comments *comments);
 
 #endif

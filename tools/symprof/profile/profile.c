@@ -154,6 +154,13 @@ void profile_add_type(struct profile *profile, const char *type, const char *uni
     ARRAY_PUSH(profile->types, (struct value_type){intern(type), intern(unit)});
 }
 
+void profile_add_cpu_types(struct profile *profile)
+{
+    profile_add_type(profile, "samples", "count");
+    profile_add_type(profile, "cpu", "nanoseconds");
+    profile->period_type = profile->types.items[profile->types.count - 1];
+}
+
 size_t profile_default_type(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->types.count; i++)

@@ -138,6 +138,8 @@ bool profile_add_sample(struct profile *profile, struct sample sample, const int
                         struct error *error);
 
 void profile_add_type(struct profile *profile, const char *type, const char *unit);
+/* samples/count and cpu/nanoseconds. */
+void profile_add_cpu_types(struct profile *profile);
 /* The index of the type that reports use unless told otherwise. */
 size_t profile_default_type(const struct profile *profile);
 /* Such as "samples/count, cpu/nanoseconds". */

@@ -24,7 +24,9 @@ CASES = {
     "20.00% of the CPU time (200ms) has no samples. The program's filter": process(
         1, "f", cpu_ns=1000 * MS, filtered=1
     ),
-    "mostly waiting: it used the CPU for 10.00% of its 8s": process(1, "f", wall_ns=8000 * MS),
+    "mostly waiting, or the machine was overloaded: it used the CPU for 10.00% of its 8s": process(
+        1, "f", wall_ns=8000 * MS
+    ),
     "75.00% of the run's CPU time (2.40s) went to child processes": process(
         1, "f", root=1, child_cpu_ns=2400 * MS, wall_ns=3200 * MS
     ),
@@ -45,9 +47,15 @@ def test_each_note_comes_alone(save, expected):
 
 def test_a_sound_profile_has_no_notes(save):
     root = save(process(1, root=1, end="exec"), "out")
-    save(process(1, child_cpu_ns=800 * MS, wall_ns=800 * MS), "out_1")
+    save(process(1, child_cpu_ns=800 * MS, wall_ns=800 * MS, end="open"), "out_1.live")
+    save(process(3, "fork", 1, end="exec"), "out_3.live")
     save(process(2, "work"), "out_2")
     assert notes(root) == []
+
+
+def test_clocks_that_trail_a_live_files_samples(save):
+    text = symprof(save(process(1, "f", end="open", cpu_ns=4 * MS))).stdout
+    assert "Coverage: 100% of the CPU time is sampled (800ms of 800ms)" in text
 
 
 def test_stacks_without_callers(save):

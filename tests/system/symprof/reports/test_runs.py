@@ -83,6 +83,12 @@ def test_a_live_file_that_has_gone_stands_for_the_finished_one(save):
     assert flat(f"{save(process(1, 'done'))}.live") == {"done": 200}
 
 
+def test_an_empty_live_file_is_a_run_without_samples(save, tmp_path):
+    save(b"", "out.prof.live")
+    assert "has no samples" in notes(tmp_path / "out.prof")[0]
+    assert flat(save(process(1, "earlier"), "out.prof")) == {}
+
+
 def test_a_locked_live_file_is_a_running_process(save):
     live = save(process(1, "work", end="open"), "out.prof.live")
     with open(live) as file:
