@@ -131,7 +131,7 @@ static const char *qualified_name(struct dwarf_names *names, Dwarf_Die *function
             name = demangle(linkage_name(&scope));
             prefix =
                 intern_format("%s::", name ? name : qualified_name(names, &scope, nesting + 1));
-        } else if (tag == DW_TAG_namespace) {
+        } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
             prefix = intern_format("%s%s::", prefix, name ? name : "(anonymous namespace)");
         } else if (is_type(tag) && name) {
             prefix = intern_format("%s%s::", prefix, name);

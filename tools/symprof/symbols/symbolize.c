@@ -107,6 +107,12 @@ static void name_module(struct symbolizer *state, struct mapping *mapping, const
 {
     struct search_failure failure;
     struct module *module = module_open(mapping, state->options, &failure);
+    /* What an earlier symprof made of stripped code stands, unless more is known now. */
+    if (mapping->status == SYMBOLS_STRIPPED &&
+        (!module || (!module->symbols.has_locals && !module->dwarf))) {
+        module_close(module);
+        return;
+    }
     if (!module) {
         explain_missing_module(mapping, &failure);
         return;
@@ -144,13 +150,22 @@ static void check_debug_files(const struct profile *profile, const struct option
     }
 }
 
+/* A profile that was saved with stripped code gains its names once the debug file is at hand. */
+static bool needs_names(const struct profile *profile, const struct location *location)
+{
+    if (location->mapping == NO_ID)
+        return false;
+    const struct mapping *mapping = &profile->mappings.items[location->mapping];
+    return location->line_count == 0 || (mapping->status == SYMBOLS_STRIPPED && *mapping->build_id);
+}
+
 void symbolize(struct profile *profile, const struct options *options)
 {
     check_debug_files(profile, options);
     id_list *unnamed = xcalloc(profile->mappings.count, sizeof *unnamed);
     for (uint32_t i = 0; i < profile->locations.count; i++) {
         const struct location *location = &profile->locations.items[i];
-        if (location->mapping != NO_ID && location->line_count == 0)
+        if (needs_names(profile, location))
             ARRAY_PUSH(unnamed[location->mapping], i);
     }
 

@@ -4,12 +4,13 @@ import functools
 import http.server
 import lzma
 import os
+import random
 import shutil
 import threading
 import time
 
 import pytest
-from harness import require_program, run
+from harness import require_program, run, symprof
 from harness.binaries import Binary
 from work_program import (
     SOURCES,
@@ -95,6 +96,33 @@ def test_debug_file_option(flags, tmp_path):
     program = stripped(original, tmp_path / "app")
     wrong, right = debug_file(build("-O0"), tmp_path / "a"), debug_file(original, tmp_path / "b")
     check_inline_chain(program, f"--debug-file={wrong}", f"--debug-file={right}", original=original)
+
+
+def test_a_saved_profile_of_stripped_code_gains_names_later(tmp_path):
+    original = build()
+    main, program = original.address("main"), stripped(original, tmp_path / "app")
+    raw, saved = program.profile(main).write(tmp_path / "raw"), tmp_path / "saved"
+    symprof("--proto", f"--output={saved}", raw)
+    program.path.unlink()
+    before = prose(symprof(saved))
+    assert f"app+{main:#x}" in before and "--debug-file" in before
+    after = prose(symprof(f"--debug-file={debug_file(original, tmp_path / 'debug')}", saved))
+    assert "100% main" in after and "no symbols" not in after
+
+
+def test_damaged_binaries_never_crash_symprof(tmp_path):
+    original = build()
+    program = copy(original, tmp_path / "app")
+    code = [*original.sections[".text"][::3], *original.sections[".plt"][::8]]
+    profile, image, chooser = program.profile(*code), original.path.read_bytes(), random.Random(1)
+    filled = [offset for offset, byte in enumerate(image) if byte]
+    for _ in range(60):
+        damaged = bytearray(image)
+        for offset in chooser.sample(filled, 12):
+            damaged[offset] = chooser.randrange(256)
+        program.path.write_bytes(damaged)
+        assert f"Total samples = {len(set(code))}" in report(profile, "--lines").stdout
+        report(profile, "--disasm=.", check=False)
 
 
 def test_unusable_debug_file_option(tmp_path):

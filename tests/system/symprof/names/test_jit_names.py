@@ -38,7 +38,7 @@ PERF_MAP = (
     "b; c\n"
     "\n"
     "7f0000001080 10 JS:*größe /a b.js:1:13\n"
-    "7f0000004000 10 \n"
+    "7f0000004000 10 \r"
     "7f0000005000 0 empty\n"
     "ffffffffffffffff 7f0000006000 wraps"
 ).encode()
