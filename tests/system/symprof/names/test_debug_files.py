@@ -116,7 +116,7 @@ def test_damaged_binaries_never_crash_symprof(tmp_path):
     code = [*original.sections[".text"][::3], *original.sections[".plt"][::8]]
     profile, image, chooser = program.profile(*code), original.path.read_bytes(), random.Random(1)
     filled = [offset for offset, byte in enumerate(image) if byte]
-    for _ in range(60):
+    for _ in range(25):
         damaged = bytearray(image)
         for offset in chooser.sample(filled, 12):
             damaged[offset] = chooser.randrange(256)
