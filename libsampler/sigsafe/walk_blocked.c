@@ -27,6 +27,9 @@ static bool describe(struct walk *walk, struct lost_frame *frame)
         !cfi_find_row(&module->image.tables, &fde, address, &row, &range) ||
         !module_read_code(module, fde.start, prologue, sizeof prologue))
         return false;
+    /* What follows the PC is no part of the prologue, and may belong to the next function. */
+    for (uintptr_t at = registers->pc - fde.start; at < sizeof prologue; at++)
+        prologue[at] = 0;
 
     *frame = (struct lost_frame){fde.start, registers->value[ARCH_SP], WORD_SIZE};
     if (row.cfa_register != ARCH_FP || row.how[ARCH_RA] != CFI_AT_OFFSET)

@@ -9,7 +9,7 @@ TESTS = Path(__file__).resolve().parent.parent
 ROOT = TESTS.parent
 BUILD = Path(os.environ.get("SAMPLER_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libsampler/.libs/libsampler.so"
-STATIC_LIBRARY = BUILD / "libsampler/.libs/libsampler.a"
+STATIC_LIBRARY = BUILD / "libsampler/libsampler.a"
 INCLUDE = ROOT / "libsampler/include"
 
 # symprof and the unit tests may come from a second build, such as one with sanitizers.

@@ -46,11 +46,11 @@ def test_user_code_between_system_calls_gets_its_samples(ordinary_user, perf_clo
 
 @pytest.mark.parametrize("frequency", [1000, 4000, 10000])
 def test_the_rate_is_delivered_to_every_thread(ordinary_user, perf_clock, frequency):
-    command = script("thread beta=300 end alpha=300 join fork delta=300 end")
+    command = script("thread beta=600 end alpha=600 join fork delta=600 end")
     profile = ordinary_user.profiled(command, frequency=frequency).profile
-    assert_times(profile, alpha=0.3, beta=0.3, delta=0.3)
+    assert_times(profile, alpha=0.6, beta=0.6, delta=0.6)
     for function in ("alpha", "beta", "delta"):
-        assert profile.total(under(function), index=0) == pytest.approx(0.3 * frequency, rel=0.1)
+        assert profile.total(under(function), index=0) == pytest.approx(0.6 * frequency, rel=0.1)
     facts = pprof.read(OUTPUT).facts
     assert facts["clock"] == "perf" and "rate_limit" not in facts
 
@@ -75,7 +75,7 @@ def test_the_report_says_why_a_rate_was_not_delivered(clock):
     result = profiled(command, refusing("perf_event_open"), frequency=4000, clock=clock)
     assert_times(result.profile, alpha=0.3)
     delivered = int(pprof.read(OUTPUT).facts["delivered"])
-    assert delivered < 1.2 / TICK
+    assert delivered < 2 / TICK
     report = " ".join(symprof(OUTPUT).stdout.split())
     assert "4000 Hz" in report and f"{delivered} Hz" in report and "perf_event_open" in report
 

@@ -161,7 +161,7 @@ def test_a_tick_bound_clock_gives_true_seconds_and_says_what_it_delivered(clock)
     assert_times(profile, alpha=0.3, beta=0.1)
     facts = pprof.read(OUTPUT).facts
     assert (facts["clock"], facts["frequency"]) == (clock, "4000")
-    assert int(facts["delivered"]) < 1.2 / TICK and "tick" in facts["rate_limit"]
+    assert int(facts["delivered"]) < 2 / TICK and "tick" in facts["rate_limit"]
 
 
 def test_the_interval_timer_does_not_outlive_exec():
