@@ -14,7 +14,7 @@ struct kinship {
 
 typedef ARRAY(struct kinship) kinship_list;
 
-/* 0 if the process has ended. */
+/* 0 if the process is gone. A zombie counts, since its other threads may run on. */
 static pid_t parent_of(pid_t pid)
 {
     char path[32], status[256] = "";
@@ -28,9 +28,7 @@ static pid_t parent_of(pid_t pid)
 
     /* "PID (NAME) STATE PARENT ...", where the name may hold anything. */
     const char *name_end = memrchr(status, ')', size);
-    if (!name_end || name_end[2] == 'Z')
-        return 0;
-    return (pid_t)strtol(name_end + strlen(") S"), NULL, 10);
+    return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
 }
 
 static kinship_list list_processes(void)

@@ -8,7 +8,7 @@
 
 typedef ARRAY(pid_t) pid_list;
 
-/* Those that have not ended, apart from `strangers` and their own descendants. The caller frees
+/* All of them, apart from `strangers` and their own descendants. The caller frees
  * the items. */
 pid_list list_descendants(const pid_list *strangers);
 

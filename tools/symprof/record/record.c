@@ -109,13 +109,17 @@ int record_main(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
     const char *library = find_library(&request);
-    struct obstacle obstacle = find_obstacle(request.command[0], library);
+    const char *program = find_in_path(request.command[0]);
+    struct obstacle obstacle = find_obstacle(program, library);
 
     check_writable(request.output);
     if (obstacle.explanation)
         complain("cannot profile the command: %s.", obstacle.explanation);
 
-    struct scratch scratch = scratch_create(request.output, library);
+    struct scratch scratch = scratch_create(library);
+    /* A mistyped command must not cost what a killed run left under this name. */
+    if (program)
+        scratch_link(&scratch, request.output);
     set_profiling_environment(&request, obstacle.forbids_preload ? NULL : scratch.library,
                               scratch.raw_name);
 

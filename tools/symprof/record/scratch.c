@@ -49,19 +49,7 @@ static const char *create_raw_folder(const char *folder)
     return raw;
 }
 
-/* A device such as /dev/null gets no neighbour. */
-static const char *create_link(const char *output, const char *folder)
-{
-    const char *link = live_name(output);
-    struct stat status;
-
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
-        return NULL;
-    unlink(link);
-    return symlink(folder, link) == 0 ? link : NULL;
-}
-
-struct scratch scratch_create(const char *output, const char *library)
+struct scratch scratch_create(const char *library)
 {
     bool holds_library = !fits_in_preload(library);
     struct scratch scratch = {.folder = create_folder(holds_library), .library = library};
@@ -76,8 +64,19 @@ struct scratch scratch_create(const char *output, const char *library)
         die("cannot prepare %s: %s; set TMPDIR to another place", scratch.folder, cause);
     }
     scratch.raw_name = intern_format("%s/" RAW_PROFILE_NAME, raw);
-    scratch.link = create_link(output, scratch.folder);
     return scratch;
+}
+
+void scratch_link(struct scratch *scratch, const char *output)
+{
+    const char *link = live_name(output);
+    struct stat status;
+
+    /* /dev/null and /dev/stdout get no neighbour. */
+    if (lstat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return;
+    unlink(link);
+    scratch->link = symlink(scratch->folder, link) == 0 ? link : NULL;
 }
 
 void scratch_unlink(const struct scratch *scratch)

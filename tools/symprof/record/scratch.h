@@ -6,14 +6,16 @@ struct scratch {
     const char *folder;
     const char *raw_name; /* for CPUPROFILE */
     const char *library;  /* by a name that LD_PRELOAD can hold */
-    const char *link;     /* OUTPUT.live, or NULL if it could not be made */
+    const char *link;     /* OUTPUT.live, or NULL */
 };
 
 /* Exits on failure. */
-struct scratch scratch_create(const char *output, const char *library);
+struct scratch scratch_create(const char *library);
 
-/* From then on, the output's name stands for the output again. */
+/* Between these two, the output's name stands for the folder. */
+void scratch_link(struct scratch *scratch, const char *output);
 void scratch_unlink(const struct scratch *scratch);
+
 void scratch_remove(const struct scratch *scratch);
 
 #endif

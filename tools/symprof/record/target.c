@@ -22,7 +22,7 @@ static bool is_executable_file(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-static const char *find_in_path(const char *command)
+const char *find_in_path(const char *command)
 {
     if (strchr(command, '/'))
         return is_executable_file(command) ? command : NULL;
@@ -144,11 +144,11 @@ static struct obstacle inspect(const char *path, const struct elf_file *library)
     return obstacle;
 }
 
-struct obstacle find_obstacle(const char *command, const char *library)
+struct obstacle find_obstacle(const char *path, const char *library)
 {
     struct error error;
     struct elf_file *library_file = elf_file_open(library, &error);
-    const char *path = find_in_path(command), *interpreter;
+    const char *interpreter;
     struct obstacle obstacle = {0};
 
     if (!library_file)

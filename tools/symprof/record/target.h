@@ -9,8 +9,10 @@ struct obstacle {
     bool forbids_preload;    /* the command's loader would complain of the library */
 };
 
-/* Looks the command up in PATH, and follows a script to its interpreter. Exits if `library` is not
- * a library. */
-struct obstacle find_obstacle(const char *command, const char *library);
+/* The file that execvp would run, or NULL. */
+const char *find_in_path(const char *command);
+
+/* Follows a script to its interpreter. `path` may be NULL. Exits if `library` is not a library. */
+struct obstacle find_obstacle(const char *path, const char *library);
 
 #endif

@@ -135,6 +135,9 @@ def test_profile_is_readable_while_recording_and_after_symprof_is_killed():
     assert process.returncode == -signal.SIGKILL
     assert burned_so_far("out.prof") == milliseconds(200)
 
+    run(burner(), "burn", 400, env={"LD_PRELOAD": LIBRARY, "CPUPROFILE": "out.prof"})
+    assert burned_so_far("out.prof") == milliseconds(400)
+
 
 @pytest.mark.parametrize(
     "script",
@@ -172,6 +175,13 @@ def test_raw_files_are_kept_when_the_output_cannot_be_written():
     result = record("-o", "doomed/out.prof", "sh", "-c", script, burner(), check=False)
     assert result.returncode == 125
     assert burned_so_far(result.stderr.split()[-1]) == milliseconds(200)
+
+
+def test_mistyped_command_spares_the_last_run():
+    for name in "out.prof", "out.prof.live":
+        Path(name).write_text("earlier")
+    assert record("no-such-command", check=False).returncode == 127
+    assert Path("out.prof").read_text() == Path("out.prof.live").read_text() == "earlier"
 
 
 def test_jit_names_outlive_their_map():
