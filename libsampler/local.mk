@@ -157,6 +157,8 @@ libsampler_libsampler_la_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z
 	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
 EXTRA_libsampler_libsampler_la_DEPENDENCIES = libsampler/libsampler.map
 libsampler_libsampler_la_SOURCES = \
+	libsampler/process/gperftools.c \
+	libsampler/process/keep_linked.c \
 	libsampler/process/masked_waits.c \
 	libsampler/process/privileges.c \
 	libsampler/process/sanitizer.c \

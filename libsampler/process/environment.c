@@ -15,11 +15,16 @@ static char **find(const char *name, size_t length)
     return NULL;
 }
 
-const char *environment_get(const char *name)
+char *environment_value(const char *name)
 {
-    char **entry = getauxval(AT_SECURE) ? NULL : find(name, strlen(name));
+    char **entry = find(name, strlen(name));
 
     return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
+const char *environment_get(const char *name)
+{
+    return getauxval(AT_SECURE) ? NULL : environment_value(name);
 }
 
 void environment_put(char *entry)

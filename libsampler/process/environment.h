@@ -6,6 +6,9 @@
 /* NULL if the variable is not set, and always in a set-user-ID or otherwise privileged program. */
 const char *environment_get(const char *name);
 
+/* What getenv returns, in any program. */
+char *environment_value(const char *name);
+
 /* `entry` is NAME=VALUE, and must last. */
 void environment_put(char *entry);
 

@@ -90,7 +90,7 @@ def test_aarch64_signed_return_addresses(tmp_path):
 @every_port
 def test_live_file_of_a_killed_static_program(port, tmp_path):
     build_once(port)
-    archive = port.library.with_suffix(".a")
+    archive = port.folder / "libsampler/libsampler.a"
     libs = ["-Wl,-u,ProfilerStart,--eh-frame-hdr", archive, "-lz"]
     program = port.compile(PROGRAMS / "killed.c", "-static", libs=libs)
     assert port.run(program, check=False, CPUPROFILE=tmp_path / "out.prof").returncode == -9

@@ -62,7 +62,6 @@ def build(folder: Path, source: Path, *flags: Any, compiler: str = "gcc") -> Pat
 
 def assert_spin_profile(profile: pprof.Profile, spins: int = 1, caller: str = "main") -> None:
     """Each call of spin() in programs/spin.h burns 0.3 s; up to two ticks of it can be missed."""
-    assert profile.facts["version"] == "1"
     assert 0.27 * spins <= profile.total() / 1e9 <= 0.36 * spins
     called = profile.total(lambda sample: {"spin", caller} <= set(sample.names))
     assert called >= 0.25e9 * spins

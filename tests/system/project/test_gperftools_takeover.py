@@ -1,13 +1,12 @@
 """A program linked to gperftools runs on our library by LD_PRELOAD, and only ours profiles it."""
 
 import signal
-import time
 from pathlib import Path
 
 import pytest
 from installation import PROGRAMS, assert_spin_profile, build
 
-from harness import pprof, run, start
+from harness import pprof, run
 
 
 @pytest.fixture(params=["libprofiler.so.0", "libtcmalloc_and_profiler.so.4"])
@@ -37,25 +36,16 @@ def test_api_calls_reach_ours(installed, gperftools, tmp_path):
     program = build(tmp_path, PROGRAMS / "gperftools_api.c", *gperftools)
     result = run(program, tmp_path / "api.prof", env={"LD_PRELOAD": installed.library})
     assert result.stderr == ""
+    assert pprof.read(tmp_path / "api.prof").facts["end"] == "normal"
     assert_spin_profile(installed.read(tmp_path / "api.prof"))
 
 
 def test_toggle_signal_is_ours(installed, gperftools, tmp_path):
-    settings = {
-        "CPUPROFILE": tmp_path / "out.prof",
-        "CPUPROFILESIGNAL": int(signal.SIGUSR2),
-        "LD_PRELOAD": f"{installed.library} {gperftools[-1]}",
-    }
-    script = "echo ready; while [ ! -e stop ]; do :; done"
-    with start("bash", "-c", script, env=settings, cwd=tmp_path) as shell:
-        assert shell.stdout.readline() == "ready\n"
-        shell.send_signal(signal.SIGUSR2)
-        deadline = time.monotonic() + 30
-        while not list(tmp_path.glob("out.prof.0*")) and time.monotonic() < deadline:
-            time.sleep(0.01)
-        (tmp_path / "stop").touch()
-        assert shell.communicate(timeout=30) == ("", "")
-    assert pprof.read(tmp_path / "out.prof.0").facts["end"] == "normal"
+    program = build(tmp_path, PROGRAMS / "toggled.c", *gperftools)
+    settings = {"CPUPROFILESIGNAL": int(signal.SIGUSR2), "LD_PRELOAD": installed.library}
+    assert run(program, env={"CPUPROFILE": tmp_path / "out.prof", **settings}).stderr == ""
+    assert [file.name for file in tmp_path.glob("out.prof*")] == ["out.prof.0"]
+    assert_spin_profile(installed.read(tmp_path / "out.prof.0"))
 
 
 def test_record(installed, gperftools, tmp_path):

@@ -66,7 +66,7 @@ def test_preloaded_program_starts_through_libc_alone(installed, tmp_path):
     program = build(tmp_path, PROGRAMS / "plain.c")
     log = run(program, env={"LD_PRELOAD": installed.library, "LD_DEBUG": "bindings"}).stderr
     bindings = [line for line in log.splitlines() if "`__libc_start_main'" in line]
-    assert bindings and all("libsampler.so" not in line for line in bindings)
+    assert bindings and all("libc.so" in line.split(" to ")[1] for line in bindings)
 
 
 @pytest.mark.parametrize("source, spins, caller", [("threaded", 2, "worker"), ("plain", 1, "main")])

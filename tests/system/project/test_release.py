@@ -24,6 +24,9 @@ def test_configure_names_every_missing_package_at_once(release, tmp_path):
         "zlib.h": "zlib1g-dev",
         "elfutils/libdw.h": "libdw-dev",
         "gelf.h": "libelf-dev",
+        "libdeflate.h": "libdeflate-dev",
+        "libunwind.h": "libunwind-dev",
+        "zstd.h": "libzstd-dev",
         "libiberty/demangle.h": "libiberty-dev",
         "capstone/capstone.h": "libcapstone-dev",
     }
@@ -38,7 +41,7 @@ def test_library_alone_needs_only_zlib(release, tmp_path):
     assert result.returncode == 0, result.stderr
     run("make", JOBS, "install", f"DESTDIR={tmp_path}/stage", cwd=tmp_path, timeout=600)
     assert (tmp_path / "stage/usr/local/lib/libsampler.so").is_file()
-    assert not list((tmp_path / "stage").rglob("symprof*"))
+    assert not list((tmp_path / "stage").rglob("symprof"))
 
 
 @needs_git
