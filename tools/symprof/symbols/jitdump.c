@@ -5,14 +5,14 @@
 
 #include "util/key_table.h"
 
-enum { HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, FLAG_CPU_COUNTER = 1 };
+enum { HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, LINE_ENTRY_SIZE = 16, FLAG_CPU_COUNTER = 1 };
 enum { PADDING_AT = 16, FLAGS_AT = 32 };
 enum record_kind { CODE_LOAD = 0, CODE_MOVE = 1, DEBUG_INFO = 2 };
 enum { MAX_LINE_ENTRIES = 1 << 16 }; /* for one block; later ones are not read */
 
 /* V8 marks its header thus, and shifts debug addresses by the size of an ELF header. */
 #define V8_PADDING UINT32_C(0xdeadbeef)
-enum { V8_ADDRESS_SHIFT = 0x40 };
+enum { V8_ADDRESS_SHIFT = 0x40, V8_ALIGNMENT = 8 };
 
 /* A read past the end gives zeros and sets `is_cut`. */
 struct cursor {
@@ -144,6 +144,21 @@ bool jitdump_read(struct jit_code *code, const uint8_t *bytes, size_t size, uint
     return ok;
 }
 
+/* V8 often writes stray bytes, NULs among them, over the script's name in each entry. The code's
+ * name, as in "JS:*run /app.js:1:13", has it too, and the entries' size shows which part that is.
+ * Gives an empty text if none fits, as when the entries are of several scripts. */
+static struct jit_text v8_script(struct jit_text name, uint64_t count, size_t entries_size)
+{
+    const char *end = name.bytes + name.size;
+    for (int numbers = 0; numbers < 2 && end; numbers++)
+        end = memrchr(name.bytes, ':', (size_t)(end - name.bytes));
+    for (const char *at = name.bytes; end && count <= MAX_LINE_ENTRIES && at < end; at++)
+        if (*at == ' ' &&
+            entries_size - count * (LINE_ENTRY_SIZE + (size_t)(end - at)) < V8_ALIGNMENT)
+            return (struct jit_text){at + 1, (size_t)(end - at - 1)};
+    return (struct jit_text){"", 0};
+}
+
 uint32_t jitdump_find_line(const uint8_t *bytes, const struct jit_block *block, uint64_t address,
                            struct jit_text *file)
 {
@@ -151,12 +166,19 @@ uint32_t jitdump_find_line(const uint8_t *bytes, const struct jit_block *block, 
         return 0;
     struct cursor entries = {block->lines, block->lines_end, is_big_endian(bytes), false};
     uint64_t count = take_number(&entries, 8);
+    struct jit_text script = {"", 0};
+    if (header_field(bytes, PADDING_AT, 4) == V8_PADDING)
+        script = v8_script(block->name, count, (size_t)(entries.end - entries.at));
     uint32_t found = 0;
     for (uint64_t i = 0; i < count && i < MAX_LINE_ENTRIES; i++) {
         uint64_t start = take_number(&entries, 8) + block->lines_shift;
         uint32_t line = (uint32_t)take_number(&entries, 4);
         take_number(&entries, 4); /* discriminator */
-        struct jit_text name = take_text(&entries);
+        struct jit_text name = script;
+        if (script.size > 0)
+            entries.at += script.size + 1;
+        else
+            name = take_text(&entries);
         if (entries.is_cut || start > address)
             break;
         found = line;

@@ -37,8 +37,8 @@ static void add_section(struct symbol_table *table, const struct elf_file *file,
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
         const char *name = elf_strptr(file->elf, header->sh_link, symbol.st_name);
-        if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-            source_file = name;
+        if (name && GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+            source_file = base_name(name);
         if (!name || !is_code(file, &symbol, name))
             continue;
         GElf_Versym version = 0;

@@ -107,7 +107,7 @@ def test_what_is_no_map_is_refused(make, cause, tmp_path):
     check_refused(jit_profile(tmp_path, 0x1000), cause)
 
 
-def jitdump(order="<", padding=0, shift=0):
+def jitdump(order="<", padding=0, shift=0, name=b"hot", files=(b"/a.js", b"\xff")):
     def record(kind, when, layout, *fields, tail=b""):
         body = struct.pack(order + layout, *fields) + tail
         return struct.pack(order + "IIQ", kind, 16 + len(body), when) + body
@@ -119,14 +119,14 @@ def jitdump(order="<", padding=0, shift=0):
     def entry(address, line, file):
         return struct.pack(order + "QII", address + shift, line, 0) + file + b"\0"
 
-    entries = entry(0x1000, 7, b"/a.js") + entry(0x1010, 9, b"\xff")
+    entries = entry(0x1000, 7, files[0]) + entry(0x1010, 9, files[1])
     return b"".join(
         [
             struct.pack(order + "6IQQ", 0x4A695444, 1, 40, 62, padding, PID, 0, 0),
             load(START - 1, 0x1000, 1, b"replaced"),
             record(2, START, "QQ", 0x1000, 2, tail=entries),
             record(4, START, "QQQ", 0, 0, 0),
-            load(START, 0x1000, 2, b"hot"),
+            load(START, 0x1000, 2, name),
             record(1, START + 1, "IIQQQQQ", PID, PID, 0x2000, 0x1000, 0x2000, 0x20, 2),
             load(START + 2 * 10**9, 0x1000, 3, b"made after the profile"),
             load(START, 0x3000, 4, b"cut short")[:-40],
@@ -146,8 +146,19 @@ def test_jitdump(dump, tmp_path):
     ]
 
 
+def v8_dump():
+    """The script's name in each entry is overwritten, as node 20 leaves it."""
+    return jitdump("<", 0xDEADBEEF, 0x40, b"JS:*get x /a b.js:6:1", [b"Q\0\0\xea.js"] * 2)
+
+
+def test_script_names_that_node_garbles_are_recovered(tmp_path):
+    (tmp_path / f"jit-{PID}.dump").write_bytes(v8_dump())
+    found = lines(jit_profile(tmp_path, 0x100F, 0x1010))
+    assert [(line.file, line.line) for line in found] == [("/a b.js", 7), ("/a b.js", 9)]
+
+
 @pytest.mark.parametrize(
-    "reader, seeds", [("perf_map", [PERF_MAP]), ("jitdump", [jitdump(), jitdump(">")])]
+    "reader, seeds", [("perf_map", [PERF_MAP]), ("jitdump", [jitdump(), jitdump(">"), v8_dump()])]
 )
 def test_fuzz(reader, seeds):
     parts = ["symbols/jit_code", "symbols/range_index", f"symbols/{reader}"]
