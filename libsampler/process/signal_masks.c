@@ -87,11 +87,17 @@ static bool blocked_after(int how, const sigset_t *change, const sigset_t *befor
     return has(before, number);
 }
 
+/* libunwind and the host's filter run there, and must not let in a second sample. */
+static bool is_on_handler_stack(void)
+{
+    return (uintptr_t)current_thread - (uintptr_t)__builtin_frame_address(0) < HANDLER_STACK_SIZE;
+}
+
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
     sigset_t wanted, real, before;
 
-    if (!signal_roles.stand_in) {
+    if (!signal_roles.stand_in || is_on_handler_stack()) {
         wrapper_was_reached = true;
         return NEXT(pthread_sigmask)(how, set, old);
     }
