@@ -9,7 +9,10 @@ pytest.register_assert_rewrite("profiled", "tolerance")
 
 
 @pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
+def fresh_start(tmp_path, monkeypatch):
+    from tolerance import Contention
+
+    Contention.begin()
     monkeypatch.chdir(tmp_path)
 
 

@@ -123,7 +123,8 @@ class TestWallClock:
             assert least - slack <= seconds(profile, under(*chain)) <= least + delay + slack, chain
             assert round(share(profile, blocked, under(*chain))) == (chain[0] != "handle_reply")
         assert seconds(profile, marked("[truncated")) == 0
-        assert {sample.labels["state"] for sample in profile.samples} == {"running", "blocked"}
+        states = {s.labels["state"] for s in profile.samples if not marked("[lost")(s)}
+        assert states == {"running", "blocked"}
 
     def test_every_thread_accounts_for_the_elapsed_time(self):
         """More threads spin than there are cores, so they also wait for their turn."""

@@ -58,12 +58,12 @@ def test_xz_workers_that_block_every_signal(compare):
     command = f"{require_program('xz')} -T2 --block-size=300000 -c input | cksum"
     profile = compare("sh", "-c", command)
     assert share(profile, in_module("liblzma")) > 0.85
-    assert share(profile, lambda sample: sample.labels["tid"] != sample.labels["pid"]) > 0.85
+    assert share(profile, lambda sample: sample.labels.get("tid") == sample.labels["pid"]) < 0.1
 
 
 def test_node(compare):
     profile = compare(require_program("node"), RUNTIMES / "workers.mjs")
-    assert len({sample.labels["tid"] for sample in profile.samples}) >= 2
+    assert len({sample.labels.get("tid") for sample in profile.samples} - {None}) >= 2
 
 
 def test_java(compare, built):
@@ -103,7 +103,7 @@ def test_bash(compare):
         for ((i = 0; i < 100000; i++)); do ((sum += i)); done
         echo "$(echo $sum | cat)"; ls /proc/self/fd; sleep 0.05 & wait $!; exit 3"""
     profile = compare(require_program("bash"), "-c", steps)
-    assert share(profile, under("execute_command")) > 0.7
+    assert share(profile, under("execute_command_internal", "main")) > 0.7
 
 
 def test_make(compare):

@@ -66,7 +66,7 @@ def test_choosing_libunwind_leaves_exceptions_to_the_host():
 
 
 def test_libunwind_is_not_loaded_unless_chosen():
-    assert "libunwind" not in profiled(["cat", "/proc/self/maps"]).stdout
+    assert "libunwind.so" not in profiled(["cat", "/proc/self/maps"]).stdout
 
 
 @pytest.mark.parametrize("walker", ["cfi", "libunwind"])

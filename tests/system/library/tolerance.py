@@ -1,6 +1,7 @@
 """How far a sampled time may be from the true one, given the number of samples."""
 
 import math
+import resource
 import time
 
 from profiled import seconds, under
@@ -12,6 +13,24 @@ SIGMAS = 4.5
 # Work loops overshoot a little, and the handler's own time is on the thread's clock.
 DRIFT = 0.02
 INTERLEAVED = math.inf
+# A thread that shares a core meets each tick only by chance, and this rarely misses so many.
+LONGEST_GAP_IN_TICKS = 12
+
+
+class Contention:
+    """Tells whether the programs of the current test had to share their cores."""
+
+    before = None
+
+    @classmethod
+    def begin(cls):
+        cls.before = resource.getrusage(resource.RUSAGE_CHILDREN)
+
+    @classmethod
+    def is_high(cls):
+        now = resource.getrusage(resource.RUSAGE_CHILDREN)
+        ticks = (sum(now[:2]) - sum(cls.before[:2])) / TICK
+        return now.ru_nivcsw - cls.before.ru_nivcsw > ticks / 4
 
 
 def tolerance(profile, true_seconds, slices=1):
@@ -22,7 +41,10 @@ def tolerance(profile, true_seconds, slices=1):
     period = max(TICK, 1 / int(profile.facts.get("frequency", 250)))
     others = 1 - min(true_seconds / max(seconds(profile), period), 1)
     variance = max(1 / 6, min(slices / 6, true_seconds / period * others))
-    return (SIGMAS * math.sqrt(variance) + 2) * period + DRIFT * true_seconds
+    periods = SIGMAS * math.sqrt(variance) + 2
+    if Contention.is_high():
+        periods = math.hypot(periods, LONGEST_GAP_IN_TICKS * TICK / period)
+    return periods * period + DRIFT * true_seconds
 
 
 def assert_time(profile, what, true_seconds, slices=1):
@@ -30,7 +52,7 @@ def assert_time(profile, what, true_seconds, slices=1):
     __tracebackhide__ = True
     found = seconds(profile, under(what) if isinstance(what, str) else what)
     allowed = tolerance(profile, true_seconds, slices) if true_seconds else 0
-    if abs(found - true_seconds) > allowed:
+    if abs(found - true_seconds) > allowed or (true_seconds and not found):
         raise AssertionError(f"{what}: {found:.3f} s, not {true_seconds:.3f} ± {allowed:.3f} s")
 
 

@@ -35,8 +35,16 @@ static void start(const char *path)
     print_result(API(ProfilerStart)(path));
 }
 
+/* Does what a handler may: masks signals for a while, and changes errno. */
 static int filter(void *argument)
 {
+    sigset_t all, before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    SPIN(20000);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = ERANGE;
     return argument == &library && kept;
 }
 
