@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 /* RUN:PID:HASH:PATH. The hash is that of CPUPROFILE, so that a descendant that is given another
  * name begins a run of its own. The path is CPUPROFILE as the first process resolved it. */
@@ -130,9 +131,10 @@ static void consult_live_file(struct place *place, bool may_join)
 
     if (may_join && (int)header.pid == sys_getpid() &&
         header.process_birth == place->process_birth) {
-        /* An earlier program in this process. A wrapper that took no sample gives up the name. */
+        /* An earlier program in this process. A wrapper that took no sample gives up the name,
+         * unless it has changed user, and so left files that we may not write. */
         place->run = header.run;
-        place->is_root = !header.sampled;
+        place->is_root = !header.sampled && header.uid == geteuid();
         place->follows_exec = true;
     } else if (is_locked && may_join && is_ancestor((int)header.pid)) {
         place->run = header.run;

@@ -17,7 +17,7 @@ struct culprits {
     const struct process *busiest;
     const char *names;   /* such as "process 12 (make) and 3 more" */
     struct figure share; /* of the sampled time */
-    bool matters;        /* by that share, or because the run began there */
+    bool matters;        /* by that share, or because the run began there in more than a wrapper */
 };
 
 typedef bool process_test(const struct profile *profile, const struct process *process);
@@ -40,7 +40,7 @@ static struct culprits find(const struct report *report, const struct totals *to
         if (!test(profile, process))
             continue;
         count++;
-        found.matters |= process->root == 1;
+        found.matters |= process->root == 1 && (sampled || profile->processes.count == 1);
         own = saturating_add(own, sampled);
         if (!found.busiest || sampled > found.busiest->sampled_ns)
             found.busiest = process;

@@ -15,7 +15,8 @@ static int is_raw_folder(const struct dirent *entry)
 
 static int is_raw_profile(const struct dirent *entry)
 {
-    return starts_with(entry->d_name, RAW_PROFILE_NAME);
+    /* A process that was killed while saving leaves a temporary file, and its live one too. */
+    return starts_with(entry->d_name, RAW_PROFILE_NAME) && !strstr(entry->d_name, ".tmp");
 }
 
 static string_list list_folder(const char *folder, int (*wanted)(const struct dirent *))
@@ -42,7 +43,7 @@ static bool add_profiles(const char *folder, string_list *paths)
     for (size_t i = 0; i < files.count; i++) {
         const char *name = finished_name(files.items[i]);
         struct stat status;
-        /* Its process was killed, or is still busy, creating it. */
+        /* NAME is empty until its process ends, and NAME.live while it is being created. */
         bool is_empty = stat(files.items[i], &status) == 0 && status.st_size == 0;
 
         if (!is_empty && (!paths->count || paths->items[paths->count - 1] != name))

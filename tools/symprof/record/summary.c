@@ -25,18 +25,6 @@ const char *shell_word(const char *path)
     return printable(intern_format("'%s%s'", quoted, path));
 }
 
-static size_t count_processes(const struct profile *profile)
-{
-    struct key_table pids = {0};
-
-    for (size_t i = 0; i < profile->processes.count; i++)
-        key_table_add(&pids, &profile->processes.items[i].pid, sizeof(int64_t), NULL);
-
-    size_t count = key_table_count(&pids);
-    key_table_release(&pids);
-    return count;
-}
-
 static void print_costliest(const struct report *report)
 {
     uint32_t *order = report_sorted_nodes(report, false);
@@ -53,7 +41,7 @@ static void print_costliest(const struct report *report)
 
 void print_summary(const struct report *report, const char *output)
 {
-    size_t processes = count_processes(report->profile);
+    size_t processes = report->profile->processes.count;
     const char *page = intern_format(
         "%.*s.html", (int)(strlen(output) - (ends_with(output, ".prof") ? strlen(".prof") : 0)),
         output);

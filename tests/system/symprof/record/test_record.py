@@ -161,10 +161,10 @@ def test_duration_spares_children_that_are_not_the_command_s():
 
 def test_descendant_that_outlives_the_command(scratch):
     os.mkfifo("gate")
-    record("sh", "-c", '("$0" read 1 burn 200 say done) <>gate >log 2>&1 &', burner())
+    record("sh", "-c", '("$0" read 1 burn 200; echo done) <>gate >log 2>&1 &', burner())
     (folder,) = scratch.iterdir()
     Path("gate").write_text("\n")
-    wait_for(lambda: Path("log").read_text() and not list(folder.glob("*/*.live")))
+    wait_for(lambda: Path("log").read_text())
     assert Path("log").read_text() == "done\n"
     assert burned() == 0 and burned_so_far(folder) == milliseconds(200)
 

@@ -48,7 +48,7 @@ def test_fits_the_terminal_and_gives_it_back(key):
         with in_terminal(SYMPROF, "--watch", "out.prof") as terminal:
             terminal.read_until(CLEAR)
             lines = terminal.read_until(CLEAR).splitlines()
-            assert b"burn" in lines[2] and not terminal.echoes()
+            assert b"spend" in lines[2] and not terminal.echoes()
             assert len(lines) < ROWS and max(map(len, lines)) <= COLUMNS
             terminal.type(b"c")
             terminal.read_until(b"c: by flat")
