@@ -11,7 +11,7 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** How much of the way to a zoomed frame stays in view. */
 const ROWS_ABOVE_ZOOM = 3;
-const TRUNK_SHARE = 0.9;
+const TRUNK_SHARE = 0.75;
 
 // The canvas is only as large as the view: stacks can be deeper than a canvas can be tall.
 const flameScroller = byId("div", "flame");

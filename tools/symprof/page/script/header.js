@@ -13,5 +13,8 @@ export function showHeader() {
     byId("ul", "notes"),
     data.notes.map((note) => element("li", {}, note)),
   );
+  const count = data.notes.length;
+  Object.assign(byId("details", "diagnosis"), { hidden: count === 0, open: true });
+  byId("summary", "note-count").textContent = count === 1 ? "1 note" : `${count} notes`;
   document.body.classList.toggle("comparison", data.comparison);
 }

@@ -33,6 +33,20 @@ export function shortNames(name) {
 }
 
 /**
+ * @param {string} name
+ * @returns {string} Up to and with the last `::` outside brackets.
+ */
+export function scopeOf(name) {
+  let end = 0;
+  let depth = 0;
+  for (const { 0: token, index } of name.matchAll(/::|[<>()]/g)) {
+    if (token !== "::") depth += "<(".includes(token) ? 1 : -1;
+    else if (depth === 0) end = index + token.length;
+  }
+  return name.slice(0, end);
+}
+
+/**
  * @param {string[]} names From shortNames.
  * @param {number} room
  * @param {(text: string) => number} measure

@@ -79,6 +79,6 @@ function annotatedFile(file, costs, fullBar) {
 export function annotatedSource(byFile, fullBar) {
   const parts = [...byFile].flatMap(([file, costs]) => annotatedFile(file, costs, fullBar));
   if (parts.length > 0) return parts;
-  const advice = "No line numbers. Build with -g, or install the module's debug package.";
+  const advice = "No line numbers. For native code, build with -g or install its debug package.";
   return [element("p", { className: "faint" }, advice)];
 }

@@ -3,6 +3,7 @@ import { frameColour } from "./colours.js";
 import { byId, costCells, element, swatch } from "./dom.js";
 import { formatValue } from "./format.js";
 import { data, frames, moduleName } from "./profile.js";
+import { scopeOf } from "./short-names.js";
 import { navigate, state } from "./state.js";
 
 /** As in style/tables.css. */
@@ -51,7 +52,14 @@ const ORDERS = new Map([
  */
 export function functionCell(fn) {
   const { name } = frames[fn];
-  return element("td", { className: "name", title: name }, swatch(frameColour(fn)), name);
+  const scope = scopeOf(name);
+  const parts = [element("span", {}, name.slice(scope.length))];
+  if (scope) parts.unshift(element("span", { className: "scope" }, scope));
+  return element(
+    "td",
+    { className: "name", title: name },
+    element("div", {}, swatch(frameColour(fn)), ...parts),
+  );
 }
 
 /**
