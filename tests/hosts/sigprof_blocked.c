@@ -1,5 +1,6 @@
 /* Keeps SIGPROF blocked and sends it to itself. Each one must stay pending through its work, and
- * arrive once: by sigwait, sigtimedwait, signalfd, sigsuspend, ppoll or unblocking.
+ * arrive once: by sigwait, sigtimedwait, sigsuspend, ppoll or unblocking; with an argument, also by
+ * signalfd.
  * Build: cc -O2 -pthread sigprof_blocked.c
  * Right profile: half each in work_while_pending and work_while_clear. */
 #include "host.h"
@@ -88,7 +89,7 @@ static void send_and_take(const char *way, int (*take)(void))
     expect(is_blocked(SIGPROF), "after %s: the signal is not blocked", way);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     struct sigaction action = {.sa_sigaction = on_sigprof, .sa_flags = SA_SIGINFO};
 
@@ -101,6 +102,7 @@ int main(void)
     send_and_take("sigsuspend", by_sigsuspend);
     send_and_take("ppoll", by_ppoll);
     send_and_take("unblocking", by_unblocking);
-    send_and_take("signalfd", by_signalfd);
+    if (number_argument(argc, argv, 1, 0))
+        send_and_take("signalfd", by_signalfd);
     return verdict();
 }

@@ -2,6 +2,7 @@
 
 import platform
 import shutil
+import signal
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -84,7 +85,7 @@ HOSTS = {
     "signal_thread": Right({"load_settings": 0.2, "serve_requests": 0.8}),
     "signalfd_loop": Right({"handle_event": 0.4}, INTERLEAVED),
     "sigprof_actions": Right({"work": 0.4}, 4),
-    "sigprof_blocked": Right(each(0.24, "work_while_pending", "work_while_clear"), 6),
+    "sigprof_blocked": Right(each(0.2, "work_while_pending", "work_while_clear"), 5),
     "small_altstack": Right(
         each(0.47, "record_dirty_page"),
         INTERLEAVED,
@@ -157,6 +158,19 @@ def test_host(name, mode):
         pytest.fail(f"{result}\nwithout the library: {alone}", pytrace=False)
     (check_wall_times if mode == "wall" else check_cpu_times)(result, HOSTS[name])
     check_stacks(result.profile, HOSTS[name])
+
+
+def test_an_onstack_handler_with_no_alternate_stack_may_use_a_large_frame():
+    assert profiled([host("masked_handler"), 512 << 10]).stdout == "ok\n"
+
+
+def test_the_host_s_own_sigprof_can_be_read_from_a_signalfd():
+    assert profiled([host("sigprof_blocked"), 1]).stdout == "ok\n"
+
+
+def test_it_can_when_another_signal_is_chosen_for_sampling():
+    number = int(signal.SIGRTMIN) + 3
+    assert profiled([host("sigprof_blocked"), 1], timer_signal=number).stdout == "ok\n"
 
 
 def test_callers_of_code_without_unwind_data_are_never_invented():
