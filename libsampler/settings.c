@@ -79,9 +79,8 @@ static const char *load_libunwind(void)
         dlsym(library, "_UL" ARCH_LIBUNWIND "_init_local2"),
         dlsym(library, "_UL" ARCH_LIBUNWIND "_step"),
         dlsym(library, "_UL" ARCH_LIBUNWIND "_get_reg"),
-        dlsym(library, "_UL" ARCH_LIBUNWIND "_is_signal_frame"),
     };
-    return libunwind.init_local2 && libunwind.step && libunwind.get_reg && libunwind.is_signal_frame
+    return libunwind.init_local2 && libunwind.step && libunwind.get_reg
                ? NULL
                : "libunwind.so.8 is too old";
 #else

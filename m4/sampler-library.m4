@@ -27,9 +27,10 @@ AC_DEFUN([SAMPLER_LIBRARY_CHECKS], [
   ])
 
   # These keep the compiler from adding calls to the handler, of memcpy and of its own helpers.
+  # The last quiets a note about old i386 compilers.
   LIBRARY_TUNING=
   sampler_saved_cflags=$CFLAGS
-  for sampler_flag in -fno-tree-loop-distribute-patterns -mno-outline-atomics; do
+  for sampler_flag in -fno-tree-loop-distribute-patterns -mno-outline-atomics -Wno-psabi; do
     CFLAGS="$sampler_saved_cflags -Werror $sampler_flag"
     AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [LIBRARY_TUNING="$LIBRARY_TUNING $sampler_flag"])
   done

@@ -14,6 +14,9 @@
  *                        caller's SP the address just above a frame record
  *   ARCH_CALL_SIZE       bytes to look at before a return address
  *   ARCH_SCREENS_KERNEL  whether arch_may_be_in_kernel rules out most ticks in user code
+ *   ARCH_SIGRETURN_SETUP bytes in the signal trampoline before its system call
+ *   ARCH_KERNEL_PLACES_SIGRETURN  whether the signal trampoline comes from the kernel or an
+ *                        emulator, which may put it outside every module
  *   ARCH_LIBUNWIND       libunwind's name for the processor
  *   arch_context_pc, arch_context_register, arch_code_address
  *   arch_may_be_in_kernel: false only if the signal certainly interrupted user code */
@@ -46,18 +49,19 @@ enum call_kind arch_call_before(const uint8_t *code, uintptr_t return_address, u
 /* What the instructions at a PC say about its frame, for code that has no unwind data. */
 enum code_shape {
     SHAPE_UNKNOWN,
-    SHAPE_STUB,      /* a PLT stub: no frame */
-    SHAPE_NO_FRAME,  /* a function's first or last instruction */
-    SHAPE_FP_PUSHED, /* the frame record is at SP, and FP does not point at it yet */
-    SHAPE_SIGRETURN, /* the trampoline that a signal handler returns to */
+    SHAPE_STUB,         /* a PLT stub: no frame */
+    SHAPE_BINDING_STUB, /* the PLT's way to the loader, with two words pushed */
+    SHAPE_NO_FRAME,     /* a function's first or last instruction */
+    SHAPE_FP_PUSHED,    /* the frame record is at SP, and FP does not point at it yet */
+    SHAPE_SIGRETURN,    /* the trampoline that a signal handler returns to */
 };
 
-enum { ARCH_SHAPE_SIZE = 16 };
+enum { ARCH_SHAPE_SIZE = 24 };
 
 enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE]);
 
-/* Where the interrupted context lies, given SP in the sigreturn trampoline. */
-uintptr_t arch_signal_context(uintptr_t sp);
+/* Where the interrupted context lies, given the code at the PC and SP in the signal trampoline. */
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp);
 
 enum { ARCH_PROLOGUE_SIZE = 64 };
 

@@ -32,9 +32,14 @@ ARCH_FUNCTION(arch_call_on_stack, PUSH("ebp")
                                   "ret\n");
 /* clang-format on */
 
-/* The handler's three arguments come first, then the siginfo. */
-uintptr_t arch_signal_context(uintptr_t sp)
+/* The handler's three arguments come first, then the siginfo. Without SA_SIGINFO there is one
+ * argument, which the trampoline pops, and then only the registers. */
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
 {
+    const uint8_t pop_eax = 0x58;
+
+    if (code[0] == pop_eax)
+        return sp + sizeof(uintptr_t) - offsetof(ucontext_t, uc_mcontext);
     return sp + 3 * sizeof(uintptr_t) + sizeof(siginfo_t);
 }
 

@@ -13,6 +13,10 @@
 #define END_BRANCH "\xf3\x0f\x1e\xfb"
 #endif
 
+#define SIGRETURN_WITHOUT_INFO "\x58\xb8\x77\x00\x00\x00\xcd\x80"
+
+enum { IS_I386 = sizeof(uintptr_t) == 4 };
+
 #define MATCH(code, pattern) match(code, pattern, sizeof(pattern) - 1)
 
 /* Returns the length of the pattern if the code starts with it, and otherwise 0. */
@@ -81,7 +85,7 @@ static bool sets_frame_pointer(const uint8_t *code)
 
 enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
 {
-    if (MATCH(code, SIGRETURN))
+    if (MATCH(code, SIGRETURN) || (IS_I386 && MATCH(code, SIGRETURN_WITHOUT_INFO)))
         return SHAPE_SIGRETURN;
     if (sets_frame_pointer(code))
         return SHAPE_FP_PUSHED;
@@ -90,8 +94,12 @@ enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
     if (code[0] == 0xc3 || code[0] == 0xc2 || (code[0] == 0x55 && sets_frame_pointer(code + 1)))
         return SHAPE_NO_FRAME;
 
+    /* MOV (%esp), REGISTER; RET: how i386 code reads its PC */
+    if (IS_I386 && code[0] == 0x8b && (code[1] & 0xc7) == 0x04 && MATCH(code + 2, "\x24\xc3"))
+        return SHAPE_NO_FRAME;
+
     code += MATCH(code, "\xf2");
-    if (MATCH(code, "\xff\x25") || (sizeof(uintptr_t) == 4 && MATCH(code, "\xff\xa3")))
+    if (MATCH(code, "\xff\x25") || (IS_I386 && MATCH(code, "\xff\xa3")))
         return SHAPE_STUB;
     return SHAPE_UNKNOWN;
 }

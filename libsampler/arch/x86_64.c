@@ -23,8 +23,9 @@ ARCH_FUNCTION(arch_call_on_stack, "push %rbp\n"
                                   ".cfi_def_cfa %rsp, 8\n"
                                   "ret\n");
 
-uintptr_t arch_signal_context(uintptr_t sp)
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
 {
+    (void)code;
     return sp;
 }
 

@@ -217,8 +217,8 @@ static bool run(struct machine *machine, struct cursor code, uintptr_t pc, struc
     return !code.failed;
 }
 
-bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
-                  struct cfi_row *row, struct cfi_range *range)
+static bool run_to(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
+                   struct cfi_row *row, struct cfi_range *range)
 {
     struct machine machine; /* the remembered rows are large, and need no clearing */
 
@@ -234,4 +234,57 @@ bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr
         return false;
     machine.initial = *row;
     return run(&machine, fde->program, pc, range) && row->cfa_register != NO_REGISTER;
+}
+
+/* On AArch64, glibc's lazy binding leaves out of its CFA the two words that the PLT has pushed. It
+ * gives itself away by a return address that would lie in the caller's frame. */
+static bool omits_plt_words(const struct cfi_row *row)
+{
+    return row->how[ARCH_RA] == CFI_AT_OFFSET && row->value[ARCH_RA] == sizeof(uintptr_t) &&
+           row->cfa_register == ARCH_SP && row->cfa_offset < INT16_MAX;
+}
+
+static void include_plt_words(struct cfi_row *row)
+{
+    const int32_t pushed = 2 * sizeof(uintptr_t);
+
+    row->cfa_offset += pushed;
+    for (int number = 0; number < ARCH_REGISTERS; number++) {
+        if (row->how[number] == CFI_AT_OFFSET)
+            set_rule(row, number, row->cfa_offset ? CFI_AT_OFFSET : CFI_UNCHANGED,
+                     (uint64_t)row->value[number] - pushed);
+    }
+}
+
+/* On i386, some of glibc's string functions count each push as a pop, which would put the return
+ * address below SP. */
+static void mirror_if_reversed(struct cfi_row *row)
+{
+    const int32_t word = sizeof(uintptr_t);
+
+    if (row->cfa_register != ARCH_SP || row->cfa_offset >= word || row->cfa_offset < INT16_MIN ||
+        row->how[ARCH_RA] != CFI_AT_OFFSET || row->value[ARCH_RA] != -word)
+        return;
+    row->cfa_offset = 2 * word - row->cfa_offset;
+    for (int number = 0; number < ARCH_REGISTERS; number++) {
+        if (row->how[number] == CFI_AT_OFFSET && row->value[number] >= 0)
+            set_rule(row, number, CFI_AT_OFFSET, -(uint64_t)row->value[number] - 2 * word);
+    }
+}
+
+bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
+                  struct cfi_row *row, struct cfi_range *range)
+{
+    /* Lazy binding begins with a landing pad, of which its data says nothing. */
+    if (!ARCH_CALL_PUSHES && pc == fde->start &&
+        run_to(tables, fde, pc + ARCH_CALL_SIZE, row, range) && omits_plt_words(row) &&
+        row->cfa_offset == 0)
+        range->start = pc;
+    else if (!run_to(tables, fde, pc, row, range))
+        return false;
+    if (ARCH_CALL_PUSHES)
+        mirror_if_reversed(row);
+    else if (!fde->is_signal_frame && omits_plt_words(row))
+        include_plt_words(row);
+    return true;
 }

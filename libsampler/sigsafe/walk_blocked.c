@@ -105,6 +105,26 @@ static bool find_fp(struct walk *walk, const struct lost_frame *frame, uintptr_t
     return *found != 0;
 }
 
+/* Where calls push nothing, a function that makes none keeps its return address in a register, so
+ * its caller is lost. gcc puts that caller's frame record at SP, and it leads to all the others. */
+static enum walk_end skip_leaf_caller(struct walk *walk)
+{
+    struct registers *registers = &walk->registers;
+    struct rule rule = walk_find_rule(walk, registers->pc);
+    struct walk trial = *walk;
+
+    if (rule.kind != RULE_FROM_SP || rule.ra_words)
+        return WALK_NEEDS_REGISTER;
+    register_set(&trial.registers, ARCH_FP,
+                 registers->value[ARCH_SP] + (uintptr_t)rule.cfa_words * WORD_SIZE);
+    if (!trace_add(&trial.trace, LIVE_PSEUDO | LIVE_OMITTED) ||
+        step_by_frame_pointer(&trial, rule) != WALK_GOES_ON || trial.is_guess ||
+        walk_on(&trial) != WALK_ROOT)
+        return WALK_NEEDS_REGISTER;
+    *walk = trial;
+    return WALK_ROOT;
+}
+
 enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct page_copy *copy)
 {
     struct lost_frame frame;
@@ -117,6 +137,8 @@ enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct
     walk_restart(walk, false);
 
     enum walk_end end = walk_on(walk);
+    if (!ARCH_CALL_PUSHES && end == WALK_NEEDS_REGISTER && !walk->registers.follows_call)
+        end = skip_leaf_caller(walk);
     if (end == WALK_NEEDS_REGISTER && walk->trace.depth <= TRACE_LEAF_FRAMES &&
         describe(walk, &frame)) {
         const struct registers *registers = &walk->registers;

@@ -118,7 +118,7 @@ enum walk_end walk_on(struct walk *walk)
         /* Coroutine libraries end their stacks with a null return address. */
         if (registers->pc == 0 && registers->follows_call && !walk->is_guess)
             return WALK_ROOT;
-        if (registers->pc < SMALLEST_PAGE || (live_frame)registers->pc > LIVE_ADDRESS_MASK)
+        if (!may_be_code(registers->pc))
             return WALK_BAD_STACK;
 
         struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);

@@ -22,7 +22,7 @@ static enum walk_end visit(struct walk *walk)
 {
     const struct registers *registers = &walk->registers;
 
-    if (registers->pc < SMALLEST_PAGE || (live_frame)registers->pc > LIVE_ADDRESS_MASK)
+    if (!may_be_code(registers->pc))
         return WALK_NO_UNWIND_DATA;
 
     uintptr_t address = registers->pc - registers->follows_call;

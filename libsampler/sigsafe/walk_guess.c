@@ -33,6 +33,15 @@ bool is_stub(uintptr_t target)
     return shape_at(module_at(target), target) == SHAPE_STUB;
 }
 
+bool is_sigreturn(struct rule rule, uintptr_t pc)
+{
+    const struct module *module = module_of(rule);
+    bool may_hold_it =
+        module ? module->is_runtime || module->path[0] == '[' : ARCH_KERNEL_PLACES_SIGRETURN;
+
+    return may_hold_it && shape_at(module, pc) == SHAPE_SIGRETURN;
+}
+
 /* Whether the call went to a function with unwind data, which cannot be the frame just left. */
 static bool skips_a_frame(struct walk *walk, uintptr_t target)
 {
@@ -55,8 +64,9 @@ static enum walk_end return_to(struct walk *walk, struct rule callee, uintptr_t 
 
     const struct module *module = module_at(registers->pc - 1);
     enum call_kind call = module ? call_before(module, registers->pc, &target) : CALL_NONE;
-    walk->is_guess = call == CALL_NONE && registers->pc != program_layout.coroutine_return &&
-                     (!module || shape_at(module, registers->pc) != SHAPE_SIGRETURN);
+    walk->is_guess =
+        !module || (call == CALL_NONE && registers->pc != program_layout.coroutine_return &&
+                    shape_at(module, registers->pc) != SHAPE_SIGRETURN);
 
     if (call == CALL_DIRECT && callee.kind == RULE_NONE && skips_a_frame(walk, target) &&
         !trace_add(&walk->trace, LIVE_PSEUDO | LIVE_OMITTED))
@@ -96,10 +106,11 @@ enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule)
     return leave_record(walk, rule, fp);
 }
 
-static enum walk_end leave_frameless(struct walk *walk, struct rule rule)
+static enum walk_end leave_frameless(struct walk *walk, struct rule rule, size_t pushed_words)
 {
     const struct registers *registers = &walk->registers;
-    uintptr_t sp = registers->value[ARCH_SP], return_address = registers->value[ARCH_RA];
+    uintptr_t sp = registers->value[ARCH_SP] + pushed_words * WORD_SIZE;
+    uintptr_t return_address = registers->value[ARCH_RA];
 
     if (ARCH_CALL_PUSHES ? !stack_read(&walk->reader, sp, &return_address)
                          : !register_is_known(registers, ARCH_RA))
@@ -111,13 +122,15 @@ static enum walk_end leave_frameless(struct walk *walk, struct rule rule)
 
 __attribute__((noinline)) static enum walk_end leave_signal_frame(struct walk *walk)
 {
-    /* On AArch64 the kernel puts a frame record above the context, but SP is exact only here. */
-    uintptr_t context = arch_signal_context(walk->registers.value[ARCH_SP]);
+    const struct registers *registers = &walk->registers;
     size_t size = offsetof(ucontext_t, uc_mcontext) + (ARCH_REGISTERS + 8) * WORD_SIZE;
+    uint8_t code[ARCH_SHAPE_SIZE];
     ucontext_t copy;
 
+    /* On AArch64 the kernel puts a frame record above the context, but SP is exact only here. */
     if (walk->sp_is_vague || ++walk->stack_switches > MAX_STACK_SWITCHES ||
-        !memory_copy(&copy, context, size))
+        !memory_copy(code, registers->pc, sizeof code) ||
+        !memory_copy(&copy, arch_signal_context(code, registers->value[ARCH_SP]), size))
         return WALK_BAD_STACK;
     registers_from_context(&walk->registers, &copy);
     stack_enter(&walk->reader, walk->registers.value[ARCH_SP]);
@@ -143,8 +156,8 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
 
     if (!was_interrupted && is_entry_frame(walk, module))
         return WALK_ROOT;
-    if (!was_interrupted && module && (module->is_runtime || module->path[0] == '[') &&
-        shape_at(module, registers->pc) == SHAPE_SIGRETURN)
+    if (!walk->is_guess &&
+        is_sigreturn(rule, registers->pc - (was_interrupted ? ARCH_SIGRETURN_SETUP : 0)))
         return leave_signal_frame(walk);
 
     switch (was_interrupted ? shape_at(module, registers->pc) : SHAPE_UNKNOWN) {
@@ -152,9 +165,11 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
         return leave_signal_frame(walk);
     case SHAPE_STUB:
         /* In generated code the same jump also serves in the middle of a function. */
-        return module ? leave_frameless(walk, rule) : step_by_frame_pointer(walk, rule);
+        return module ? leave_frameless(walk, rule, 0) : step_by_frame_pointer(walk, rule);
     case SHAPE_NO_FRAME:
-        return leave_frameless(walk, rule);
+        return leave_frameless(walk, rule, 0);
+    case SHAPE_BINDING_STUB:
+        return leave_frameless(walk, rule, 2);
     case SHAPE_FP_PUSHED:
         return leave_record(walk, rule, registers->value[ARCH_SP]);
     default:

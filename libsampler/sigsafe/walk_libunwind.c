@@ -10,6 +10,19 @@ struct libunwind libunwind;
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
+/* libunwind's own answer is about this frame on some processors, and about the last on others. */
+static bool is_signal_trampoline(struct rule rule, const struct registers *registers)
+{
+    struct fde fde;
+
+    if (rule.kind == RULE_NONE)
+        return is_sigreturn(rule, registers->pc);
+    return rule.kind == RULE_COMPLEX &&
+           eh_find_fde(&module_with_id(rule.module)->image.tables,
+                       registers->pc - registers->follows_call, &fde) &&
+           fde.is_signal_frame;
+}
+
 enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
 {
     struct registers *registers = &walk->registers;
@@ -21,7 +34,7 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
         return WALK_NO_UNWIND_DATA;
 
     for (;;) {
-        if (registers->pc < SMALLEST_PAGE || (live_frame)registers->pc > LIVE_ADDRESS_MASK)
+        if (!may_be_code(registers->pc))
             return walk_conclude(walk, WALK_BAD_STACK);
 
         struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);
@@ -31,10 +44,11 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
         if (rule.kind == RULE_ROOT)
             return WALK_ROOT;
 
-        bool leaves_handler = rule.kind == RULE_COMPLEX && libunwind.is_signal_frame(&cursor) > 0;
+        bool leaves_handler = is_signal_trampoline(rule, registers);
         if (libunwind.step(&cursor) <= 0 ||
             libunwind.get_reg(&cursor, UNW_REG_IP, &registers->pc) < 0)
             return walk_conclude(walk, WALK_NO_UNWIND_DATA);
+        registers->pc = arch_code_address(registers->pc);
         registers->follows_call = !leaves_handler;
     }
 }

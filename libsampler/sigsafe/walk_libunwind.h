@@ -8,7 +8,6 @@ struct libunwind {
     int (*init_local2)(void *cursor, void *context, int flags);
     int (*step)(void *cursor);
     int (*get_reg)(void *cursor, int number, uintptr_t *value);
-    int (*is_signal_frame)(void *cursor);
 };
 
 extern struct libunwind libunwind;

@@ -7,6 +7,11 @@
 
 enum { WORD_SIZE = sizeof(uintptr_t), MAX_STACK_SWITCHES = 64 };
 
+static inline bool may_be_code(uint64_t address)
+{
+    return address >= SMALLEST_PAGE && address <= LIVE_ADDRESS_MASK;
+}
+
 /* Starts at the frame in walk->registers. */
 static inline void walk_restart(struct walk *walk, bool tracks_all)
 {
@@ -53,6 +58,9 @@ enum call_kind call_before(const struct module *module, uintptr_t return_address
 
 /* Whether a direct call's target only passes the call on. */
 bool is_stub(uintptr_t target);
+
+/* Whether `pc`, which has no unwind data, is the trampoline that a signal handler returns to. */
+bool is_sigreturn(struct rule rule, uintptr_t pc);
 
 /* Drops the frames that nothing confirms from a walk that ended early. */
 enum walk_end walk_conclude(struct walk *walk, enum walk_end end);
