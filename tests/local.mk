@@ -18,6 +18,7 @@ EXTRA_DIST += \
 	tests/system/library \
 	tests/system/ports \
 	tests/system/project \
-	tests/system/symprof
+	tests/system/symprof \
+	tests/system/walker
 
 include tests/bench/local.mk
