@@ -265,10 +265,12 @@ static void mirror_if_reversed(struct cfi_row *row)
     if (row->cfa_register != ARCH_SP || row->cfa_offset >= word || row->cfa_offset < INT16_MIN ||
         row->how[ARCH_RA] != CFI_AT_OFFSET || row->value[ARCH_RA] != -word)
         return;
-    row->cfa_offset = 2 * word - row->cfa_offset;
+
+    int32_t shortfall = 2 * (word - row->cfa_offset);
+    row->cfa_offset += shortfall;
     for (int number = 0; number < ARCH_REGISTERS; number++) {
         if (row->how[number] == CFI_AT_OFFSET && row->value[number] >= 0)
-            set_rule(row, number, CFI_AT_OFFSET, -(uint64_t)row->value[number] - 2 * word);
+            set_rule(row, number, CFI_AT_OFFSET, (uint64_t)row->value[number] - shortfall);
     }
 }
 

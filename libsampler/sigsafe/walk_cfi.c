@@ -115,8 +115,10 @@ enum walk_end walk_on(struct walk *walk)
 
     /* Hidden frames are not counted by the trace, so the loop has a count of its own. */
     for (size_t steps = 0; steps < TRACE_WALK_LIMIT; steps++) {
-        /* Coroutine libraries end their stacks with a null return address. */
-        if (registers->pc == 0 && registers->follows_call && !walk->is_guess)
+        /* Coroutine libraries end their stacks with a null return address. On the thread's own
+         * stack, a null is what a wrong step finds. */
+        if (registers->pc == 0 && registers->follows_call && !walk->is_guess &&
+            !stack_is_trusted(&walk->reader, registers->value[ARCH_SP]))
             return WALK_ROOT;
         if (!may_be_code(registers->pc))
             return WALK_BAD_STACK;

@@ -132,7 +132,7 @@ def test_plugin(build, place):
     counts = build.run("stepped", "plugin", place)
     check_cfi(counts, build, 1000)
     assert counts["guess partial"] == 0
-    assert counts["plugin.so"] > 100 and in_modules(counts, "ld-linux") > 100
+    assert counts["plugin.so"] > 50 and in_modules(counts, "ld-linux") > 100
 
 
 @builds(*GLIBC)

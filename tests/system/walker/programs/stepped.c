@@ -109,7 +109,7 @@ static void check_other(walker *walk_by, const ucontext_t *context, const char *
     else if (!stack_is_part_of(&found, &known))
         count_mismatch(wrong, &found, &known);
     else
-        count_mismatch(stack_is_whole(&found) ? skips : partial, &found, &known);
+        count(stack_is_whole(&found) ? skips : partial);
 }
 
 static void check_all(const ucontext_t *context)
