@@ -150,8 +150,10 @@ void name_generated_code(struct profile *profile, struct mapping *mapping,
 {
     const struct process *process =
         mapping->process == NO_ID ? NULL : &profile->processes.items[mapping->process];
+    /* A saved profile keeps the remedy from when the JIT files were still there. */
+    if (mapping->status != SYMBOLS_GENERATED || !*mapping->remedy)
+        mapping->remedy = switch_for(process && process->program ? process->program : "");
     mapping->status = SYMBOLS_GENERATED;
-    mapping->remedy = switch_for(process && process->program ? process->program : "");
     if (!process || process->pid < 0)
         return;
 

@@ -72,6 +72,17 @@ def test_unnamed_code_is_shown_as_generated_with_the_switch_that_names_it(tmp_pa
     assert "[generated code]" in text and "--perf-basic-prof" in text
 
 
+def test_a_saved_profile_keeps_its_names_and_remedy_without_the_map(tmp_path):
+    path, saved = tmp_path / f"perf-{PID}.map", tmp_path / "saved"
+    path.write_text("1000 10 hot\n")
+    profile = pprof.Profile().add_facts(version=1, pid=PID, program="java")
+    profile.add([0x1000], 1, pid=PID).add([0x2000], 1, pid=PID)
+    symprof("--proto", f"--output={saved}", profile.write(tmp_path / "raw"))
+    path.unlink()
+    assert names(saved) == ["hot", None]
+    assert "JIT file leaves it out" in prose(symprof(saved))
+
+
 def check_refused(profile, cause):
     assert names(profile) == [None]
     assert cause in prose(symprof(profile))
