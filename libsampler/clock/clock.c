@@ -94,6 +94,7 @@ void clock_attach(struct sampled_thread *thread, struct recording *recording)
     *sampling = (struct thread_sampling){.recording = recording};
     sampling->ledger.pool = pool_of(thread, recording);
     sampling->ledger.seen_ns = sys_clock_ns(thread_clock(tid, CPU_CLOCK_EXACT));
+    recording->known_threads_cpu_ns -= sampling->ledger.seen_ns;
     /* A thread that has only just begun has no ticks to speak of. */
     if (sampling->ledger.seen_ns > SHORTEST_TICK_NS) {
         sampling->user_ticks_ns = sys_clock_ns(thread_clock(tid, CPU_CLOCK_USER_TICKS));
@@ -115,9 +116,10 @@ void clock_detach(struct sampled_thread *thread)
     perf_event_stop(thread);
     wall_finish(thread);
 
-    int64_t balance_ns =
-        ledger_balance(&sampling->ledger,
-                       is_wall ? -1 : sys_clock_ns(thread_clock(thread->is.tid, CPU_CLOCK_EXACT)));
+    int64_t cpu_ns = is_wall ? -1 : sys_clock_ns(thread_clock(thread->is.tid, CPU_CLOCK_EXACT));
+    int64_t balance_ns = ledger_balance(&sampling->ledger, cpu_ns);
+
+    recording->known_threads_cpu_ns += cpu_ns < 0 ? sampling->ledger.seen_ns : cpu_ns;
     if (balance_ns > BELIEVABLE_PERIODS * recording_nominal_ns(recording))
         recording_add_unsampled(recording, sampling->context, balance_ns);
     else
@@ -132,6 +134,12 @@ void clock_settle(struct recording *recording)
 
     for (size_t i = 0; i < BALANCE_POOLS; i++)
         balance_ns += recording->pools[i];
+    /* The C library makes some threads for itself, unseen. Less than this is what it takes to
+     * start and end the known ones. */
+    int64_t unknown_ns = used_ns - recording->known_threads_cpu_ns;
+    if (recording->clock != LIVE_CLOCK_WALL && !recording->filter &&
+        unknown_ns > 2 * recording_nominal_ns(recording) + used_ns / 8)
+        balance_ns += unknown_ns;
     /* Less than this is sampling error, which has as often the other sign. */
     if (balance_ns > 2 * recording_nominal_ns(recording) + used_ns / 64)
         recording_add_unsampled(recording, 0, balance_ns);

@@ -30,6 +30,7 @@ void recording_begin(struct recording *recording)
     recording->path[0] = recording->live_path[0] = '\0';
     for (size_t i = 0; i < BALANCE_POOLS; i++)
         recording->pools[i] = 0;
+    recording->known_threads_cpu_ns = 0;
     recording->cpu_at_start = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     recording->child_cpu_at_start = child_cpu_ns();
 

@@ -27,6 +27,7 @@ struct recording {
 
     /* Time that ended threads leave to the next one with the same start routine. */
     _Atomic int64_t pools[BALANCE_POOLS];
+    _Atomic int64_t known_threads_cpu_ns; /* complete once they have all been detached */
     atomic_uint threads_named;
     atomic_int rate_limit;
     atomic_int rate_errno;
