@@ -154,7 +154,7 @@ lib_LTLIBRARIES += libsampler/libsampler.la
 libsampler_libsampler_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libsampler_la_LIBADD = libsampler/libcore.la -lz $(LIBRARY_LIBS)
 libsampler_libsampler_la_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z,nodelete \
-	-Wl,-Bsymbolic-functions -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
+	-Wl,-Bsymbolic-functions -Wl,--eh-frame-hdr -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
 EXTRA_libsampler_libsampler_la_DEPENDENCIES = libsampler/libsampler.map
 libsampler_libsampler_la_SOURCES = \
 	libsampler/process/gperftools.c \

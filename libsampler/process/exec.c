@@ -131,7 +131,8 @@ EXPORT int execv(const char *path, char *const arguments[])
     return execve(path, arguments, environ);
 }
 
-EXPORT int execvp(const char *file, char *const arguments[])
+/* Weak, because a static musl brings its own along with __execvpe. That one calls our execve. */
+EXPORT __attribute__((weak)) int execvp(const char *file, char *const arguments[])
 {
     return execvpe(file, arguments, environ);
 }

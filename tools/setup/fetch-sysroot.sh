@@ -36,6 +36,8 @@ unpack_binaries() {
     find tree/usr/include -name '*.h' -exec cp {} result/include \;
     find tree -path '*/lib/*' \( -name '*.so*' -o -name '*.a' \) -exec cp -P {} result/lib \;
     ln -sf libz.so.1 result/lib/libz.so # was an absolute link
+    # gcc -m32 gets this link from gcc-multilib, which conflicts with the cross compilers.
+    [[ $target != i386 ]] || ln -s /usr/include/x86_64-linux-gnu/asm result/include
 }
 
 # Debian has no zlib for musl. A static one keeps glibc's libz.so out of musl's programs.

@@ -49,7 +49,9 @@ class Port:
         run("make", f"-j{os.cpu_count()}", *targets, cwd=self.folder, timeout=900)
 
     def compile(self, source: Path, *flags: Any, **options: Any) -> Path:
-        flags = (*self.compiler[1:], "-O2", "-g", *self.search_flags, *flags)
+        # musl-gcc, unlike a compiler built for musl, does not ask for the unwind index by itself.
+        usual = ("-O2", "-g", "-Wl,--eh-frame-hdr")
+        flags = (*self.compiler[1:], *usual, *self.search_flags, *flags)
         return compile_program(source, flags=flags, compiler=self.compiler[0], **options)
 
     def run(self, *command: Any, check: bool = True, **settings: Any) -> Any:

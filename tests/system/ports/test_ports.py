@@ -60,7 +60,8 @@ def test_i386_at_4000_hz_gives_one_connected_graph(tmp_path):
     profile, cpu_ns = profile_plugins(I386, tmp_path, *flags, CPUPROFILE_FREQUENCY=4000)
     check_plugins(profile, cpu_ns)
     assert profile.total() == pytest.approx(cpu_ns, rel=0.03)
-    assert "rate_limit" in profile.facts or profile.total(index=0) >= 0.9 * 4000 * cpu_ns / 1e9
+    if "rate_limit" not in pprof.read(tmp_path / "out.prof").facts:
+        assert profile.total(index=0) >= 0.9 * 4000 * cpu_ns / 1e9
 
     graph = symprof("--dot", tmp_path / "out.prof").stdout
     parts = run("ccomps", "-x", input=graph, check=False).stdout.split("digraph")
@@ -72,14 +73,14 @@ def test_i386_at_4000_hz_gives_one_connected_graph(tmp_path):
 def test_frame_pointer_walker(port, tmp_path):
     flags = ["-O0", "-fno-omit-frame-pointer"]
     profile, _ = profile_plugins(port, tmp_path, *flags, CPUPROFILE_UNWINDER="fp")
-    assert profile.facts["unwinder"] == "fp"
+    assert pprof.read(tmp_path / "out.prof").facts["unwinder"] == "fp"
     assert profile.cum("worker") >= 0.9 * profile.total()
 
 
 @pytest.mark.parametrize("port", [I386, AARCH64], ids=lambda port: port.name)
 def test_libunwind_walker(port, tmp_path):
     profile, _ = profile_plugins(port, tmp_path, CPUPROFILE_UNWINDER="libunwind")
-    assert profile.facts["unwinder"] == "libunwind"
+    assert pprof.read(tmp_path / "out.prof").facts["unwinder"] == "libunwind"
     assert profile.cum("worker") >= 0.9 * profile.total()
 
 
@@ -91,7 +92,7 @@ def test_aarch64_signed_return_addresses(tmp_path):
 def test_live_file_of_a_killed_static_program(port, tmp_path):
     build_once(port)
     archive = port.folder / "libsampler/libsampler.a"
-    libs = ["-Wl,-u,ProfilerStart,--eh-frame-hdr", archive, "-lz"]
+    libs = ["-Wl,-u,ProfilerStart", archive, "-lz"]
     program = port.compile(PROGRAMS / "killed.c", "-static", libs=libs)
     assert port.run(program, check=False, CPUPROFILE=tmp_path / "out.prof").returncode == -9
     profile = read(tmp_path / "out.prof")
