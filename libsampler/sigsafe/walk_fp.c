@@ -1,24 +1,47 @@
 /* The walker for programs built with frame pointers. */
 #include "sigsafe/walk_steps.h"
 
-/* The C library may have no frame pointers, and its start-up frames lie under every stack. */
-static enum walk_end finish_in_runtime(struct walk *walk)
+/* The frame that was last left, and how many had been recorded before it. */
+struct callee {
+    uintptr_t pc;
+    uintptr_t fp;
+    size_t depth;
+    bool follows_call;
+};
+
+static bool reaches_root(struct walk *trial)
 {
-    enum { MAX_START_FRAMES = 4 };
-    size_t depth = walk->trace.depth, limit = walk->trace.limit;
+    enum { MAX_START_FRAMES = 5 };
 
-    if (depth + MAX_START_FRAMES < limit)
-        walk->trace.limit = depth + MAX_START_FRAMES;
+    if (trial->trace.depth + MAX_START_FRAMES < trial->trace.limit)
+        trial->trace.limit = trial->trace.depth + MAX_START_FRAMES;
+    return walk_on(trial) == WALK_ROOT;
+}
 
+/* The C library may have no frame pointers, and its start-up frames lie under every stack. */
+static enum walk_end finish_in_runtime(struct walk *walk, const struct callee *callee)
+{
     struct walk trial = *walk;
-    walk->trace.limit = limit;
-    if (walk_on(&trial) != WALK_ROOT)
-        return WALK_GOES_ON;
+
+    if (!reaches_root(&trial)) {
+        /* A function that realigns the stack, as main does on i386, has only a copy of its frame
+         * record, which says nothing of its caller's SP. */
+        if (walk_find_rule(walk, callee->pc - callee->follows_call).kind != RULE_COMPLEX)
+            return WALK_GOES_ON;
+        trial = *walk;
+        trial.trace.depth = callee->depth;
+        trial.registers.pc = callee->pc;
+        trial.registers.follows_call = callee->follows_call;
+        register_set(&trial.registers, ARCH_FP, callee->fp);
+        register_set(&trial.registers, ARCH_SP, callee->fp);
+        if (!reaches_root(&trial))
+            return WALK_GOES_ON;
+    }
     walk->trace.depth = trial.trace.depth;
     return WALK_ROOT;
 }
 
-static enum walk_end visit(struct walk *walk)
+static enum walk_end visit(struct walk *walk, struct callee *callee)
 {
     const struct registers *registers = &walk->registers;
 
@@ -33,8 +56,10 @@ static enum walk_end visit(struct walk *walk)
     if (address >= program_layout.own_start && address < program_layout.own_end)
         rule.flags = RULE_HIDDEN;
     if (module && module->is_runtime && registers->follows_call && !walk->is_guess &&
-        finish_in_runtime(walk) == WALK_ROOT)
+        finish_in_runtime(walk, callee) == WALK_ROOT)
         return WALK_ROOT;
+    *callee = (struct callee){registers->pc, registers->value[ARCH_FP], walk->trace.depth,
+                              registers->follows_call};
 
     enum walk_end end = walk_add_frame(walk, rule);
     return end == WALK_GOES_ON ? step_by_frame_pointer(walk, rule) : end;
@@ -43,10 +68,11 @@ static enum walk_end visit(struct walk *walk)
 enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *context)
 {
     enum walk_end end = WALK_GOES_ON;
+    struct callee callee = {0};
 
     registers_from_context(&walk->registers, context);
     walk_restart(walk, false);
     while (end == WALK_GOES_ON)
-        end = visit(walk);
+        end = visit(walk, &callee);
     return end == WALK_ROOT ? end : walk_conclude(walk, end);
 }

@@ -96,7 +96,7 @@ def in_modules(counts, prefix):
 
 def check_cfi(counts, build, least_points):
     """Every point is right, but those in the C library's code with wrong data or with none."""
-    assert counts["points"] >= least_points
+    assert counts["points"] >= least_points and not counts["start cut short"]
     assert counts["cfi wrong"] == counts["nested wrong"] == counts["guess wrong"] == 0
     assert counts["data wrong"] <= (0.02 * counts["points"] if build.port is I386 else 0)
     assert counts["nested right"] == counts["points"]
@@ -162,9 +162,11 @@ def test_frame_pointer_walker_reaches_the_root_and_invents_nothing(build):
 def test_blocked_threads(build):
     counts = build.run("stepped", "waits", LD_BIND_NOW=1)
     assert counts["blocked wrong"] == 0
-    # Of each four calls one is syscall(), which on AArch64 keeps its caller in a register.
+    # One call in four is syscall(), which on AArch64 keeps its caller in a register. Only frame
+    # records lead on from there, and one of the seven lies above its function's variables.
     assert counts["blocked right"] == (21 if build.port is AARCH64 else 28)
-    assert counts["blocked right"] + counts["blocked skips"] >= 27
+    if build.port is AARCH64 and NO_FP not in build.flags:
+        assert counts["blocked skips"] >= 6
 
 
 @pytest.mark.parametrize("place", ["thread", "altstack"])
@@ -183,3 +185,4 @@ def test_musl_which_has_no_unwind_data(place):
     assert counts["cfi wrong"] == counts["nested wrong"] == 0
     assert counts["cfi right"] >= counts["walkers"] + counts["plugin.so"] > 300
     assert counts["guess wrong"] == 0
+    assert counts["start cut short"] == (place == "handler")  # under it lies musl's raise()

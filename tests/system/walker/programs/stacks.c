@@ -23,7 +23,8 @@ static struct stack_extent extent;
 
 static bool load_libunwind(void)
 {
-#ifdef HAVE_LIBUNWIND_H
+    /* libunwind 1.6 crashes on signed return addresses. */
+#if defined(HAVE_LIBUNWIND_H) && !defined(__ARM_FEATURE_PAC_DEFAULT)
     void *library = dlopen("libunwind.so.8", RTLD_NOW);
 
     assert(library);

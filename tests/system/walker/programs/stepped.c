@@ -27,7 +27,7 @@ static void adopt_callers(const ucontext_t *context)
 {
     stack_take(&found, walk_by_cfi, context);
     if (!stack_is_whole(&found))
-        count_mismatch("cfi wrong", &found, &found);
+        count("start cut short");
     while (found.depth > 1)
         callers[caller_count++].frame = found.frames[--found.depth];
 }
