@@ -280,7 +280,7 @@ static const char *convert(const void *image, size_t size, const enum live_end *
     const char *problem = live_reader_open(&encoder.reader, image, size);
 
     if (!problem) {
-        struct live_header header = *encoder.reader.header;
+        struct live_header header = live_header_now(&encoder.reader);
 
         header.end = end ? (uint8_t)*end : header.end;
         problem = put_profile(&encoder, &header);

@@ -82,6 +82,16 @@ const char *live_reader_open(struct live_reader *reader, const void *image, size
     return NULL;
 }
 
+struct live_header live_header_now(const struct live_reader *reader)
+{
+    typedef uint64_t __attribute__((may_alias, aligned(8))) word;
+    struct live_header copy;
+
+    for (size_t i = 0; i < sizeof copy / sizeof(word); i++)
+        ((word *)&copy)[i] = __atomic_load_n((const word *)reader->header + i, __ATOMIC_RELAXED);
+    return copy;
+}
+
 static const void *next_record(const struct live_reader *reader, size_t *position, unsigned kind)
 {
     if (*position < sizeof *reader->header)

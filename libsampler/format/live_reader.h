@@ -23,6 +23,9 @@ struct live_sample {
 /* Returns NULL, or a phrase that says what is wrong. */
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size);
 
+/* A copy of the header, in which no field is half old and half new. */
+struct live_header live_header_now(const struct live_reader *reader);
+
 /* Iterators. `*position` starts at 0. */
 const struct live_module *live_next_module(const struct live_reader *reader, size_t *position);
 
