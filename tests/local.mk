@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	pytest.ini \
 	tests/conftest.py \
 	tests/bench \
+	tests/fixtures \
 	tests/fuzz \
 	tests/harness \
 	tests/hosts \
@@ -18,7 +19,10 @@ EXTRA_DIST += \
 	tests/system/library \
 	tests/system/ports \
 	tests/system/project \
+	tests/system/sigsafe \
 	tests/system/symprof \
+	tests/system/test_stored_formats.py \
 	tests/system/walker
 
 include tests/bench/local.mk
+include tests/unit/library/local.mk
