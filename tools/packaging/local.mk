@@ -12,10 +12,10 @@ endif
 # Outside /usr the loader may not find the library, so programs get its folder as a run path.
 $(pkgconfig_DATA) $(cmake_DATA): Makefile $(packaging_templates:%=$(srcdir)/%)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	case '$(libdir)' in /usr/lib* | /lib*) rpath= ;; *) rpath='-Wl,-rpath,$${libdir} ' ;; esac && \
+	case '$(libdir)' in /usr/lib* | /lib*) rpath= ;; *) rpath='-Wl,-rpath,$${libdir}' ;; esac && \
 	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
-		-e "s|@RPATH[@] |$$rpath|" $(srcdir)/$@.in >$@
+		-e "s|@RPATH[@]|$$rpath|" $(srcdir)/$@.in >$@
 
 packaging_templates = \
 	tools/packaging/SamplerConfig.cmake.in \

@@ -77,6 +77,12 @@ def test_fully_static_program(installed, tmp_path, source, spins, caller):
     assert_spin_profile(installed.profile(program), spins, caller)
 
 
+def test_static_pie_without_the_run_path(installed, tmp_path):
+    flags = ["-static-pie", *installed.flags("--define-variable=rpath=", "--static", "--libs")]
+    program = build(tmp_path, PROGRAMS / "threaded.c", *flags)
+    assert_spin_profile(installed.profile(program), 2, "worker")
+
+
 def test_archive_in_a_dynamic_program(installed, tmp_path):
     flags = ["-Wl,-u,ProfilerStart", installed.libdir / "libsampler.a", "-lz"]
     program = build(tmp_path, PROGRAMS / "threaded.c", *flags)

@@ -85,5 +85,5 @@ def test_main_job_from_the_debian_packages(tmp_path):
     theirs = run("dpkg-query", "--listfiles", "libgoogle-perftools-dev", "google-perftools")
     assert not files & set(theirs.stdout.splitlines())
     (library,) = root.glob("usr/lib/*/libsampler.so")
-    assert "rpath" not in (library.parent / "pkgconfig/libsampler.pc").read_text()
+    assert "-rpath" not in (library.parent / "pkgconfig/libsampler.pc").read_text()
     Installation(root / "usr", library.parent).check_main_job(tmp_path)
