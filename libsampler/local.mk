@@ -84,7 +84,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sigsafe/walk_guess.c \
 	libsampler/sigsafe/walk_libunwind.c \
 	libsampler/sigsafe/walk_libunwind.h \
-	libsampler/sigsafe/walk_steps.h
+	libsampler/sigsafe/walk_steps.h \
+	libsampler/sigsafe/warm.h
 
 noinst_LTLIBRARIES += libsampler/libcore.la
 libsampler_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)

@@ -79,7 +79,8 @@ static inline uint64_t take_expression(const struct machine *machine, struct cur
 }
 
 /* The instructions whose first operand is a register. */
-static void run_on_register(struct machine *machine, uint8_t opcode, struct cursor *code)
+MISS_PATH __attribute__((noinline)) static void run_on_register(struct machine *machine,
+                                                                uint8_t opcode, struct cursor *code)
 {
     uint64_t scale = machine->fde->data_alignment;
     uint64_t number = cursor_uleb(code);
@@ -203,7 +204,8 @@ static inline uintptr_t run_one(struct machine *machine, struct cursor *code, ui
     return location;
 }
 
-static bool run(struct machine *machine, struct cursor code, uintptr_t pc, struct cfi_range *range)
+MISS_PATH static bool run(struct machine *machine, struct cursor code, uintptr_t pc,
+                          struct cfi_range *range)
 {
     while (cursor_left(&code)) {
         uintptr_t next = run_one(machine, &code, range->start);
@@ -217,7 +219,7 @@ static bool run(struct machine *machine, struct cursor code, uintptr_t pc, struc
     return !code.failed;
 }
 
-static bool run_to(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
+MISS_PATH static bool run_to(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
                    struct cfi_row *row, struct cfi_range *range)
 {
     struct machine machine; /* the remembered rows are large, and need no clearing */
@@ -274,7 +276,7 @@ static void mirror_if_reversed(struct cfi_row *row)
     }
 }
 
-bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
+MISS_PATH bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
                   struct cfi_row *row, struct cfi_range *range)
 {
     /* Lazy binding begins with a landing pad, of which its data says nothing. */

@@ -2,6 +2,8 @@
 #ifndef SAMPLER_SIGSAFE_CURSOR_H
 #define SAMPLER_SIGSAFE_CURSOR_H
 
+#include "sigsafe/warm.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -55,7 +57,8 @@ static inline uint8_t cursor_byte(struct cursor *cursor)
     return (uint8_t)cursor_fixed(cursor, 1);
 }
 
-static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
+MISS_PATH __attribute__((noinline, unused)) static uint64_t cursor_leb(struct cursor *cursor,
+                                                                       bool is_signed)
 {
     uint64_t value = 0;
 

@@ -1,6 +1,6 @@
 #include "sigsafe/eh_frame.h"
 
-#include "arch/arch.h"
+#include "sigsafe/sys.h"
 
 enum {
     DW_EH_PE_absptr = 0x00,
@@ -17,7 +17,7 @@ enum {
     FORMAT_BITS = 0x0f,
 };
 
-static uint64_t read_value(struct cursor *cursor, uint8_t encoding)
+MISS_PATH static uint64_t read_value(struct cursor *cursor, uint8_t encoding)
 {
     switch (encoding & FORMAT_BITS) {
     case DW_EH_PE_sdata4:
@@ -43,7 +43,7 @@ static uint64_t read_value(struct cursor *cursor, uint8_t encoding)
     }
 }
 
-uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding)
+MISS_PATH uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding)
 {
     uintptr_t place = (uintptr_t)cursor->at;
     uintptr_t value = (uintptr_t)read_value(cursor, encoding);
@@ -79,7 +79,7 @@ bool eh_read_header(struct eh_tables *tables, struct cursor header)
 }
 
 /* The bytes of a CIE or an FDE, after its length. */
-static inline struct cursor entry_at(const struct eh_tables *tables, uintptr_t address)
+static ALWAYS_INLINE struct cursor entry_at(const struct eh_tables *tables, uintptr_t address)
 {
     struct cursor all = {tables->frames, tables->frames_end, false};
 
@@ -88,7 +88,8 @@ static inline struct cursor entry_at(const struct eh_tables *tables, uintptr_t a
     return cursor_take(&all, length);
 }
 
-static void decode_augmentation(const uint8_t *letters, struct cursor *data, struct fde *fde)
+MISS_PATH static void decode_augmentation(const uint8_t *letters, struct cursor *data,
+                                          struct fde *fde)
 {
     for (; *letters; letters++) {
         if (*letters == 'R')
@@ -104,7 +105,7 @@ static void decode_augmentation(const uint8_t *letters, struct cursor *data, str
     }
 }
 
-static bool decode_cie(struct cursor cie, struct fde *fde, bool *is_augmented)
+MISS_PATH static bool decode_cie(struct cursor cie, struct fde *fde, bool *is_augmented)
 {
     uint64_t id = cursor_fixed(&cie, 4);
     uint8_t version = cursor_byte(&cie);
@@ -132,7 +133,7 @@ static bool decode_cie(struct cursor cie, struct fde *fde, bool *is_augmented)
     return *is_augmented || letters[0] == '\0';
 }
 
-bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, struct fde *fde)
+MISS_PATH bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, struct fde *fde)
 {
     struct cursor entry = entry_at(tables, address);
     uintptr_t place = (uintptr_t)entry.at;
@@ -153,31 +154,48 @@ bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, struct fde
     return !entry.failed;
 }
 
-/* The last entry that starts at or before `offset`, or else the first. The table is cold, so each
- * round loads several entries that do not depend on each other, and their misses overlap. */
-static const struct eh_index_entry *search(const struct eh_tables *tables, intptr_t offset)
+enum { HINT_REACH = 48 };
+
+_Alignas(SMALLEST_PAGE) _Atomic uint32_t eh_search_hints[EH_HINTS];
+
+/* The last of `count` entries that starts at or before `offset`, or else the first. They are cold,
+ * so each round loads several that do not depend on each other, and their misses overlap. */
+static ALWAYS_INLINE size_t search(const struct eh_index_entry *index, size_t first, size_t count,
+                                   intptr_t offset)
 {
-    enum { WAYS = 8 };
-    const struct eh_index_entry *first = tables->index;
-    size_t count = tables->count;
+    enum { WAYS = 12 };
 
     while (count > 1) {
         size_t stride = (count + WAYS - 1) / WAYS, below = 0;
 
         for (size_t at = stride; at < count; at += stride)
-            below += first[at].function <= offset ? stride : 0;
+            below += stride & -(size_t)(index[first + at].function <= offset);
         first += below;
         count = count - below < stride ? count - below : stride;
     }
     return first;
 }
 
-bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde)
+MISS_PATH bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde)
 {
+    const struct eh_index_entry *index = tables->index;
+    intptr_t offset = (intptr_t)(pc - tables->base);
+    size_t hint = atomic_load_explicit(eh_search_hint(pc), memory_order_relaxed);
+    size_t first = hint > HINT_REACH ? hint - HINT_REACH : 0, end = hint + HINT_REACH;
+
     if (tables->count == 0)
         return false;
+    __builtin_prefetch(tables->frames); /* most functions share the first CIE */
+    if (end < tables->count)
+        warm(index + first, (end - first + 1) * sizeof *index);
+    if (end >= tables->count || index[first].function > offset || index[end].function <= offset) {
+        first = 0;
+        end = tables->count;
+    }
+    first = search(index, first, end - first, offset);
+    atomic_store_explicit(eh_search_hint(pc), (uint32_t)first, memory_order_relaxed);
 
-    const struct eh_index_entry *entry = search(tables, (intptr_t)(pc - tables->base));
-    return eh_decode_fde(tables, tables->base + (uintptr_t)(intptr_t)entry->fde, fde) &&
-           pc - fde->start < fde->size;
+    uintptr_t address = tables->base + (uintptr_t)(intptr_t)index[first].fde;
+    warm((const void *)address, (size_t)3 * CACHE_LINE);
+    return eh_decode_fde(tables, address, fde) && pc - fde->start < fde->size;
 }

@@ -3,6 +3,9 @@
 #define SAMPLER_SIGSAFE_EH_FRAME_H
 
 #include "sigsafe/cursor.h"
+#include "sigsafe/warm.h"
+
+#include <stdatomic.h>
 
 /* As in .eh_frame_hdr: offsets from the table's base, sorted by function. */
 struct eh_index_entry {
@@ -36,6 +39,21 @@ bool eh_read_header(struct eh_tables *tables, struct cursor header);
 bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, struct fde *fde);
 
 bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde);
+
+/* For each stretch of code, the index entry that was last found in it: where to look first. */
+enum { EH_HINTS = 2048, EH_HINT_STRETCH = 16 * 1024 };
+
+extern _Atomic uint32_t eh_search_hints[EH_HINTS];
+
+static ALWAYS_INLINE _Atomic uint32_t *eh_search_hint(uintptr_t pc)
+{
+    return &eh_search_hints[pc / EH_HINT_STRETCH % EH_HINTS];
+}
+
+static ALWAYS_INLINE void eh_warm_search(uintptr_t pc)
+{
+    __builtin_prefetch(eh_search_hint(pc));
+}
 
 uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding);
 

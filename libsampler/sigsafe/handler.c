@@ -3,27 +3,27 @@
 #include "sigsafe/handler.h"
 
 #include "sigsafe/host_signal.h"
+#include "sigsafe/rules.h"
 #include "sigsafe/sample.h"
 
 /* A timer's signal carries the address of its thread's record. */
-static struct sampled_thread *thread_of_timer(const siginfo_t *info)
+static bool is_record(const void *address)
 {
-    struct sampled_thread *thread = info->si_value.sival_ptr;
-
-    if (thread == current_thread)
-        return thread;
     for (unsigned i = 0; i < thread_slots_used; i++) {
-        if (thread_slots[i].thread == thread)
-            return thread;
+        if (thread_slots[i].thread == address)
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-static inline enum signal_source source_of(const siginfo_t *info)
+static ALWAYS_INLINE enum signal_source source_of(const siginfo_t *info)
 {
     switch (info->si_code) {
     case SI_TIMER:
-        return thread_of_timer(info) ? SOURCE_TIMER : SOURCE_HOST;
+        return info->si_value.sival_ptr && (info->si_value.sival_ptr == current_thread ||
+                                            is_record(info->si_value.sival_ptr))
+                   ? SOURCE_TIMER
+                   : SOURCE_HOST;
     case POLL_IN:
         return signal_roles.perf_is_ours &&
                        (!current_thread || current_thread->is.perf_fd == info->si_fd)
@@ -63,8 +63,25 @@ __attribute__((noinline)) static struct sampled_thread *meet_thread(ucontext_t *
     return NULL;
 }
 
-void handle_sampling_signal(int number, siginfo_t *info, void *context)
+static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *context)
 {
+    const struct sampled_thread *thread =
+        info->si_code == SI_TIMER ? info->si_value.sival_ptr : current_thread;
+    uintptr_t pc = arch_context_pc(context);
+    const size_t stack_in_use = 1024, first_frames = 256;
+
+    __builtin_prefetch(thread);
+    __builtin_prefetch(recent_rules);
+    rule_warm(pc);
+    WARM_CODE(sampler_sample_path);
+    warm((const char *)thread - stack_in_use,
+         stack_in_use + offsetof(struct sampled_thread, frames) + first_frames);
+    warm(recent_rules, sizeof recent_rules);
+}
+
+SAMPLE_PATH void handle_sampling_signal(int number, siginfo_t *info, void *context)
+{
+    warm_up(info, context);
     struct sample_request request = {source_of(info), current_thread, context};
     bool is_timer = request.source == SOURCE_TIMER;
 

@@ -1,10 +1,10 @@
 #include "sigsafe/ledger.h"
 
-#include <stddef.h>
+#include "sigsafe/warm.h"
 
 enum { BELIEVABLE_KERNEL_TICKS = 4 };
 
-static void open_account(struct ledger *ledger, int64_t nominal_ns)
+__attribute__((noinline)) static void open_account(struct ledger *ledger, int64_t nominal_ns)
 {
     if (ledger->owed_ns < nominal_ns) {
         ledger->advance_ns = nominal_ns - ledger->owed_ns;
@@ -21,7 +21,7 @@ static void open_account(struct ledger *ledger, int64_t nominal_ns)
     ledger->pool = NULL;
 }
 
-int64_t ledger_take_all(struct ledger *ledger, int64_t nominal_ns)
+SAMPLE_PATH int64_t ledger_take_all(struct ledger *ledger, int64_t nominal_ns)
 {
     if (ledger->pool)
         open_account(ledger, nominal_ns);
@@ -32,7 +32,7 @@ int64_t ledger_take_all(struct ledger *ledger, int64_t nominal_ns)
     return taken;
 }
 
-int64_t ledger_take_period(struct ledger *ledger, int64_t period_ns)
+SAMPLE_PATH int64_t ledger_take_period(struct ledger *ledger, int64_t period_ns)
 {
     int64_t correction = ledger->drift_ns < -period_ns / 2 ? -period_ns / 2 : ledger->drift_ns;
 
@@ -41,7 +41,7 @@ int64_t ledger_take_period(struct ledger *ledger, int64_t period_ns)
     return period_ns + correction;
 }
 
-void ledger_note_user_tick(struct ledger *ledger, int64_t period_ns, int64_t tick_ns)
+SAMPLE_PATH void ledger_note_user_tick(struct ledger *ledger, int64_t period_ns, int64_t tick_ns)
 {
     int64_t most = BELIEVABLE_KERNEL_TICKS * tick_ns, least = -2 * period_ns;
 

@@ -7,32 +7,19 @@
 
 #include <limits.h>
 
-enum { BUCKETS = 64, MAX_FAVOURITES = 12, PATH_SPACE = 4 << 20, HASHED_INDEX_ENTRIES = 32 };
+enum { BUCKETS = 64, PATH_SPACE = 4 << 20, HASHED_INDEX_ENTRIES = 32 };
 
 struct program_layout program_layout;
 
-/* The first permanent modules, close together: nearly every lookup ends here. */
-static struct {
-    atomic_uint count;
-    struct {
-        uintptr_t start;
-        atomic_uintptr_t size; /* set last */
-        const struct module *module;
-    } entries[MAX_FAVOURITES];
-} favourites;
+struct favourite_modules favourites;
 
 static const struct module *_Atomic buckets[BUCKETS];
 static atomic_uint module_count;
 static atomic_size_t path_space_used;
 
 /* These take memory only as far as they are used. */
-static struct module modules[LIVE_MAX_MODULES];
+struct module modules[LIVE_MAX_MODULES];
 static char path_space[PATH_SPACE];
-
-struct module *module_with_id(unsigned id)
-{
-    return &modules[id];
-}
 
 static const char *keep_path(const char *path)
 {
@@ -201,7 +188,7 @@ __attribute__((noinline)) static const struct module *ask_loader(uintptr_t pc)
     return module && module_holds(module, pc) ? module : NULL;
 }
 
-const struct module *module_at(uintptr_t pc)
+MISS_PATH const struct module *module_at(uintptr_t pc)
 {
     for (size_t i = 0; i < MAX_FAVOURITES; i++) {
         uintptr_t size = atomic_load_explicit(&favourites.entries[i].size, memory_order_acquire);

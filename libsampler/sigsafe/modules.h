@@ -37,6 +37,18 @@ struct program_layout {
 
 extern struct program_layout program_layout;
 
+enum { MAX_FAVOURITES = 12 };
+
+/* The first permanent modules, close together: nearly every lookup ends here. */
+extern struct favourite_modules {
+    atomic_uint count;
+    struct {
+        uintptr_t start;
+        atomic_uintptr_t size; /* set last */
+        const struct module *module;
+    } entries[MAX_FAVOURITES];
+} favourites;
+
 enum { PROGRAM_MODULE = 1 };
 
 /* Call once, with program_layout filled in, before any walk. */
@@ -45,7 +57,12 @@ void modules_init(void);
 /* The module whose code holds `pc` now, or NULL. */
 const struct module *module_at(uintptr_t pc);
 
-struct module *module_with_id(unsigned id);
+extern struct module modules[LIVE_MAX_MODULES];
+
+static inline struct module *module_with_id(unsigned id)
+{
+    return &modules[id];
+}
 
 static inline bool module_holds(const struct module *module, uintptr_t pc)
 {

@@ -76,7 +76,8 @@ void recording_note_rate_limit(struct recording *recording, enum live_rate_limit
     recording_refresh(recording);
 }
 
-static bool store_module(struct recording *recording, struct module *module)
+__attribute__((noinline)) static bool store_module(struct recording *recording,
+                                                   struct module *module)
 {
     const struct elf_image *image = &module->image;
     uintptr_t page_size = program_layout.page_size, slack = image->code_start % page_size;
@@ -160,7 +161,8 @@ bool recording_open_as_descendant(struct recording *recording)
     return finish_opening(recording, error) == 0;
 }
 
-static bool store_modules_of(struct recording *recording, const live_frame *frames, size_t depth)
+SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live_frame *frames,
+                                         size_t depth)
 {
     unsigned previous = LIVE_NO_MODULE;
 
@@ -177,8 +179,9 @@ static bool store_modules_of(struct recording *recording, const live_frame *fram
     return true;
 }
 
-struct live_tally *recording_tally(struct recording *recording, const live_frame *frames,
-                                   size_t depth, uint32_t context, enum live_mode mode)
+SAMPLE_PATH struct live_tally *recording_tally(struct recording *recording,
+                                               const live_frame *frames, size_t depth,
+                                               uint32_t context, enum live_mode mode)
 {
     struct store *store = &recording->store;
     struct store_key key = store_key_of(LIVE_STACK, depth, frames, depth * sizeof *frames);

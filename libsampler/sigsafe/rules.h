@@ -4,13 +4,15 @@
 
 #include "sigsafe/hash.h"
 #include "sigsafe/modules.h"
+#include "sigsafe/warm.h"
 
 enum rule_kind {
-    RULE_FROM_SP, /* CFA = SP + cfa_words */
-    RULE_FROM_FP, /* CFA = FP + cfa_words */
-    RULE_ROOT,    /* there is no caller */
-    RULE_COMPLEX, /* needs cfi_step */
-    RULE_NONE,    /* there is no unwind data */
+    RULE_FROM_SP,   /* CFA = SP + cfa_words */
+    RULE_FROM_FP,   /* CFA = FP + cfa_words */
+    RULE_ROOT,      /* there is no caller */
+    RULE_COROUTINE, /* the same, for the return address that makecontext makes up */
+    RULE_COMPLEX,   /* needs cfi_step */
+    RULE_NONE,      /* there is no unwind data */
 };
 
 enum rule_flags {
@@ -34,51 +36,71 @@ struct rule {
     int64_t fp_words : 13;
 };
 
-enum { RULE_SET_BITS = 12, RULE_WAYS = 4 };
+/* Two tables hold rules. Both can be read and written by any thread without a lock.
+ *
+ * The large one holds every rule that has been worked out. Most hold for a stretch of code, and are
+ * filed under its block, so that one parse serves all the PCs and calls in it. Those of prologues
+ * and epilogues change at each instruction, and are filed under their address.
+ *
+ * The small one repeats the rules of recent return addresses, and is fetched whole, ahead of need.
+ */
+enum { RULE_WAYS = 4, RULE_SET_BITS = 11, RECENT_SET_BITS = 7, RECENT_WAYS = 2, RULE_BLOCK = 256 };
 
-/* Threads write entries without a lock. `check` is mixed from the address and the rule, so an
- * entry made of two writers' halves matches no address. */
+/* `check` is mixed from the key and the rule, so two writers' halves match no key. */
 struct rule_entry {
     _Alignas(16) _Atomic uint64_t check;
     _Atomic uint64_t rule;
 };
 
 extern struct rule_entry rule_cache[1 << RULE_SET_BITS][RULE_WAYS];
+extern struct rule_entry recent_rules[1 << RECENT_SET_BITS][RECENT_WAYS];
 
 union rule_bits {
     struct rule rule;
     uint64_t bits;
 };
 
-static inline struct rule_entry *rule_set(uintptr_t address)
+static ALWAYS_INLINE uint64_t rule_mix(uint64_t key, struct rule rule)
 {
-    return rule_cache[hash_add(0, address) >> (64 - RULE_SET_BITS)];
+    return ~key ^ hash_add(0, (union rule_bits){.rule = rule}.bits);
 }
 
-static inline uint64_t rule_check(uintptr_t address, uint64_t bits)
+/* Returns the entry's key. */
+static ALWAYS_INLINE uint64_t rule_entry_load(struct rule_entry *entry, struct rule *rule)
 {
-    return ~(uint64_t)address ^ hash_add(0, bits);
+    *rule =
+        (union rule_bits){.bits = atomic_load_explicit(&entry->rule, memory_order_relaxed)}.rule;
+    return rule_mix(atomic_load_explicit(&entry->check, memory_order_relaxed), *rule);
 }
 
-static inline bool rule_find_cached(uintptr_t address, struct rule *rule)
+static ALWAYS_INLINE struct rule_entry *rule_set(uintptr_t key)
 {
-    struct rule_entry *set = rule_set(address);
-
-    for (int way = 0; way < RULE_WAYS; way++) {
-        union rule_bits found = {.bits =
-                                     atomic_load_explicit(&set[way].rule, memory_order_relaxed)};
-
-        if (atomic_load_explicit(&set[way].check, memory_order_relaxed) ==
-            rule_check(address, found.bits)) {
-            *rule = found.rule;
-            return true;
-        }
-    }
-    return false;
+    return rule_cache[hash_add(0, key) >> (64 - RULE_SET_BITS)];
 }
 
-/* Works out the rule for an address in `module`, which is NULL for generated code, and caches it.
- */
-struct rule rule_compute(const struct module *module, uintptr_t address);
+static ALWAYS_INLINE struct rule_entry *recent_set(uintptr_t address)
+{
+    return recent_rules[hash_add(0, address) >> (64 - RECENT_SET_BITS)];
+}
+
+/* A rule from here, as from the large table, may be that of a module that has gone. */
+static ALWAYS_INLINE bool rule_find_recent(uintptr_t address, struct rule *rule)
+{
+    struct rule_entry *set = recent_set(address);
+
+    return rule_entry_load(&set[0], rule) == address || rule_entry_load(&set[1], rule) == address;
+}
+
+static ALWAYS_INLINE void rule_warm(uintptr_t address)
+{
+    __builtin_prefetch(rule_set(address / RULE_BLOCK));
+    __builtin_prefetch(rule_set(address));
+}
+
+/* `*checked_module` remembers, within one walk, an unloadable module that was found to be there. */
+struct rule rule_find(uintptr_t address, bool follows_call, unsigned *checked_module);
+
+/* Takes the cache's page faults at once, rather than in one sample after another. */
+void rules_populate(void);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "sigsafe/host_signal.h"
 #include "sigsafe/perf_event.h"
+#include "sigsafe/rules.h"
 #include "sigsafe/walk.h"
 
 #include <errno.h>
@@ -101,6 +102,7 @@ static void walk_stack(struct sampled_thread *thread, const ucontext_t *context)
     enum walk_end end;
 
     walk_begin(&walk, thread->frames, TRACE_WALK_LIMIT, &thread->is.stack);
+    walk.slots = thread->slots;
     if (recording->unwinder == LIVE_UNWINDER_CFI)
         end = walk_by_cfi(&walk, context);
     else if (recording->unwinder == LIVE_UNWINDER_FP)
@@ -143,6 +145,8 @@ static void record(const struct sample_request *request, enum live_mode mode, in
         sampling->ledger.owed_ns += weight_ns;
         return;
     }
+    if (atomic_load_explicit(&recording->samples, memory_order_relaxed) == 0)
+        rules_populate();
     walk_stack(thread, request->context);
     check_context(thread);
     tally_add(recording_tally(recording, thread->frames, sampling->depth, sampling->context, mode),
@@ -152,7 +156,21 @@ static void record(const struct sample_request *request, enum live_mode mode, in
         recording_refresh(recording);
 }
 
-void take_sample(void *argument)
+/* The outer frames of a stack are as cold as the profiler, and are usually where they were. */
+static ALWAYS_INLINE void warm_up(const struct sampled_thread *thread,
+                                  const struct recording *recording, const ucontext_t *context)
+{
+    __builtin_prefetch(recording);
+    for (size_t i = 0; i < WALK_SLOTS; i++)
+        __builtin_prefetch((const void *)thread->slots[i]);
+    eh_warm_search(arch_context_pc(context));
+    __builtin_prefetch(&favourites);
+    __builtin_prefetch(module_with_id(PROGRAM_MODULE));
+    __builtin_prefetch(&program_layout.own_start);
+    store_warm(&recording->store);
+}
+
+SAMPLE_PATH __attribute__((flatten)) void take_sample(void *argument)
 {
     const struct sample_request *request = argument;
     struct sampled_thread *thread = request->thread;
@@ -162,6 +180,7 @@ void take_sample(void *argument)
 
     if (!recording)
         return;
+    warm_up(thread, recording, request->context);
 
     int64_t weight_ns = weigh(request, &mode);
     if (weight_ns > 0 && (!recording->filter || passes_filter(recording)))

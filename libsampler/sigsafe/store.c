@@ -8,6 +8,8 @@
 enum { CHILDREN = sizeof((struct live_record){0}.children) / sizeof(uint32_t) };
 enum { RESERVE_STEP = 32 * 1024 };
 
+#define FIRST_ROOT_BIT (UINT32_C(1) << (32 - STORE_ROOT_BITS))
+
 typedef uint64_t __attribute__((may_alias, aligned(8))) key_word;
 
 static struct live_record *record_at(const struct store *store, uint32_t offset)
@@ -30,7 +32,7 @@ void store_init(struct store *store, struct live_header *header, uint32_t capaci
  * own write would get SIGBUS, and it needs no descriptor. */
 static bool make_writable(char *start, size_t size)
 {
-    enum { POPULATE_WRITE = 23, FUTEX_WAKE_OP_PRIVATE = 5 | 128, FUTEX_OR_ZERO = 2 << 28 };
+    enum { FUTEX_WAKE_OP_PRIVATE = 5 | 128, FUTEX_OR_ZERO = 2 << 28 };
     long result = SYS(SYS_madvise, start, size, POPULATE_WRITE);
 
     if (result == 0 || result == -EFAULT)
@@ -43,7 +45,7 @@ static bool make_writable(char *start, size_t size)
     return true;
 }
 
-bool store_reserve(struct store *store, uint32_t end)
+__attribute__((noinline)) bool store_reserve(struct store *store, uint32_t end)
 {
     uint32_t reserved = store->reserved;
 
@@ -63,7 +65,7 @@ bool store_reserve(struct store *store, uint32_t end)
     return true;
 }
 
-struct live_record *store_allocate(struct store *store, size_t size)
+SAMPLE_PATH struct live_record *store_allocate(struct store *store, size_t size)
 {
     size = (size + LIVE_ALIGNMENT - 1) / LIVE_ALIGNMENT * LIVE_ALIGNMENT;
     for (;;) {
@@ -71,7 +73,7 @@ struct live_record *store_allocate(struct store *store, size_t size)
         struct live_record *record = record_at(store, used);
 
         if (used > store->capacity || size > store->capacity - used ||
-            !store_reserve(store, (uint32_t)(used + size)))
+            (used + size > store->reserved && !store_reserve(store, (uint32_t)(used + size))))
             return NULL;
 
         /* Whoever sets the size owns the record; every contender then moves the end past it. */
@@ -80,8 +82,10 @@ struct live_record *store_allocate(struct store *store, size_t size)
         __atomic_compare_exchange_n(&store->header->used, &used,
                                     used + (is_mine ? (uint32_t)size : taken), false,
                                     __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
-        if (is_mine)
+        if (is_mine) {
+            atomic_store_explicit(&store->recent_end, used + (uint32_t)size, memory_order_relaxed);
             return record;
+        }
     }
 }
 
@@ -90,8 +94,8 @@ void store_publish(struct live_record *record, enum live_record_kind kind)
     __atomic_store_n(&record->kind, (uint16_t)kind, __ATOMIC_RELEASE);
 }
 
-struct store_key store_key_of(enum live_record_kind kind, size_t length, const void *bytes,
-                              size_t size)
+SAMPLE_PATH struct store_key store_key_of(enum live_record_kind kind, size_t length,
+                                          const void *bytes, size_t size)
 {
     size = (size + sizeof(key_word) - 1) / sizeof(key_word) * sizeof(key_word);
     return (struct store_key){kind, (uint16_t)length,
@@ -112,13 +116,16 @@ static bool matches(const struct live_record *record, const struct store_key *ke
 
 /* The index is a trie on the hash, with a record at every node. Returns the link that leads to the
  * key's record, or the empty one where it would hang; `*offset` is what the link held. */
-static uint32_t *descend(struct store *store, const struct store_key *key, uint32_t *offset)
+SAMPLE_PATH static uint32_t *descend(struct store *store, const struct store_key *key,
+                                     uint32_t *offset)
 {
     uint32_t *link = (uint32_t *)&store->roots[key->hash >> (32 - STORE_ROOT_BITS)];
     uint32_t path = key->hash;
 
     while ((*offset = __atomic_load_n(link, __ATOMIC_ACQUIRE)) != 0) {
         struct live_record *record = record_at(store, *offset);
+
+        warm(record, sizeof *record + key->size + CACHE_LINE);
 
         if (matches(record, key))
             break;
@@ -128,7 +135,7 @@ static uint32_t *descend(struct store *store, const struct store_key *key, uint3
     return link;
 }
 
-uint32_t store_find(struct store *store, const struct store_key *key)
+SAMPLE_PATH uint32_t store_find(struct store *store, const struct store_key *key)
 {
     uint32_t offset;
 
@@ -136,7 +143,7 @@ uint32_t store_find(struct store *store, const struct store_key *key)
     return offset;
 }
 
-static uint32_t add_record(struct store *store, const struct store_key *key)
+SAMPLE_PATH static uint32_t add_record(struct store *store, const struct store_key *key)
 {
     size_t tally_size = key->kind == LIVE_COUNTER ? sizeof(struct live_tally) : 0;
     struct live_record *record = store_allocate(store, sizeof *record + key->size + tally_size);
@@ -152,7 +159,7 @@ static uint32_t add_record(struct store *store, const struct store_key *key)
     return (uint32_t)((char *)record - (char *)store->header);
 }
 
-uint32_t store_intern(struct store *store, const struct store_key *key)
+SAMPLE_PATH uint32_t store_intern(struct store *store, const struct store_key *key)
 {
     for (uint32_t added = 0, offset;;) {
         uint32_t *link = descend(store, key, &offset);
@@ -167,11 +174,16 @@ uint32_t store_intern(struct store *store, const struct store_key *key)
     }
 }
 
-struct live_tally *store_tally(struct store *store, uint32_t stack, uint32_t context,
-                               enum live_mode mode)
+SAMPLE_PATH struct live_tally *store_tally(struct store *store, uint32_t stack, uint32_t context,
+                                           enum live_mode mode)
 {
     _Alignas(8) const uint32_t fields[] = {stack, context, mode, 0};
     struct store_key key = store_key_of(LIVE_COUNTER, 0, fields, sizeof fields);
+    /* Filed next to its stack, where the index is warm. */
+    if (stack)
+        key.hash = ((record_at(store, stack)->hash ^ FIRST_ROOT_BIT) & -FIRST_ROOT_BIT) |
+                   key.hash % FIRST_ROOT_BIT;
+
     uint32_t offset = stack ? store_intern(store, &key) : 0;
 
     if (offset)

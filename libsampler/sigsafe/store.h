@@ -4,17 +4,19 @@
 #define SAMPLER_SIGSAFE_STORE_H
 
 #include "format/live.h"
+#include "sigsafe/warm.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { STORE_ROOT_BITS = 12 };
+enum { STORE_ROOT_BITS = 10 };
 
 struct store {
     struct live_header *header;
     uint32_t capacity;
-    _Atomic uint32_t reserved; /* bytes that can be written without a SIGBUS */
+    _Atomic uint32_t reserved;   /* bytes that can be written without a SIGBUS */
+    _Atomic uint32_t recent_end; /* only to warm it */
     atomic_bool disk_is_full;
     _Atomic uint32_t roots[1 << STORE_ROOT_BITS];
 };
@@ -48,6 +50,15 @@ void store_publish(struct live_record *record, enum live_record_kind kind);
 /* The tally for a stack in a context; for stack 0, or without room, that of the lost time. */
 struct live_tally *store_tally(struct store *store, uint32_t stack, uint32_t context,
                                enum live_mode mode);
+
+static ALWAYS_INLINE void store_warm(const struct store *store)
+{
+    const char *start = (const char *)store->header;
+
+    warm(start, sizeof *store->header);
+    warm(start + atomic_load_explicit(&store->recent_end, memory_order_relaxed),
+         (size_t)4 * CACHE_LINE);
+}
 
 static inline void tally_add(struct live_tally *tally, uint64_t count, uint64_t nanoseconds)
 {

@@ -18,6 +18,9 @@
 /* No page is smaller, so what holds for one byte of such a block holds for all of it. */
 enum { SMALLEST_PAGE = 4096 };
 
+/* For madvise, since Linux 5.14. */
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
+
 /* The kernel's signal set, and its timespec for the calls that every kernel has. */
 typedef uint64_t signal_bits;
 

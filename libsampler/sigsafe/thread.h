@@ -8,8 +8,8 @@
 
 #include "sampler.h"
 #include "sigsafe/ledger.h"
-#include "sigsafe/memory.h"
 #include "sigsafe/recording.h"
+#include "sigsafe/walk.h"
 
 #include <signal.h>
 
@@ -78,6 +78,7 @@ struct sampled_thread {
     struct thread_slot *slot;
     struct thread_identity is;
     struct thread_sampling sampling;
+    uintptr_t slots[WALK_SLOTS]; /* of the last walk */
     live_frame frames[TRACE_CAPACITY];
     struct label labels[PROFILER_MAX_LABELS];
 };

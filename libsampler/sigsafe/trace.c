@@ -1,8 +1,10 @@
 #include "sigsafe/trace.h"
 
+#include "sigsafe/warm.h"
+
 _Static_assert(TRACE_LEAF_FRAMES % TRACE_ROOT_FRAMES == 0, "trace_add takes the index modulo");
 
-static void reverse(live_frame *first, live_frame *end)
+__attribute__((noinline)) static void reverse(live_frame *first, live_frame *end)
 {
     for (; first + 1 < end; first++, end--) {
         live_frame kept = *first;
@@ -12,7 +14,7 @@ static void reverse(live_frame *first, live_frame *end)
     }
 }
 
-void trace_finish(struct trace *trace, enum walk_end end)
+SAMPLE_PATH void trace_finish(struct trace *trace, enum walk_end end)
 {
     if (trace->depth > TRACE_WHOLE_FRAMES) {
         live_frame *ring = trace->frames + TRACE_LEAF_FRAMES;

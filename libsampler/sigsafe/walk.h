@@ -6,6 +6,8 @@
 #include "sigsafe/registers.h"
 #include "sigsafe/trace.h"
 
+enum { WALK_SLOTS = 32 };
+
 struct walk {
     struct trace trace;
     struct stack_reader reader;
@@ -16,6 +18,7 @@ struct walk {
     bool sp_is_vague; /* SP is only a lower bound */
     bool tracks_all;  /* slow: recover every register in every frame */
     struct registers registers;
+    uintptr_t *slots; /* if set, receives where WALK_SLOTS of the return addresses were */
 };
 
 static inline void walk_begin(struct walk *walk, live_frame *frames, size_t limit,
@@ -24,6 +27,7 @@ static inline void walk_begin(struct walk *walk, live_frame *frames, size_t limi
     walk->trace = (struct trace){.frames = frames, .limit = limit};
     walk->reader = (struct stack_reader){.extent = *extent};
     walk->checked_module = LIVE_NO_MODULE;
+    walk->slots = NULL;
 }
 
 /* Each walks from a signal's context, and says why it ended. */

@@ -110,7 +110,7 @@ static bool find_fp(struct walk *walk, const struct lost_frame *frame, uintptr_t
 static enum walk_end skip_leaf_caller(struct walk *walk)
 {
     struct registers *registers = &walk->registers;
-    struct rule rule = walk_find_rule(walk, registers->pc);
+    struct rule rule = walk_current_rule(walk);
     struct walk trial = *walk;
 
     if (rule.kind != RULE_FROM_SP || rule.ra_words)
@@ -141,11 +141,10 @@ enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct
         end = skip_leaf_caller(walk);
     if (end == WALK_NEEDS_REGISTER && walk->trace.depth <= TRACE_LEAF_FRAMES &&
         describe(walk, &frame)) {
-        const struct registers *registers = &walk->registers;
         struct walk stuck = *walk, rest;
 
         /* The frame has been recorded, and will be again. */
-        if (!(walk_find_rule(walk, registers->pc - registers->follows_call).flags & RULE_HIDDEN))
+        if (!(walk_current_rule(walk).flags & RULE_HIDDEN))
             stuck.trace.depth--;
         if (find_fp(&stuck, &frame, &fp)) {
             end = walk_with_fp(&stuck, fp, &rest);

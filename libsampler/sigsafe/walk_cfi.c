@@ -38,7 +38,7 @@ __attribute__((noinline)) static enum walk_end step_by_whole_cfi(struct walk *wa
     }
 }
 
-static inline enum walk_end step_by_rule(struct walk *walk, struct rule rule)
+__attribute__((noinline)) static enum walk_end step_by_rule(struct walk *walk, struct rule rule)
 {
     struct registers *registers = &walk->registers;
     uintptr_t sp = registers->value[ARCH_SP], *fp = &registers->value[ARCH_FP];
@@ -76,13 +76,10 @@ static inline enum walk_end step_by_rule(struct walk *walk, struct rule rule)
     return accept_sp(walk, sp, was_interrupted) ? WALK_GOES_ON : WALK_BAD_STACK;
 }
 
-static inline enum walk_end add_frame(struct walk *walk, struct rule rule)
+static ALWAYS_INLINE enum walk_end add_frame(struct walk *walk, struct rule rule)
 {
     const struct registers *registers = &walk->registers;
-    /* makecontext's return address is a function's first byte, and follows no call. */
-    bool follows_call =
-        registers->follows_call &&
-        (rule.kind != RULE_ROOT || registers->pc != program_layout.coroutine_return);
+    bool follows_call = registers->follows_call && rule.kind != RULE_COROUTINE;
 
     if (rule.flags & RULE_HIDDEN)
         return WALK_GOES_ON;
@@ -102,14 +99,62 @@ static inline enum walk_end step(struct walk *walk, struct rule rule)
 {
     if (__builtin_expect(rule.kind <= RULE_FROM_FP && !walk->tracks_all, 1))
         return step_by_rule(walk, rule);
-    if (rule.kind == RULE_ROOT)
+    if (rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE)
         return WALK_ROOT;
     if (rule.kind == RULE_NONE)
         return step_without_cfi(walk, rule);
     return step_by_whole_cfi(walk, rule);
 }
 
-enum walk_end walk_on(struct walk *walk)
+/* Nearly every frame passes through here: visible, described by a rule, on the thread's own stack.
+ * Stops at the first frame that is not, and returns its rule. */
+static ALWAYS_INLINE struct rule walk_plain_frames(struct walk *walk, struct rule rule)
+{
+    struct registers *registers = &walk->registers;
+    uintptr_t pc = registers->pc, sp = registers->value[ARCH_SP], fp = registers->value[ARCH_FP];
+    live_frame mark = registers->follows_call ? LIVE_RETURN_ADDRESS : 0;
+    size_t depth = walk->trace.depth;
+    size_t limit = walk->trace.limit < TRACE_WHOLE_FRAMES ? walk->trace.limit : TRACE_WHOLE_FRAMES;
+
+    while (rule.kind <= RULE_FROM_FP && !(rule.flags & RULE_HIDDEN) && rule.ra_words &&
+           depth < limit) {
+        uintptr_t cfa =
+            (rule.kind == RULE_FROM_FP ? fp : sp) + (uintptr_t)rule.cfa_words * WORD_SIZE;
+        uintptr_t ra_slot = cfa + (uintptr_t)rule.ra_words * WORD_SIZE;
+        uintptr_t fp_slot = rule.fp_words ? cfa + (uintptr_t)rule.fp_words * WORD_SIZE : ra_slot;
+
+        if (cfa <= sp || !stack_is_trusted(&walk->reader, ra_slot) ||
+            !stack_is_trusted(&walk->reader, fp_slot))
+            break;
+
+        uintptr_t caller = arch_code_address(*(const uintptr_t *)ra_slot);
+        uintptr_t saved_fp = *(const uintptr_t *)fp_slot;
+        if (!may_be_code(caller))
+            break;
+        walk->trace.frames[depth] = frame_at(pc, rule.module, false) | mark;
+        if (walk->slots)
+            walk->slots[depth % WALK_SLOTS] = ra_slot;
+        depth++;
+        fp = rule.fp_words ? saved_fp : fp;
+        sp = cfa;
+        pc = caller;
+        mark = LIVE_RETURN_ADDRESS;
+        if (!rule_find_recent(pc - 1, &rule) ||
+            ((rule.flags & RULE_UNLOADABLE) && rule.module != walk->checked_module))
+            rule = rule_find(pc - 1, true, &walk->checked_module);
+    }
+    if (depth != walk->trace.depth) {
+        walk->trace.depth = walk->sure_depth = depth;
+        registers->pc = pc;
+        registers->follows_call = true;
+        registers->known = REGISTER_BIT(ARCH_SP) | REGISTER_BIT(ARCH_FP);
+        registers->value[ARCH_SP] = sp;
+        registers->value[ARCH_FP] = fp;
+    }
+    return rule;
+}
+
+SAMPLE_PATH enum walk_end walk_on(struct walk *walk)
 {
     const struct registers *registers = &walk->registers;
 
@@ -123,9 +168,11 @@ enum walk_end walk_on(struct walk *walk)
         if (!may_be_code(registers->pc))
             return WALK_BAD_STACK;
 
-        struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);
+        struct rule rule = walk_current_rule(walk);
         if (walk->is_guess && rule.kind != RULE_NONE)
             return WALK_NO_UNWIND_DATA;
+        if (!walk->tracks_all && !walk->sp_is_vague && register_is_known(registers, ARCH_FP))
+            rule = walk_plain_frames(walk, rule);
 
         enum walk_end end = add_frame(walk, rule);
         if (end == WALK_GOES_ON)
@@ -136,7 +183,7 @@ enum walk_end walk_on(struct walk *walk)
     return WALK_TOO_DEEP;
 }
 
-enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context)
+SAMPLE_PATH enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context)
 {
     enum walk_end end = WALK_NEEDS_REGISTER;
 

@@ -45,7 +45,7 @@ bool is_sigreturn(struct rule rule, uintptr_t pc)
 /* Whether the call went to a function with unwind data, which cannot be the frame just left. */
 static bool skips_a_frame(struct walk *walk, uintptr_t target)
 {
-    return walk_find_rule(walk, target).kind != RULE_NONE && !is_stub(target);
+    return rule_find(target, false, &walk->checked_module).kind != RULE_NONE && !is_stub(target);
 }
 
 /* Moves to the caller at `return_address`, and judges how far to believe in it. */

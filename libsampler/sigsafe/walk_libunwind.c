@@ -37,11 +37,11 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
         if (!may_be_code(registers->pc))
             return walk_conclude(walk, WALK_BAD_STACK);
 
-        struct rule rule = walk_find_rule(walk, registers->pc - registers->follows_call);
+        struct rule rule = walk_current_rule(walk);
         if (walk_add_frame(walk, rule) != WALK_GOES_ON)
             return WALK_TOO_DEEP;
         /* libunwind reports the end of its guesses as it reports the root. */
-        if (rule.kind == RULE_ROOT)
+        if (rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE)
             return WALK_ROOT;
 
         bool leaves_handler = is_signal_trampoline(rule, registers);

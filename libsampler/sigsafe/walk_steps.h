@@ -13,7 +13,7 @@ static inline bool may_be_code(uint64_t address)
 }
 
 /* Starts at the frame in walk->registers. */
-static inline void walk_restart(struct walk *walk, bool tracks_all)
+static ALWAYS_INLINE void walk_restart(struct walk *walk, bool tracks_all)
 {
     walk->trace.depth = walk->sure_depth = 0;
     walk->stack_switches = 0;
@@ -22,21 +22,12 @@ static inline void walk_restart(struct walk *walk, bool tracks_all)
     stack_enter(&walk->reader, walk->registers.value[ARCH_SP]);
 }
 
-static inline struct rule walk_find_rule(struct walk *walk, uintptr_t address)
+static ALWAYS_INLINE struct rule walk_current_rule(struct walk *walk)
 {
-    struct rule rule;
-    bool is_cached = rule_find_cached(address, &rule);
+    const struct registers *registers = &walk->registers;
 
-    if (__builtin_expect(is_cached, 1) &&
-        (!(rule.flags & RULE_UNLOADABLE) || rule.module == walk->checked_module))
-        return rule;
-
-    const struct module *module = module_with_id(walk->checked_module);
-    if (walk->checked_module == LIVE_NO_MODULE || !module_holds(module, address))
-        module = module_at(address);
-    if (module && !module->is_permanent)
-        walk->checked_module = module->id;
-    return is_cached && module && module->id == rule.module ? rule : rule_compute(module, address);
+    return rule_find(registers->pc - registers->follows_call, registers->follows_call,
+                     &walk->checked_module);
 }
 
 /* Records the current frame. A return address counts as sure if unwind data led to it and it lies
