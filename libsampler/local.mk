@@ -161,6 +161,7 @@ libsampler_libsampler_la_SOURCES = \
 	libsampler/process/gperftools.c \
 	libsampler/process/keep_linked.c \
 	libsampler/process/masked_waits.c \
+	libsampler/process/own_signal.c \
 	libsampler/process/privileges.c \
 	libsampler/process/sanitizer.c \
 	libsampler/process/spawn.c \

@@ -1,6 +1,5 @@
 #include "profiler.h"
 
-#include "clock/wall.h"
 #include "control.h"
 #include "format/error_text.h"
 #include "format/text.h"
@@ -12,8 +11,10 @@
 #include "process/threads.h"
 #include "process/watcher.h"
 #include "settings.h"
+#include "sigsafe/modules.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 static struct recording recording;
 static struct settings settings;
@@ -87,20 +88,29 @@ static void describe(const struct place *place, const struct ProfilerOptions *op
     recording_begin(&recording);
 }
 
-static int open_as_root(const struct place *place)
+static int begin_file(const struct place *place, bool has_pid_suffix)
 {
     struct text path = text_in(recording.path, sizeof recording.path);
 
     text_add(&path, place->base);
-    if (place->has_pid_suffix) {
+    if (has_pid_suffix) {
         text_add(&path, "_");
         text_add_number(&path, recording.description.pid, 10);
     }
 
-    int error = profile_file_begin(&recording);
+    return profile_file_begin(&recording);
+}
+
+static int open_as_root(const struct place *place)
+{
+    int error = begin_file(place, place->has_pid_suffix);
+    bool was_busy = error == -EBUSY;
+
+    if (was_busy)
+        error = begin_file(place, true);
     if (error)
         MESSAGE("cannot write ", recording.path, ": ", error_text(-error), "; not profiling");
-    else if (place->name_was_busy)
+    else if (was_busy)
         MESSAGE("another process is writing ", place->base, "; using ", recording.path);
     else if (recording.live_errno)
         MESSAGE("cannot create a live file beside ", recording.path, ": ",
@@ -190,16 +200,16 @@ void profiler_after_fork(void)
 
     control_reset_after_fork();
     signals_reset_after_fork();
-    wall_reset_after_fork();
+    modules_reset_after_fork();
     threads_reset_after_fork();
     message_set_quiet(!is_verbose);
     if (was_running && !path_has_no_neighbours(recording.base)) {
         recording.description.flags &= (uint8_t)~LIVE_FLAG_ROOT;
         recording_begin(&recording);
         /* Without wrappers, we would not hear of it giving up the right to make the file. */
-        if (is_static_library() || !signal_roles.stand_in)
+        if ((is_static_library() || !signal_roles.stand_in) && geteuid() == 0)
             recording_is_open(&recording);
-        if (!current_thread)
+        if (!current_thread || atomic_exchange(&threads_went_unseen, false))
             threads_scan();
         begin_sampling();
     }

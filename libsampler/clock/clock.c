@@ -14,7 +14,7 @@ enum {
     /* A timer that is due several times a tick reads the CPU clock for free, in its overruns. */
     EXPIRIES_PER_TICK = 16,
     /* A thread that ends with more periods than this unsampled did not just fall between ticks. */
-    BELIEVABLE_PERIODS = 16,
+    BELIEVABLE_PERIODS = 4,
 };
 
 static int64_t kernel_tick_ns(void)
@@ -47,7 +47,7 @@ void clock_plan(struct recording *recording, enum clock_choice choice, unsigned 
     enum live_clock clock = choose(choice, period_ns < tick_ns);
 
     recording->had_seccomp_filter = has_seccomp_filter();
-    memory_avoid_unusual_calls(recording->had_seccomp_filter);
+
     recording->perf_is_refused = false;
     recording->rate_errno = 0;
     recording->rate_limit = LIVE_RATE_UNLIMITED;
@@ -94,7 +94,6 @@ void clock_attach(struct sampled_thread *thread, struct recording *recording)
     *sampling = (struct thread_sampling){.recording = recording};
     sampling->ledger.pool = pool_of(thread, recording);
     sampling->ledger.seen_ns = sys_clock_ns(thread_clock(tid, CPU_CLOCK_EXACT));
-    recording->known_threads_cpu_ns -= sampling->ledger.seen_ns;
     /* A thread that has only just begun has no ticks to speak of. */
     if (sampling->ledger.seen_ns > SHORTEST_TICK_NS) {
         sampling->user_ticks_ns = sys_clock_ns(thread_clock(tid, CPU_CLOCK_USER_TICKS));
@@ -110,17 +109,20 @@ void clock_detach(struct sampled_thread *thread)
 {
     struct thread_sampling *sampling = &thread->sampling;
     struct recording *recording = sampling->recording;
-    bool is_wall = recording->clock == LIVE_CLOCK_WALL;
+    int64_t believable_ns = BELIEVABLE_PERIODS * recording_nominal_ns(recording);
+    int64_t cpu_ns = recording->clock == LIVE_CLOCK_WALL
+                         ? -1
+                         : sys_clock_ns(thread_clock(thread->is.tid, CPU_CLOCK_EXACT));
+    bool went_unsampled = (!sampling->has_timer && recording->clock != LIVE_CLOCK_ITIMER) ||
+                          cpu_ns - sampling->ledger.seen_ns > believable_ns;
 
-    thread_timer_stop(thread);
+    thread_delete_timer(thread);
     perf_event_stop(thread);
     wall_finish(thread);
 
-    int64_t cpu_ns = is_wall ? -1 : sys_clock_ns(thread_clock(thread->is.tid, CPU_CLOCK_EXACT));
+    /* Time that no sample could have stood for must not pass to another thread's stack. */
     int64_t balance_ns = ledger_balance(&sampling->ledger, cpu_ns);
-
-    recording->known_threads_cpu_ns += cpu_ns < 0 ? sampling->ledger.seen_ns : cpu_ns;
-    if (balance_ns > BELIEVABLE_PERIODS * recording_nominal_ns(recording))
+    if (balance_ns > (went_unsampled ? 0 : 4 * believable_ns))
         recording_add_unsampled(recording, sampling->context, balance_ns);
     else
         atomic_fetch_add(pool_of(thread, recording), balance_ns);
@@ -130,16 +132,13 @@ void clock_detach(struct sampled_thread *thread)
 void clock_settle(struct recording *recording)
 {
     int64_t used_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - recording->cpu_at_start;
-    int64_t balance_ns = 0;
+    int64_t balance_ns = used_ns - recording->charged_ns; /* unknown threads' time too */
 
-    for (size_t i = 0; i < BALANCE_POOLS; i++)
-        balance_ns += recording->pools[i];
-    /* The C library makes some threads for itself, unseen. Less than this is what it takes to
-     * start and end the known ones. */
-    int64_t unknown_ns = used_ns - recording->known_threads_cpu_ns;
-    if (recording->clock != LIVE_CLOCK_WALL && !recording->filter &&
-        unknown_ns > 2 * recording_nominal_ns(recording) + used_ns / 8)
-        balance_ns += unknown_ns;
+    if (recording->clock == LIVE_CLOCK_WALL) {
+        balance_ns = 0;
+        for (size_t i = 0; i < BALANCE_POOLS; i++)
+            balance_ns += recording->pools[i];
+    }
     /* Less than this is sampling error, which has as often the other sign. */
     if (balance_ns > 2 * recording_nominal_ns(recording) + used_ns / 64)
         recording_add_unsampled(recording, 0, balance_ns);

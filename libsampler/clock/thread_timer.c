@@ -51,10 +51,3 @@ void thread_timer_start(struct sampled_thread *thread)
         recording_refresh(recording);
     }
 }
-
-void thread_timer_stop(struct sampled_thread *thread)
-{
-    if (thread->sampling.has_timer)
-        SYS(SYS_timer_delete, thread->sampling.timer);
-    thread->sampling.has_timer = false;
-}

@@ -7,6 +7,5 @@
 
 /* A failure is noted in the recording; the thread's time then shows as not sampled. */
 void thread_timer_start(struct sampled_thread *thread);
-void thread_timer_stop(struct sampled_thread *thread);
 
 #endif

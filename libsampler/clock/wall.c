@@ -13,26 +13,6 @@ enum {
 /* By slot, so that skipping a thread touches none of its pages. 0 while it is not asleep. */
 static _Atomic uint16_t idle_rounds[MAX_THREADS];
 
-static atomic_int unloaders;
-static atomic_int walkers;
-
-void wall_hold_walks(void)
-{
-    unloaders++;
-    while (walkers)
-        sys_pause_briefly();
-}
-
-void wall_resume_walks(void)
-{
-    unloaders--;
-}
-
-void wall_reset_after_fork(void)
-{
-    unloaders = walkers = 0;
-}
-
 static long read_task_file(int tid, const char *name, char *content, size_t capacity)
 {
     char buffer[48];
@@ -85,16 +65,13 @@ static void update_context(struct sampled_thread *thread)
 }
 
 static size_t walk_sleeper(struct sampled_thread *thread, struct wall_round *round, uintptr_t sp,
-                           uintptr_t pc)
+                           uintptr_t pc, bool *is_final)
 {
     struct walk walk;
 
     walk_begin(&walk, thread->frames, TRACE_WALK_LIMIT, &thread->is.stack);
-    walkers++;
-    enum walk_end end =
-        unloaders || !pc ? WALK_BAD_STACK : walk_blocked(&walk, pc, sp, &round->copy);
-    walkers--;
-    trace_finish(&walk.trace, end);
+    trace_finish(&walk.trace, pc ? walk_blocked(&walk, pc, sp, &round->copy) : WALK_BAD_STACK);
+    *is_final = walk.hold != HOLD_REFUSED;
     return walk.trace.depth;
 }
 
@@ -113,7 +90,8 @@ static enum sighting look_at(struct sampled_thread *thread, struct wall_round *r
         (state == STATE_IS_HIDDEN && is_running_by_stat(thread->is.tid)))
         return SEEN_RUNNING;
 
-    size_t depth = walk_sleeper(thread, round, sp, pc);
+    bool is_final;
+    size_t depth = walk_sleeper(thread, round, sp, pc, &is_final);
     /* If the thread ran meanwhile, the walk may have mixed two stacks. */
     if (sys_clock_ns(clock) != sampling->wall.cpu_ns || !recording_is_open(sampling->recording))
         return SEEN_WAKING;
@@ -121,6 +99,8 @@ static enum sighting look_at(struct sampled_thread *thread, struct wall_round *r
         update_context(thread);
     sampling->wall.tally = recording_tally(sampling->recording, thread->frames, depth,
                                            sampling->context, LIVE_MODE_BLOCKED);
+    /* A walk that a dlclose got in the way of is made again in the next round. */
+    sampling->wall.cpu_ns -= !is_final;
     return SEEN_BLOCKED;
 }
 

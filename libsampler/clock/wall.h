@@ -22,10 +22,4 @@ void wall_visit(struct sampled_thread *thread, struct wall_round *round);
 /* Charges the rounds in which a sleeper's turn had not come, when its sampling ends. */
 void wall_finish(struct sampled_thread *thread);
 
-/* Bracket dlclose: the watcher reads the unwind data of threads that may wake at any moment. */
-void wall_hold_walks(void);
-void wall_resume_walks(void);
-
-void wall_reset_after_fork(void);
-
 #endif

@@ -11,6 +11,7 @@
 #include "sigsafe/sys.h"
 
 #include <errno.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
 enum { OPEN_IN_PLACE = O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK };
@@ -53,6 +54,39 @@ static void close_store(struct recording *recording)
     SYS(SYS_munmap, recording->store.header, recording->store.capacity);
 }
 
+/* Removes an earlier run's live file, and never truncates it: a process that still has it mapped
+ * would get SIGBUS. Holding its lock keeps two newcomers from removing each other's. */
+static bool remove_if_abandoned(const char *path)
+{
+    int fd = sys_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status = {0};
+    bool is_in_use = fd >= 0 && SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK;
+
+    /* One that is new and empty is about to be locked. */
+    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        is_in_use |=
+            status.st_nlink == 0 || (status.st_size == 0 && time(NULL) - status.st_ctime < 2);
+    if (!is_in_use && fd != -ENOENT)
+        sys_unlink(path);
+    if (fd >= 0)
+        sys_close(fd);
+    return !is_in_use;
+}
+
+static int open_store(struct recording *recording)
+{
+    int error = recording->live_path[0] ? recording_create_live_file(recording) : 0;
+
+    if (error == -EEXIST) {
+        if (!remove_if_abandoned(recording->live_path))
+            return -EBUSY;
+        error = recording_create_live_file(recording);
+        if (error == -EEXIST && !remove_if_abandoned(recording->live_path))
+            return -EBUSY;
+    }
+    return recording_finish_opening(recording, error);
+}
+
 int profile_file_begin(struct recording *recording)
 {
     struct stat status;
@@ -64,11 +98,9 @@ int profile_file_begin(struct recording *recording)
 
         text_add(&live_path, recording->path);
         text_add(&live_path, LIVE_SUFFIX);
-        /* Never truncated: a process that still has the old one mapped would get SIGBUS. */
-        sys_unlink(recording->live_path);
     }
 
-    int error = recording_open(recording);
+    int error = open_store(recording);
     if (error)
         return error;
     error = empty_output(recording->path);

@@ -7,7 +7,7 @@
 enum profile_format { FORMAT_PPROF, FORMAT_LEGACY };
 
 /* For a run's first process: empties recording->path, and opens the store in a live file beside it.
- * Returns 0 or a negative errno. */
+ * Returns 0 or a negative errno: -EBUSY if another process is writing under that name. */
 int profile_file_begin(struct recording *recording);
 
 /* Writes the samples so far. */

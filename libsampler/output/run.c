@@ -3,6 +3,7 @@
 #include "format/live_pprof.h"
 #include "format/metadata.h"
 #include "format/text.h"
+#include "output/profile_file.h"
 #include "process/environment.h"
 #include "process/proc_stat.h"
 #include "sigsafe/hash.h"
@@ -83,7 +84,8 @@ static struct text begin_place(struct place *place)
     place->run =
         hash_add(hash_add(0, (uint64_t)sys_clock_ns(CLOCK_REALTIME)), (uint64_t)sys_getpid());
     place->is_root = true;
-    place->follows_exec = place->has_pid_suffix = place->name_was_busy = false;
+    place->process_birth = 0;
+    place->follows_exec = place->has_pid_suffix = false;
     return text_in(place->base, sizeof place->base - MAX_NAME_SUFFIX);
 }
 
@@ -120,38 +122,35 @@ static bool read_live_header(const struct place *place, struct live_header *head
 }
 
 /* A live file under the same name tells of relatives even where the mark was dropped. */
-static void consult_live_file(struct place *place, bool may_join)
+static void consult_live_file(struct place *place)
 {
     struct live_header header;
     bool is_locked;
 
     place->process_birth = proc_stat_of(0).birth;
-    if (!read_live_header(place, &header, &is_locked))
+    if (!read_live_header(place, &header, &is_locked)) {
+        /* With no live file, as for a device, an earlier program's samples have gone with it. */
+        place->follows_exec = !place->is_root;
+        place->is_root |= path_has_no_neighbours(place->base);
         return;
+    }
 
-    if (may_join && (int)header.pid == sys_getpid() &&
-        header.process_birth == place->process_birth) {
+    if ((int)header.pid == sys_getpid() && header.process_birth == place->process_birth) {
         /* An earlier program in this process. A wrapper that took no sample gives up the name,
          * unless it has changed user, and so left files that we may not write. */
         place->run = header.run;
         place->is_root = !header.sampled && header.uid == geteuid();
         place->follows_exec = true;
-    } else if (is_locked && may_join && is_ancestor((int)header.pid)) {
+    } else if (is_locked && is_ancestor((int)header.pid)) {
         place->run = header.run;
         place->is_root = false;
-    } else if (is_locked && place->is_root) {
-        place->has_pid_suffix = place->name_was_busy = true;
     }
 }
 
 int place_for_name(struct place *place, const char *name)
 {
     struct text base = begin_place(place);
-    int error = add_absolute(&base, name);
-
-    if (!error)
-        consult_live_file(place, false);
-    return error;
+    return add_absolute(&base, name);
 }
 
 static const char *nonempty(const char *name)
@@ -201,7 +200,7 @@ int place_from_environment(struct place *place, const char *name)
         return error ? error : -ENAMETOOLONG;
 
     if (!is_marked || mark.root_pid == sys_getpid())
-        consult_live_file(place, true);
+        consult_live_file(place);
     if (!is_marked)
         leave_mark(name, place, path_length);
     return 0;

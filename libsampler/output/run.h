@@ -10,7 +10,7 @@ struct place {
     bool is_root;        /* the run's first profile, which takes the plain name */
     bool follows_exec;   /* an earlier program in this process has already said what was wrong */
     bool has_pid_suffix; /* even though it is the root */
-    bool name_was_busy;  /* an unrelated process is writing the plain name */
+
     char base[PATH_MAX]; /* absolute, since the host may change its directory */
 };
 

@@ -3,7 +3,6 @@
 #include "process/frame_index.h"
 #include "sigsafe/loader.h"
 #include "sigsafe/modules.h"
-#include "sigsafe/perf_event.h"
 
 #include <limits.h>
 #include <sys/auxv.h>
@@ -126,7 +125,6 @@ void layout_init(void)
     static char path[PATH_MAX];
     bool has_loader = false;
 
-    memory_avoid_unusual_calls(has_seccomp_filter());
     program_layout.page_size = getauxval(AT_PAGESZ);
     program_layout.vdso = getauxval(AT_SYSINFO_EHDR);
     dl_iterate_phdr(note_c_library, &has_loader);

@@ -103,6 +103,20 @@ void signals_install(int number)
     owner_pid = sys_getpid();
 }
 
+void signals_share_ticks(void)
+{
+    struct sys_sigaction ours;
+
+    if (signal_roles.sampling != SIGPROF || !signal_roles.stand_in ||
+        signal_roles.handler_can_nest || !signals_are_ours())
+        return;
+    signal_roles.handler_can_nest = true;
+    sys_sigaction(SIGPROF, NULL, &ours);
+    ours.flags |= SA_NODEFER;
+    ours.mask[0] &= ~(uint32_t)signal_bit(SIGPROF);
+    sys_sigaction(SIGPROF, &ours, NULL);
+}
+
 bool signals_install_if_default(int number, void (*handler)(int))
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART | SA_ONSTACK};

@@ -2,6 +2,7 @@
  * liblzma block every signal in the threads that do their work. */
 #include "process/next.h"
 #include "process/signals.h"
+#include "sigsafe/modules.h"
 #include "sigsafe/thread.h"
 
 #include <dlfcn.h>
@@ -136,7 +137,7 @@ EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 
 bool signals_are_wrapped(void)
 {
-    if (is_static_library())
+    if (permanent_module_at((uintptr_t)signals_are_wrapped) == module_with_id(PROGRAM_MODULE))
         return true;
 
     /* By trial, since a sanitizer's wrapper may come first and still lead to ours. */

@@ -18,6 +18,11 @@ bool signals_are_wrapped(void);
  * for the default. */
 void signals_install(int number);
 
+/* For a host with an ITIMER_PROF, which expires on the same ticks as our timers. Were its signal
+ * blocked in our handler, the kernel would pass it to a sleeping thread, and end that one's wait.
+ */
+void signals_share_ticks(void);
+
 /* Installs a handler of our own for another signal, unless the host has set anything for it. */
 bool signals_install_if_default(int number, void (*handler)(int));
 

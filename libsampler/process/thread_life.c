@@ -12,6 +12,8 @@
 
 DECLARE_NEXT(pthread_create);
 
+atomic_bool threads_went_unseen;
+
 static pthread_key_t exit_key;
 
 static void leave_thread(void *record)
@@ -59,7 +61,7 @@ struct sampled_thread *thread_self(void)
     if (thread)
         return thread;
     process_init();
-    if (!current_thread && (thread = thread_reserve())) {
+    if (!current_thread && signals_are_ours() && (thread = thread_reserve())) {
         thread->is.stack = layout_stack_of(sys_gettid());
         enter_thread(thread);
     }
@@ -127,8 +129,12 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 static int create(pthread_t *handle, const pthread_attr_t *attributes, void *(*routine)(void *),
                   void *argument, bool is_helper)
 {
-    struct sampled_thread *thread = thread_reserve();
+    /* In a child that has not come to our fork handler, the registry is still its parent's. */
+    bool is_stale = !signals_are_ours();
+    struct sampled_thread *thread = is_stale ? NULL : thread_reserve();
 
+    if (is_stale)
+        threads_went_unseen = true;
     if (!thread)
         return NEXT(pthread_create)(handle, attributes, routine, argument);
     thread->is.routine = routine;

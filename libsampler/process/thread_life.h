@@ -6,6 +6,10 @@
 
 #include <pthread.h>
 
+/* Set when a thread is made in a forked child before our fork handler has run, as by another one.
+ */
+extern atomic_bool threads_went_unseen;
+
 /* Sets up modules, handlers and the calling thread, once. Other libraries' constructors can run
  * before ours, and start threads or profiles. */
 void process_init(void);

@@ -1,7 +1,7 @@
 /* dlopen is not wrapped, since it resolves $ORIGIN against its caller. dlclose has no such habit.
  */
-#include "clock/wall.h"
 #include "process/next.h"
+#include "sigsafe/modules.h"
 
 #include <dlfcn.h>
 
@@ -9,8 +9,8 @@ DECLARE_NEXT(dlclose);
 
 EXPORT int dlclose(void *handle)
 {
-    wall_hold_walks();
+    modules_begin_unload();
     int result = NEXT(dlclose)(handle);
-    wall_resume_walks();
+    modules_end_unload();
     return result;
 }

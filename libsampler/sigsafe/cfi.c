@@ -220,7 +220,7 @@ MISS_PATH static bool run(struct machine *machine, struct cursor code, uintptr_t
 }
 
 MISS_PATH static bool run_to(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
-                   struct cfi_row *row, struct cfi_range *range)
+                             struct cfi_row *row, struct cfi_range *range)
 {
     struct machine machine; /* the remembered rows are large, and need no clearing */
 
@@ -277,7 +277,7 @@ static void mirror_if_reversed(struct cfi_row *row)
 }
 
 MISS_PATH bool cfi_find_row(const struct eh_tables *tables, const struct fde *fde, uintptr_t pc,
-                  struct cfi_row *row, struct cfi_range *range)
+                            struct cfi_row *row, struct cfi_range *range)
 {
     /* Lazy binding begins with a landing pad, of which its data says nothing. */
     if (!ARCH_CALL_PUSHES && pc == fde->start &&

@@ -98,7 +98,7 @@ SAMPLE_PATH void handle_sampling_signal(int number, siginfo_t *info, void *conte
     /* Counted first, so that the time is kept even if the sample cannot be taken. */
     if (is_timer)
         request.thread->is.expiries += 1 + (uint32_t)info->si_overrun;
-    if (thread_try_claim(request.thread)) {
+    if (!interrupted_our_handler(context) && thread_try_claim(request.thread)) {
         arch_call_on_stack(&request, take_sample, request.thread);
         thread_release(request.thread);
     }

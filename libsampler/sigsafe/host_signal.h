@@ -22,11 +22,32 @@ struct signal_roles {
     int stand_in; /* 0 where the library cannot wrap the host's calls */
     atomic_bool itimer_is_ours;
     atomic_bool perf_is_ours;
+    atomic_bool handler_can_nest; /* the host has an ITIMER_PROF */
+    atomic_bool kills_by_stand_in;
+    atomic_bool has_signalfd;
     struct host_action for_sampling;
     struct host_action for_stand_in;
 };
 
 extern struct signal_roles signal_roles;
+
+static inline signal_bits bits_of(const sigset_t *set)
+{
+    signal_bits bits;
+
+    __builtin_memcpy(&bits, set, sizeof bits);
+    return bits;
+}
+
+/* Whether the signal interrupted our own handler, which alone blocks the C library's signals and
+ * not ours. */
+static inline bool interrupted_our_handler(const ucontext_t *context)
+{
+    enum { FIRST_REALTIME = 32 };
+
+    return (bits_of(&context->uc_sigmask) & signal_bit(FIRST_REALTIME)) &&
+           signal_roles.handler_can_nest;
+}
 
 void host_signal_forward(siginfo_t *info, ucontext_t *context);
 
@@ -55,14 +76,6 @@ static inline signal_bits sys_sigmask(int how, signal_bits bits)
 
     SYS(SYS_rt_sigprocmask, how, &bits, &old, sizeof bits);
     return old;
-}
-
-static inline signal_bits bits_of(const sigset_t *set)
-{
-    signal_bits bits;
-
-    __builtin_memcpy(&bits, set, sizeof bits);
-    return bits;
 }
 
 #endif

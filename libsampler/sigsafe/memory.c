@@ -17,15 +17,13 @@ static bool is_readable(uintptr_t page)
     return SYS(SYS_rt_sigprocmask, -1, page, NULL, sizeof(signal_bits)) == -EINVAL;
 }
 
-void memory_avoid_unusual_calls(bool avoid)
-{
-    must_probe = avoid;
-}
-
 bool memory_copy(void *copy, uintptr_t address, size_t size)
 {
     if (address + size < address)
         return false;
+    /* The host may have sandboxed itself since we last looked. */
+    if (!must_probe && has_seccomp_filter())
+        must_probe = true;
     if (!must_probe) {
         struct iovec local = {copy, size}, remote = {(void *)address, size};
         long copied = SYS(SYS_process_vm_readv, sys_gettid(), &local, 1, &remote, 1, 0);
@@ -69,10 +67,14 @@ bool stack_read_elsewhere(struct stack_reader *reader, uintptr_t address, uintpt
     return true;
 }
 
-bool stack_read_guess(struct stack_reader *reader, uintptr_t address, uintptr_t *value)
+bool stack_read_guess(struct stack_reader *reader, uintptr_t live_address, uintptr_t address,
+                      uintptr_t *value)
 {
     /* The thread's own stack stays mapped, but a host can put guard pages inside it. */
     if (reader->other_thread || stack_is_trusted(reader, address))
+        return stack_read_elsewhere(reader, address, value);
+    /* So does any other that the thread is running on. */
+    if (page_of(address) == page_of(live_address))
         return stack_read_elsewhere(reader, address, value);
     return address % sizeof(uintptr_t) == 0 && address >= SMALLEST_PAGE &&
            memory_copy(value, address, sizeof *value);

@@ -4,11 +4,9 @@
 
 #include "sigsafe/sys.h"
 
-/* Copies from memory that may be unmapped at any moment. */
+/* Copies from memory that may be unmapped at any moment. Under a seccomp filter, where an unusual
+ * system call can be fatal, it probes and then reads. */
 bool memory_copy(void *copy, uintptr_t address, size_t size);
-
-/* Under a seccomp filter an unusual system call can be fatal; memory_copy then probes and reads. */
-void memory_avoid_unusual_calls(bool avoid);
 
 /* A thread's own stack, or zeros where it is not known. */
 struct stack_extent {
@@ -58,7 +56,9 @@ static inline bool stack_read(struct stack_reader *reader, uintptr_t address, ui
     return true;
 }
 
-/* Reads a word at what may be any number at all, such as junk in the frame register. */
-bool stack_read_guess(struct stack_reader *reader, uintptr_t address, uintptr_t *value);
+/* Reads a word at what may be any number at all, such as junk in the frame register.
+ * `live_address` is in a frame that is known to be live, or 0. */
+bool stack_read_guess(struct stack_reader *reader, uintptr_t live_address, uintptr_t address,
+                      uintptr_t *value);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-enum { BUCKETS = 64, PATH_SPACE = 4 << 20, HASHED_INDEX_ENTRIES = 32 };
+enum { BUCKETS = 64, PATH_SPACE = 512 * 1024, HASHED_INDEX_ENTRIES = 32 };
 
 struct program_layout program_layout;
 
@@ -15,10 +15,11 @@ struct favourite_modules favourites;
 
 static const struct module *_Atomic buckets[BUCKETS];
 static atomic_uint module_count;
+static atomic_int holds, unloads;
 static atomic_size_t path_space_used;
 
 /* These take memory only as far as they are used. */
-struct module modules[LIVE_MAX_MODULES];
+struct module modules[MAX_MODULES];
 static char path_space[PATH_SPACE];
 
 static const char *keep_path(const char *path)
@@ -44,11 +45,11 @@ __attribute__((noinline)) static const char *keep_mapped_path(uintptr_t address,
 
 static struct module *new_module(const struct elf_image *image)
 {
-    if (module_count >= LIVE_MAX_MODULES - 1)
+    if (module_count >= MAX_MODULES - 1)
         return NULL;
 
     unsigned id = atomic_fetch_add(&module_count, 1) + 1;
-    if (id >= LIVE_MAX_MODULES)
+    if (id >= MAX_MODULES)
         return NULL;
 
     struct module *module = &modules[id];
@@ -188,7 +189,7 @@ __attribute__((noinline)) static const struct module *ask_loader(uintptr_t pc)
     return module && module_holds(module, pc) ? module : NULL;
 }
 
-MISS_PATH const struct module *module_at(uintptr_t pc)
+MISS_PATH const struct module *permanent_module_at(uintptr_t pc)
 {
     for (size_t i = 0; i < MAX_FAVOURITES; i++) {
         uintptr_t size = atomic_load_explicit(&favourites.entries[i].size, memory_order_acquire);
@@ -196,7 +197,42 @@ MISS_PATH const struct module *module_at(uintptr_t pc)
         if (size && pc - favourites.entries[i].start < size)
             return favourites.entries[i].module;
     }
-    return ask_loader(pc);
+    return NULL;
+}
+
+MISS_PATH const struct module *module_at(uintptr_t pc)
+{
+    const struct module *module = permanent_module_at(pc);
+
+    return module ? module : ask_loader(pc);
+}
+
+bool modules_hold(void)
+{
+    holds++;
+    return unloads <= 0;
+}
+
+void modules_release(void)
+{
+    holds--;
+}
+
+void modules_begin_unload(void)
+{
+    unloads++;
+    while (holds > 0)
+        sys_pause_briefly();
+}
+
+void modules_end_unload(void)
+{
+    unloads--;
+}
+
+void modules_reset_after_fork(void)
+{
+    holds = unloads = 0;
 }
 
 bool module_read_code(const struct module *module, uintptr_t address, uint8_t *code, size_t size)

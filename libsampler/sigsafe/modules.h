@@ -49,7 +49,7 @@ extern struct favourite_modules {
     } entries[MAX_FAVOURITES];
 } favourites;
 
-enum { PROGRAM_MODULE = 1 };
+enum { PROGRAM_MODULE = 1, MAX_MODULES = 4096 };
 
 /* Call once, with program_layout filled in, before any walk. */
 void modules_init(void);
@@ -57,7 +57,7 @@ void modules_init(void);
 /* The module whose code holds `pc` now, or NULL. */
 const struct module *module_at(uintptr_t pc);
 
-extern struct module modules[LIVE_MAX_MODULES];
+extern struct module modules[MAX_MODULES];
 
 static inline struct module *module_with_id(unsigned id)
 {
@@ -68,6 +68,18 @@ static inline bool module_holds(const struct module *module, uintptr_t pc)
 {
     return pc >= module->image.code_start && pc < module->image.code_end;
 }
+
+/* The same, but only among the first modules that can never be unloaded. */
+const struct module *permanent_module_at(uintptr_t pc);
+
+/* A module that a thread is running in cannot be unloaded, but one that a guess or another thread's
+ * stack points to can. Looking those up needs a hold, which is refused during a dlclose; dlclose in
+ * turn waits for the holds. Release a hold whether it was granted or not. */
+bool modules_hold(void);
+void modules_release(void);
+void modules_begin_unload(void);
+void modules_end_unload(void);
+void modules_reset_after_fork(void);
 
 /* Copies code bytes. `module` may be NULL, for generated code. */
 bool module_read_code(const struct module *module, uintptr_t address, uint8_t *code, size_t size);

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 
 /* The first version of the kernel's struct perf_event_attr; musl has no header for it. */
 struct perf_attributes {
@@ -28,11 +27,6 @@ enum {
     FLAG_EXCLUDE_HYPERVISOR = 1 << 6,
     OPEN_CLOEXEC = 1 << 3,
 };
-
-bool has_seccomp_filter(void)
-{
-    return SYS(SYS_prctl, PR_GET_SECCOMP) > 0;
-}
 
 int perf_event_open_clock(int64_t period_ns)
 {

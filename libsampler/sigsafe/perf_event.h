@@ -12,6 +12,4 @@ void perf_event_start(struct sampled_thread *thread, int signal);
 
 void perf_event_stop(struct sampled_thread *thread);
 
-bool has_seccomp_filter(void);
-
 #endif

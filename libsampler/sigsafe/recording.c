@@ -24,13 +24,13 @@ void recording_begin(struct recording *recording)
 
     recording->serial++;
     recording->samples = 0;
+    recording->charged_ns = 0;
     recording->state = STORE_UNOPENED;
     recording->threads_named = 0;
     recording->timer_errno = recording->live_errno = 0;
     recording->path[0] = recording->live_path[0] = '\0';
     for (size_t i = 0; i < BALANCE_POOLS; i++)
         recording->pools[i] = 0;
-    recording->known_threads_cpu_ns = 0;
     recording->cpu_at_start = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
     recording->child_cpu_at_start = child_cpu_ns();
 
@@ -102,7 +102,7 @@ __attribute__((noinline)) static bool store_module(struct recording *recording,
     return true;
 }
 
-static int finish_opening(struct recording *recording, int file_error)
+int recording_finish_opening(struct recording *recording, int file_error)
 {
     int error = 0;
 
@@ -118,15 +118,10 @@ static int finish_opening(struct recording *recording, int file_error)
     return error;
 }
 
-static int create_live_file(struct recording *recording)
+int recording_create_live_file(struct recording *recording)
 {
     return live_file_create(&recording->store, recording->live_path, &recording->description,
                             recording->capacity);
-}
-
-int recording_open(struct recording *recording)
-{
-    return finish_opening(recording, recording->live_path[0] ? create_live_file(recording) : 0);
 }
 
 static void name_descendant(struct recording *recording, unsigned attempt)
@@ -156,9 +151,9 @@ bool recording_open_as_descendant(struct recording *recording)
     for (unsigned attempt = 1; error == -EEXIST && attempt <= MAX_ATTEMPTS; attempt++) {
         name_descendant(recording, attempt);
         if (SYS(SYS_faccessat, AT_FDCWD, recording->path, F_OK) != 0)
-            error = create_live_file(recording);
+            error = recording_create_live_file(recording);
     }
-    return finish_opening(recording, error) == 0;
+    return recording_finish_opening(recording, error) == 0;
 }
 
 SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live_frame *frames,
@@ -198,6 +193,7 @@ void recording_add_unsampled(struct recording *recording, uint32_t context, int6
 {
     const live_frame frame = LIVE_PSEUDO | LIVE_NOT_SAMPLED;
 
+    recording->charged_ns += nanoseconds;
     if (recording_is_open(recording))
         tally_add(recording_tally(recording, &frame, 1, context, LIVE_MODE_UNKNOWN), 0,
                   (uint64_t)nanoseconds);

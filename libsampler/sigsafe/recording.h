@@ -20,6 +20,7 @@ struct recording {
     int64_t interval_ns; /* of each thread's timer */
     enum live_clock clock;
     enum live_unwinder unwinder;
+    _Atomic int64_t charged_ns; /* with what the filter rejected */
     atomic_uint samples;
     _Atomic enum store_state state;
     unsigned serial;
@@ -27,7 +28,6 @@ struct recording {
 
     /* Time that ended threads leave to the next one with the same start routine. */
     _Atomic int64_t pools[BALANCE_POOLS];
-    _Atomic int64_t known_threads_cpu_ns; /* complete once they have all been detached */
     atomic_uint threads_named;
     atomic_int rate_limit;
     atomic_int rate_errno;
@@ -54,8 +54,10 @@ static inline int64_t recording_nominal_ns(const struct recording *recording)
 /* Notes the clocks' readings, and who this process is. */
 void recording_begin(struct recording *recording);
 
-/* Creates the store, at live_path if that is set and possible. Returns 0 or a negative errno. */
-int recording_open(struct recording *recording);
+/* Open the store in two steps, each of which returns 0 or a negative errno. The second takes the
+ * result of the first, and uses anonymous memory if there is no live file. */
+int recording_create_live_file(struct recording *recording);
+int recording_finish_opening(struct recording *recording, int file_error);
 
 /* A descendant's store is made on first need, under a name that no file has. */
 bool recording_open_as_descendant(struct recording *recording);

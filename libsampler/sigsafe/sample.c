@@ -13,6 +13,7 @@ enum {
     REFRESH_SAMPLES = 32,
     TICKS_BEFORE_PERF = 2,     /* a thread that ends sooner is not worth an event */
     PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
+    PERIOD_NS_PER_GUESS = 1024,
 };
 
 /* The kernel books each tick as user or system time; the last one brought us here. */
@@ -94,6 +95,19 @@ __attribute__((noinline)) static enum walk_end walk_keeping_errno(struct walk *w
     return end;
 }
 
+/* A tick that is pending together with one of the host's signals arrives at the first instruction
+ * of that signal's handler, but belongs to the code that both interrupted. */
+static const ucontext_t *context_of_tick(const ucontext_t *context)
+{
+    uintptr_t outer = arch_context_register(context, ARCH_HANDLER_CONTEXT);
+    struct sys_sigaction action = {0};
+
+    if (outer != arch_context_register(context, ARCH_SP) + ARCH_HANDLER_CONTEXT_OFFSET)
+        return context;
+    sys_sigaction((int)arch_context_register(context, ARCH_HANDLER_NUMBER), NULL, &action);
+    return action.handler == arch_context_pc(context) ? (const ucontext_t *)outer : context;
+}
+
 static void walk_stack(struct sampled_thread *thread, const ucontext_t *context)
 {
     struct thread_sampling *sampling = &thread->sampling;
@@ -113,9 +127,10 @@ static void walk_stack(struct sampled_thread *thread, const ucontext_t *context)
     /* Or the walks of a very deep stack could leave the host no time to run. */
     int64_t signal_gap_ns =
         sampling->perf == PERF_ON ? recording->period_ns : recording_nominal_ns(recording);
-    if ((int64_t)walk.trace.depth * PERIOD_NS_PER_FRAME > signal_gap_ns) {
-        sampling->signals_to_skip =
-            (uint32_t)(walk.trace.depth * PERIOD_NS_PER_FRAME) / (uint32_t)signal_gap_ns;
+    uint32_t wanted_gap_ns =
+        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.guesses * PERIOD_NS_PER_GUESS;
+    if (wanted_gap_ns > signal_gap_ns) {
+        sampling->signals_to_skip = wanted_gap_ns / (uint32_t)signal_gap_ns;
         recording_note_rate_limit(recording, LIVE_RATE_DEEP_STACKS, 0);
     }
     trace_finish(&walk.trace, end);
@@ -141,18 +156,25 @@ static void record(const struct sample_request *request, enum live_mode mode, in
     struct thread_sampling *sampling = &thread->sampling;
     struct recording *recording = sampling->recording;
 
+    if (recording->filter && !passes_filter(recording)) {
+        recording->charged_ns += weight_ns;
+        return;
+    }
     if (!recording_is_open(recording)) {
         sampling->ledger.owed_ns += weight_ns;
         return;
     }
+    recording->charged_ns += weight_ns;
     if (atomic_load_explicit(&recording->samples, memory_order_relaxed) == 0)
         rules_populate();
     walk_stack(thread, request->context);
     check_context(thread);
     tally_add(recording_tally(recording, thread->frames, sampling->depth, sampling->context, mode),
               1, (uint64_t)weight_ns);
-    if (atomic_fetch_add_explicit(&recording->samples, 1, memory_order_relaxed) % REFRESH_SAMPLES ==
-        0)
+    /* Often at first, and then a few times a second. */
+    uint32_t taken = atomic_fetch_add_explicit(&recording->samples, 1, memory_order_relaxed);
+    if ((taken & (taken - 1)) == 0 ||
+        taken % (sampling->perf == PERF_ON ? 8 * REFRESH_SAMPLES : REFRESH_SAMPLES) == 0)
         recording_refresh(recording);
 }
 
@@ -172,7 +194,7 @@ static ALWAYS_INLINE void warm_up(const struct sampled_thread *thread,
 
 SAMPLE_PATH __attribute__((flatten)) void take_sample(void *argument)
 {
-    const struct sample_request *request = argument;
+    struct sample_request *request = argument;
     struct sampled_thread *thread = request->thread;
     struct thread_sampling *sampling = &thread->sampling;
     const struct recording *recording = sampling->recording;
@@ -181,9 +203,10 @@ SAMPLE_PATH __attribute__((flatten)) void take_sample(void *argument)
     if (!recording)
         return;
     warm_up(thread, recording, request->context);
+    request->context = context_of_tick(request->context);
 
     int64_t weight_ns = weigh(request, &mode);
-    if (weight_ns > 0 && (!recording->filter || passes_filter(recording)))
+    if (weight_ns > 0)
         record(request, mode, weight_ns);
     if (recording->clock == LIVE_CLOCK_PERF && sampling->perf == PERF_UNTRIED &&
         ++sampling->ticks >= TICKS_BEFORE_PERF && thread == current_thread)

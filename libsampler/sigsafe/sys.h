@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 
@@ -66,6 +67,11 @@ static inline void sys_pause_briefly(void)
     const struct sys_time pause = {0, 20000};
 
     SYS(SYS_nanosleep, &pause, NULL);
+}
+
+static inline bool has_seccomp_filter(void)
+{
+    return SYS(SYS_prctl, PR_GET_SECCOMP) > 0;
 }
 
 static inline int sys_getpid(void)

@@ -15,9 +15,9 @@
 
 enum {
     /* Also serves the host's SA_ONSTACK handlers where it has no alternate stack of its own. */
-    ALTERNATE_STACK_SIZE = 256 * 1024,
+    ALTERNATE_STACK_SIZE = sizeof(void *) == 8 ? 1024 * 1024 : 256 * 1024,
     HANDLER_STACK_SIZE = 62 * 1024,
-    MAX_THREADS = 1 << 16,
+    MAX_THREADS = 1 << 15,
 };
 
 struct label {
@@ -117,6 +117,13 @@ static inline stack_t thread_alternate_stack(struct sampled_thread *thread)
 {
     return (stack_t){.ss_sp = (char *)thread - HANDLER_STACK_SIZE - ALTERNATE_STACK_SIZE,
                      .ss_size = ALTERNATE_STACK_SIZE};
+}
+
+static inline void thread_delete_timer(struct sampled_thread *thread)
+{
+    if (thread->sampling.has_timer)
+        SYS(SYS_timer_delete, thread->sampling.timer);
+    thread->sampling.has_timer = false;
 }
 
 /* Stores the thread's id, `name` and labels, if any of them has changed, as sampling.context. */

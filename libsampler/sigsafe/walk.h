@@ -8,12 +8,16 @@
 
 enum { WALK_SLOTS = 32 };
 
+enum module_hold { HOLD_NONE, HOLD_GRANTED, HOLD_REFUSED };
+
 struct walk {
     struct trace trace;
     struct stack_reader reader;
     size_t sure_depth;       /* the frames beyond it rest on guesses that nothing has confirmed */
     unsigned checked_module; /* an unloadable module that is known to be there still */
     unsigned stack_switches;
+    unsigned guesses;
+    enum module_hold hold;
     bool is_guess;    /* the current PC came from a guess */
     bool sp_is_vague; /* SP is only a lower bound */
     bool tracks_all;  /* slow: recover every register in every frame */
@@ -28,6 +32,8 @@ static inline void walk_begin(struct walk *walk, live_frame *frames, size_t limi
     walk->reader = (struct stack_reader){.extent = *extent};
     walk->checked_module = LIVE_NO_MODULE;
     walk->slots = NULL;
+    walk->guesses = 0;
+    walk->hold = HOLD_NONE;
 }
 
 /* Each walks from a signal's context, and says why it ended. */

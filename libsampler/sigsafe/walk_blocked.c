@@ -136,7 +136,7 @@ enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct
     register_set(&walk->registers, ARCH_SP, sp);
     walk_restart(walk, false);
 
-    enum walk_end end = walk_on(walk);
+    enum walk_end end = walk_hold_modules(walk) ? walk_on(walk) : WALK_BAD_STACK;
     if (!ARCH_CALL_PUSHES && end == WALK_NEEDS_REGISTER && !walk->registers.follows_call)
         end = skip_leaf_caller(walk);
     if (end == WALK_NEEDS_REGISTER && walk->trace.depth <= TRACE_LEAF_FRAMES &&
@@ -151,5 +151,5 @@ enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct
             *walk = rest;
         }
     }
-    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+    return walk_finish(walk, end);
 }

@@ -194,7 +194,7 @@ SAMPLE_PATH enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *conte
         walk_restart(walk, attempt > 0);
         end = walk_on(walk);
     }
-    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+    return walk_finish(walk, end);
 }
 
 /* Asking for the frame's address makes the compiler keep a frame record. */
@@ -210,5 +210,5 @@ __attribute__((noinline)) enum walk_end walk_from_here(struct walk *walk)
 
     enum walk_end end = walk_on(walk);
     __asm__ volatile("" ::: "memory"); /* no tail call: the walk reads through this frame */
-    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+    return walk_finish(walk, end);
 }

@@ -74,5 +74,5 @@ enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *contex
     walk_restart(walk, false);
     while (end == WALK_GOES_ON)
         end = visit(walk, &callee);
-    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+    return walk_finish(walk, end);
 }

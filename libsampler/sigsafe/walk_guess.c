@@ -62,14 +62,19 @@ static enum walk_end return_to(struct walk *walk, struct rule callee, uintptr_t 
     if (!stack_is_trusted(&walk->reader, sp))
         stack_enter(&walk->reader, sp);
 
+    walk->guesses++;
+    if (!walk_hold_modules(walk) && !permanent_module_at(registers->pc - 1))
+        return WALK_NO_UNWIND_DATA;
+
     const struct module *module = module_at(registers->pc - 1);
     enum call_kind call = module ? call_before(module, registers->pc, &target) : CALL_NONE;
     walk->is_guess =
         !module || (call == CALL_NONE && registers->pc != program_layout.coroutine_return &&
                     shape_at(module, registers->pc) != SHAPE_SIGRETURN);
 
-    if (call == CALL_DIRECT && callee.kind == RULE_NONE && skips_a_frame(walk, target) &&
-        !trace_add(&walk->trace, LIVE_PSEUDO | LIVE_OMITTED))
+    if (call == CALL_DIRECT && callee.kind == RULE_NONE &&
+        (walk->hold == HOLD_GRANTED || permanent_module_at(target)) &&
+        skips_a_frame(walk, target) && !trace_add(&walk->trace, LIVE_PSEUDO | LIVE_OMITTED))
         return WALK_TOO_DEEP;
     return WALK_GOES_ON;
 }
@@ -78,10 +83,11 @@ static enum walk_end return_to(struct walk *walk, struct rule callee, uintptr_t 
  *   | caller's FP    | <- record */
 static enum walk_end leave_record(struct walk *walk, struct rule rule, uintptr_t record)
 {
+    uintptr_t live = walk->is_guess ? 0 : walk->registers.value[ARCH_SP];
     uintptr_t caller_fp, return_address;
 
-    if (!stack_read_guess(&walk->reader, record, &caller_fp) ||
-        !stack_read_guess(&walk->reader, record + WORD_SIZE, &return_address) ||
+    if (!stack_read_guess(&walk->reader, live, record, &caller_fp) ||
+        !stack_read_guess(&walk->reader, live, record + WORD_SIZE, &return_address) ||
         caller_fp == record)
         return WALK_NO_UNWIND_DATA;
     register_set(&walk->registers, ARCH_FP, caller_fp);

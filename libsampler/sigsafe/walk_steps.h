@@ -56,4 +56,19 @@ bool is_sigreturn(struct rule rule, uintptr_t pc);
 /* Drops the frames that nothing confirms from a walk that ended early. */
 enum walk_end walk_conclude(struct walk *walk, enum walk_end end);
 
+static inline bool walk_hold_modules(struct walk *walk)
+{
+    if (walk->hold == HOLD_NONE)
+        walk->hold = modules_hold() ? HOLD_GRANTED : HOLD_REFUSED;
+    return walk->hold == HOLD_GRANTED;
+}
+
+/* Every walk that may have guessed ends here. */
+static ALWAYS_INLINE enum walk_end walk_finish(struct walk *walk, enum walk_end end)
+{
+    if (walk->hold != HOLD_NONE)
+        modules_release();
+    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+}
+
 #endif
