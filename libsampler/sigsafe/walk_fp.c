@@ -26,7 +26,8 @@ static enum walk_end finish_in_runtime(struct walk *walk, const struct callee *c
     if (!reaches_root(&trial)) {
         /* A function that realigns the stack, as main does on i386, has only a copy of its frame
          * record, which says nothing of its caller's SP. */
-        if (walk_find_rule(walk, callee->pc - callee->follows_call).kind != RULE_COMPLEX)
+        if (rule_find(callee->pc - callee->follows_call, false, &walk->checked_module).kind !=
+            RULE_COMPLEX)
             return WALK_GOES_ON;
         trial = *walk;
         trial.trace.depth = callee->depth;
