@@ -39,6 +39,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sigsafe/cfi.h \
 	libsampler/sigsafe/cfi_step.c \
 	libsampler/sigsafe/cfi_step.h \
+	libsampler/sigsafe/code_copies.c \
+	libsampler/sigsafe/code_copies.h \
 	libsampler/sigsafe/cursor.h \
 	libsampler/sigsafe/eh_frame.c \
 	libsampler/sigsafe/eh_frame.h \

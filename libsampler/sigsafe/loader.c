@@ -78,8 +78,9 @@ bool loader_keeps(const struct link_map *first, uintptr_t loader_bias,
 
 #endif
 
-static bool take_path(char *line, uintptr_t address)
+static bool take_path(char *line, void *wanted)
 {
+    uintptr_t address = (uintptr_t)wanted;
     const char *at = line;
     uint64_t start = text_take_number(&at, 16);
 
@@ -93,7 +94,7 @@ static bool take_path(char *line, uintptr_t address)
     return true;
 }
 
-bool loader_mapped_path(uintptr_t address, char *path, size_t capacity)
+bool loader_scan_maps(char *line, size_t capacity, bool (*visit)(char *, void *), void *argument)
 {
     int fd = sys_open("/proc/self/maps", O_RDONLY);
     bool found = false;
@@ -106,14 +107,19 @@ bool loader_mapped_path(uintptr_t address, char *path, size_t capacity)
     while (!found && (size = SYS(SYS_read, fd, block, sizeof block)) > 0) {
         for (long i = 0; i < size && !found; i++) {
             if (block[i] == '\n') {
-                path[length] = '\0';
-                found = take_path(path, address);
+                line[length] = '\0';
+                found = visit(line, argument);
                 length = 0;
             } else if (length + 1 < capacity) {
-                path[length++] = block[i];
+                line[length++] = block[i];
             }
         }
     }
     sys_close(fd);
-    return found && path[0] == '/';
+    return found;
+}
+
+bool loader_mapped_path(uintptr_t address, char *path, size_t capacity)
+{
+    return loader_scan_maps(path, capacity, take_path, (void *)address) && path[0] == '/';
 }

@@ -21,6 +21,9 @@ bool loader_find(const struct link_map *first, uintptr_t pc, struct loaded_objec
 bool loader_keeps(const struct link_map *first, uintptr_t loader_bias,
                   const struct loaded_object *object);
 
+/* Shows `visit` each line of /proc/self/maps, cut to fit in `line`, until it returns true. */
+bool loader_scan_maps(char *line, size_t capacity, bool (*visit)(char *, void *), void *argument);
+
 /* Copies the path of the file that is mapped at `address`, from /proc. */
 bool loader_mapped_path(uintptr_t address, char *path, size_t capacity);
 

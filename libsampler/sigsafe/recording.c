@@ -2,6 +2,7 @@
 
 #include "format/metadata.h"
 #include "format/text.h"
+#include "sigsafe/code_copies.h"
 #include "sigsafe/live_file.h"
 #include "sigsafe/modules.h"
 #include "sigsafe/sys.h"
@@ -174,14 +175,15 @@ SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live
     return true;
 }
 
-SAMPLE_PATH struct live_tally *recording_tally(struct recording *recording,
-                                               const live_frame *frames, size_t depth,
-                                               uint32_t context, enum live_mode mode)
+SAMPLE_PATH struct live_tally *recording_tally(struct recording *recording, live_frame *frames,
+                                               size_t depth, uint32_t context, enum live_mode mode)
 {
     struct store *store = &recording->store;
     struct store_key key = store_key_of(LIVE_STACK, depth, frames, depth * sizeof *frames);
     uint32_t stack = store_find(store, &key);
 
+    if (!stack && code_copies_resolve(frames, depth))
+        return recording_tally(recording, frames, depth, context, mode);
     if (!stack && store_modules_of(recording, frames, depth))
         stack = store_intern(store, &key);
     if (!store->header->sampled)
@@ -191,7 +193,7 @@ SAMPLE_PATH struct live_tally *recording_tally(struct recording *recording,
 
 void recording_add_unsampled(struct recording *recording, uint32_t context, int64_t nanoseconds)
 {
-    const live_frame frame = LIVE_PSEUDO | LIVE_NOT_SAMPLED;
+    live_frame frame = LIVE_PSEUDO | LIVE_NOT_SAMPLED;
 
     recording->charged_ns += nanoseconds;
     if (recording_is_open(recording))

@@ -73,8 +73,8 @@ void recording_refresh(struct recording *recording);
 void recording_note_rate_limit(struct recording *recording, enum live_rate_limit limit, int error);
 
 /* The tally for a stack; the store must be open. */
-struct live_tally *recording_tally(struct recording *recording, const live_frame *frames,
-                                   size_t depth, uint32_t context, enum live_mode mode);
+struct live_tally *recording_tally(struct recording *recording, live_frame *frames, size_t depth,
+                                   uint32_t context, enum live_mode mode);
 
 /* Charges time that no sample stands for. */
 void recording_add_unsampled(struct recording *recording, uint32_t context, int64_t nanoseconds);

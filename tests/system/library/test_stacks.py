@@ -100,6 +100,10 @@ def test_a_deeper_stack_keeps_both_ends_and_marks_the_gap(walker, depth):
     assert share(profile, both_ends, among=lambda sample: sample.names[:1] == ["alpha"]) == 1
 
 
+def test_code_in_a_second_mapping_of_the_program_has_its_name():
+    assert_times(profiled([program("code_copy.c")]).profile, copied_work=0.2)
+
+
 @pytest.mark.parametrize("name", real_programs.NAMES)
 def test_stacks_of_real_programs_reach_the_root(name):
     command = real_programs.command_for(name)

@@ -104,16 +104,10 @@ static void add_names(struct jit_code *code, struct jit_file *file, const struct
     }
 }
 
-/* It runs a copy of its builtins that its JIT files do not list. */
-static bool is_node(const char *program)
-{
-    return program && strstr(program, "node");
-}
-
 static const char *switch_for(const char *program)
 {
-    if (is_node(program))
-        return "Run node with --perf-basic-prof --no-short-builtin-calls.";
+    if (starts_with(program, "node"))
+        return "Run node with --perf-basic-prof.";
     if (starts_with(program, "java"))
         return "Run java with -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit "
                "-XX:+PreserveFramePointer.";
@@ -180,7 +174,7 @@ void name_generated_code(struct profile *profile, struct mapping *mapping,
         mapping->status = SYMBOLS_FOUND;
     if (refusal)
         mapping->remedy = refusal;
-    else if ((map.bytes || dump.bytes) && !is_node(process->program))
+    else if (map.bytes || dump.bytes)
         mapping->remedy = "The runtime's JIT file leaves it out; it may have been freed before the "
                           "file was written.";
     jit_code_release(&code);
