@@ -24,10 +24,18 @@ static NOINLINE void parent_work(void)
     BURN_MS(100);
 }
 
-static NOINLINE void work_if_child(pid_t pid)
+static void *child_work(void *unused)
+{
+    BURN_MS(20);
+    return unused;
+}
+
+static NOINLINE void work_if_child(pid_t pid, int in_thread)
 {
     if (pid == 0) {
-        BURN_MS(20);
+        child_work(NULL);
+        if (in_thread)
+            join_thread(start_thread(child_work, NULL));
         exit(0);
     }
     join_child(pid);
@@ -44,8 +52,8 @@ int main(void)
         while (forks == round)
             signal(SIGPROF, SIG_IGN);
     }
-    work_if_child(_Fork());
-    work_if_child((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+    work_if_child(_Fork(), 1);
+    work_if_child((pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0), 0);
     parent_work();
     return verdict();
 }

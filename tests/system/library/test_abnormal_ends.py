@@ -1,5 +1,6 @@
 """However a process ends, every sample that was taken can be read."""
 
+import contextlib
 import os
 import random
 import signal
@@ -75,6 +76,23 @@ def test_a_second_run_under_the_same_name_harms_neither():
         resume(first)
     profiles = [read(name, "--no-children") for name in files()]
     assert any(profile.cum("alpha") and profile.cum("branches") for profile in profiles)
+
+
+def test_runs_that_start_at_once_under_one_name_are_all_kept():
+    gate, opener = os.pipe()
+    command = ["sh", "-c", 'read -r _; exec env "$@"', "sh"]
+    command += [f"{name}={value}" for name, value in environment().items()]
+    with contextlib.ExitStack() as stack:
+        runs = [
+            stack.enter_context(start(*command, *script("alpha=100"), stdin=gate)) for _ in range(4)
+        ]
+        os.close(gate)
+        time.sleep(0.1)
+        os.close(opener)
+        assert [process.wait(60) for process in runs] == [0] * 4
+    assert sorted(int(pprof.read(name).facts["pid"]) for name in files()) == sorted(
+        p.pid for p in runs
+    )
 
 
 def test_the_live_file_may_be_deleted():

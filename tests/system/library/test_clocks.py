@@ -8,7 +8,7 @@ import pytest
 from bench.measuring import build
 from harness import pprof, require_program, run, symprof
 from profiled import OUTPUT, host, labelled, marked, profiled, refusing, script, seconds, share
-from profiled import under
+from profiled import program, under
 from tolerance import TICK, assert_time, assert_times
 
 
@@ -137,6 +137,13 @@ class TestWallClock:
     def test_a_thousand_sleepers_are_all_there(self):
         profile = profiled([build("idle_threads"), "1000", "0", "1"], realtime=1).profile
         assert seconds(profile, under("work_then_sleep")) >= 1000
+
+    def test_a_wait_that_begins_during_a_slow_dlclose_gets_its_stack(self):
+        plugin = program("slow_plugin.c", "-shared", "-fPIC")
+        steps = f"load={plugin} thread nap=50 alpha=1 nap=1000 end unload join"
+        assert (
+            seconds(profiled(script(steps), realtime=1).profile, under("nap", "take_steps")) > 0.5
+        )
 
     def test_children_and_killed_runs(self):
         result = profiled(script("nap=200 fork nap=300 end raise=9"), check=False, realtime=1)

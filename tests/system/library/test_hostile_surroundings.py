@@ -192,6 +192,15 @@ def test_the_timer_limit_is_reached(allowed, frequency):
         assert "ulimit -i" in result.stderr + symprof(OUTPUT).stdout
 
 
+def test_the_time_of_threads_without_a_timer_is_not_charged_to_a_later_one():
+    unsampled = "thread alpha=40 end join " * 10
+    profile = profiled(
+        script(f"allow_timers=0 {unsampled} allow_timers=100 thread beta=60 end join")
+    ).profile
+    assert_times(profile, beta=0.06)
+    assert_total(profile, 0.46)
+
+
 def test_a_refused_timer_disturbs_no_wait():
     assert profiled([host("poll_no_eintr")], refusing("timer_create")).stdout == "ok\n"
 

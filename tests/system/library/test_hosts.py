@@ -49,10 +49,11 @@ HOSTS = {
             "read_clock": ["main"],
         },
     ),
+    "early_fork_handler": Right({"foreground_work": 0.15}, 3, unseen=0.15),
     "exec_chain": Right({"first_stage": 0.4, "second_stage": 0.3}, unseen=0.3),
     "exit_while_busy": Right({"finish_job": 0.2, "save_state": 0.1}, unseen=0.05),
     "failed_exec": Right(each(0.15, "before_attempts", "after_failed_exec", "after_vfork")),
-    "fork_in_handler": Right({"parent_work": 0.2}, 2, unseen=0.1),
+    "fork_in_handler": Right({"parent_work": 0.2}, 2, unseen=0.12),
     "fork_tree": Right(
         each(0.2, "root_work", "child_work", "child_thread_work", "grandchild_work"), 2
     ),
@@ -71,6 +72,7 @@ HOSTS = {
         {"reload_settings": ["on_hangup", "main"]},
     ),
     "mostly_waiting": Right({"handle_reply": 0.3}, 3),
+    "own_sandbox": Right(each(0.2, "parse_input", "decode_images")),
     "own_settings": Right({"settle": 0.4}, 8),
     # The limits that end run_script follow the ticks, so only the total vouches for it.
     "own_sigprof": Right({"compile_scripts": 0.25}, callers={"run_script": ["main"]}),
@@ -86,6 +88,8 @@ HOSTS = {
     "signalfd_loop": Right({"handle_event": 0.4}, INTERLEAVED),
     "sigprof_actions": Right({"work": 0.4}, 4),
     "sigprof_blocked": Right(each(0.2, "work_while_pending", "work_while_clear"), 5),
+    "sigprof_pings": Right({"answer_pings": 0.4}, INTERLEAVED),
+    "sigprof_sleeper": Right({"work": 0.4}),
     "small_altstack": Right(
         each(0.47, "record_dirty_page"),
         INTERLEAVED,
@@ -93,6 +97,7 @@ HOSTS = {
     ),
     "small_stack": Right({"work_near_limit": 1}, callers={"work_near_limit": ["fill_stack"]}),
     "stack_overflow": Right(each(0.25, "recurse", "after_recovery"), 20),
+    "stale_code_pointer": Right({"reload_library": 0.4}, whole=False),
     "thread_cancel": Right({"finish_batch": 0.3}, 30),
     "thread_mix": Right(
         {"main_share": 0.1, "light_share": 0.2, "heavy_share": 0.3, "brief_task": 0.42},
@@ -104,7 +109,7 @@ HOSTS = {
 
 
 def command_for(name):
-    if name == "jit_code" and platform.machine() != "x86_64":
+    if name in ("jit_code", "stale_code_pointer") and platform.machine() != "x86_64":
         pytest.skip("its assembly is for x86-64")
     if name != "plugin_swap":
         return [host(name)]

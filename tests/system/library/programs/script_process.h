@@ -91,6 +91,16 @@ static void limit(const char *kibibytes)
     REQUIRE(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}) == 0);
 }
 
+/* Sets the soft limit that timers count against. */
+static void allow_timers(const char *count)
+{
+    struct rlimit pending;
+
+    REQUIRE(getrlimit(RLIMIT_SIGPENDING, &pending) == 0);
+    pending.rlim_cur = number(count);
+    REQUIRE(setrlimit(RLIMIT_SIGPENDING, &pending) == 0);
+}
+
 static void resident(const char *unused)
 {
     (void)unused;
