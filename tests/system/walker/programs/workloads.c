@@ -119,7 +119,8 @@ static void frames(void)
 
 static int by_text(const void *left, const void *right)
 {
-    return strcmp(left, right) + leaf(0) * 0;
+    sink = leaf(0);
+    return strcmp(left, right);
 }
 
 static void c_library(void)
@@ -127,7 +128,7 @@ static void c_library(void)
     char words[12][32];
 
     for (int i = 0; i < 12; i++) {
-        char *block = malloc((size_t)some * 100 << i);
+        char *block = malloc((size_t)500 << i);
 
         snprintf(words[i], sizeof *words, i % 6 ? "%d %s" : "%x %s %g", i * 7919 % 13, "text", 0.1);
         assert(block);
