@@ -137,6 +137,9 @@ void sum_node_costs(struct report *report)
     for (size_t i = 0; i < report->samples.count; i++) {
         const struct report_sample *sample = &report->samples.items[i];
 
+        if (i + 1 < report->samples.count)
+            for (size_t depth = 0; depth < sample[1].depth; depth++)
+                __builtin_prefetch(&tallies[nodes[sample[1].frames[depth]]]);
         cost_add(&report->selected, sample->cost);
         if (sample->depth)
             cost_add(&report->nodes.items[nodes[sample->frames[0]]].flat, sample->cost);

@@ -74,13 +74,8 @@ static uint32_t location_named(struct folded_reader *reader, const uint8_t *name
     bool added;
     uint32_t id = key_table_add(&reader->names, name, size, &added);
 
-    if (added) {
-        struct function function = {.name = key_table_key(&reader->names, id, NULL)};
-
-        function.system_name = function.name;
-        struct line line = {.function = profile_add_function(reader->profile, &function)};
-        profile_add_location(reader->profile, NO_ID, 0, &line, 1);
-    }
+    if (added)
+        profile_add_bare_frame(reader->profile, key_table_key(&reader->names, id, NULL));
     return id;
 }
 

@@ -162,14 +162,6 @@ static uint32_t location_at(struct legacy_reader *reader, struct profile *profil
     return reader->locations.items[id];
 }
 
-static uint32_t cut_marker(struct profile *profile)
-{
-    struct function function = {.name = FRAME_TOO_DEEP, .system_name = FRAME_TOO_DEEP};
-    struct line line = {.function = profile_add_function(profile, &function)};
-
-    return profile_add_location(profile, NO_ID, 0, &line, 1);
-}
-
 static bool read_records(struct legacy_reader *reader, struct profile *profile, struct error *error)
 {
     bool skip_second = !reader->is_java && second_frame_is_false(reader);
@@ -193,7 +185,7 @@ static bool read_records(struct legacy_reader *reader, struct profile *profile, 
                            location_at(reader, profile, address - is_return_address));
         }
         if (!reader->is_java && depth >= LEAST_CUT_DEPTH && depth <= GREATEST_CUT_DEPTH)
-            ARRAY_PUSH(reader->stack, cut_marker(profile));
+            ARRAY_PUSH(reader->stack, profile_add_bare_frame(profile, FRAME_TOO_DEEP));
         sample.stack = profile_add_stack(profile, reader->stack.items, reader->stack.count);
         if (!profile_add_sample(profile, sample, values, error))
             return false;

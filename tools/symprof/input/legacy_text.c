@@ -26,25 +26,26 @@ static void read_java_line(struct legacy_text *table, struct profile *profile, c
 {
     char *name;
     uint64_t id = strtoull(text, &name, 16);
-    struct function function = {0};
+    const char *file = "";
     struct line line = {0};
     bool added;
 
     if (!starts_with(text, "0x"))
         return;
-    function.name = function.system_name = name = skip_blanks(name);
+    name = skip_blanks(name);
     char *position = strrchr(name, '(');
     if (position && position > name && position[-1] == ' ' && ends_with(position, ")")) {
         char *colon = strrchr(position, ':');
 
         position[-1] = position[strlen(position) - 1] = '\0';
-        function.file = position + 1;
+        file = position + 1;
         if (colon) {
             *colon = '\0';
             line.number = isdigit((unsigned char)colon[1]) ? strtoll(colon + 1, NULL, 10) : 0;
         }
     }
-    line.function = profile_add_function(profile, &function);
+    line.function = profile_add_function(
+        profile, &(struct function){intern(name), intern(name), intern(file), 0});
     key_table_add(&table->java_ids, &id, sizeof(id), &added);
     if (added)
         ARRAY_PUSH(table->java_lines, line);

@@ -55,16 +55,22 @@ uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapp
 
 uint32_t profile_add_function(struct profile *profile, const struct function *function)
 {
-    struct function copy = {intern(function->name), intern(function->system_name),
-                            intern(function->file), function->start_line};
-    uint64_t key[] = {(uintptr_t)copy.name, (uintptr_t)copy.system_name, (uintptr_t)copy.file,
-                      (uint64_t)copy.start_line};
+    uint64_t key[] = {(uintptr_t)function->name, (uintptr_t)function->system_name,
+                      (uintptr_t)function->file, (uint64_t)function->start_line};
     bool added;
     uint32_t id = key_table_add(&profile->function_index, key, sizeof(key), &added);
 
     if (added)
-        ARRAY_PUSH(profile->functions, copy);
+        ARRAY_PUSH(profile->functions, *function);
     return id;
+}
+
+uint32_t profile_add_bare_frame(struct profile *profile, const char *name)
+{
+    struct function function = {intern(name), intern(name), intern(""), 0};
+    struct line line = {.function = profile_add_function(profile, &function)};
+
+    return profile_add_location(profile, NO_ID, 0, &line, 1);
 }
 
 uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
@@ -98,8 +104,8 @@ void profile_set_lines(struct profile *profile, uint32_t location, const struct 
     for (size_t i = 0; i < count; i++) {
         struct line line = lines[i];
 
-        line.file = line.file && *line.file ? intern(line.file)
-                                            : profile->functions.items[line.function].file;
+        if (!line.file || !*line.file)
+            line.file = profile->functions.items[line.function].file;
         ARRAY_PUSH(profile->lines, line);
     }
 }

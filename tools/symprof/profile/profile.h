@@ -118,12 +118,14 @@ struct profile {
 
 void profile_release(struct profile *profile);
 
-/* Each of these returns the id of an equal item if there is one. Strings in the arguments need not
- * be interned, and may be NULL. They invalidate pointers into the array that they add to. */
+/* Each of these returns the id of an equal item if there is one. Strings must be interned, except
+ * a mapping's, which may also be NULL. They invalidate pointers into the array that they add to. */
 uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapping);
 uint32_t profile_add_function(struct profile *profile, const struct function *function);
 uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
                               const struct line *lines, size_t line_count);
+/* A location that has only a name, which need not be interned. */
+uint32_t profile_add_bare_frame(struct profile *profile, const char *name);
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *locations, size_t depth);
 
 /* Replaces a location's lines. A NULL or empty file stands for the function's. */

@@ -112,9 +112,11 @@ static bool open_module(struct disassembler *disassembler, uint32_t id, struct e
     struct search_failure failure;
     module_close(disassembler->module);
     disassembler->mapping = id;
-    disassembler->module = module_open(mapping, disassembler->options, &failure);
-    if (disassembler->module)
+    disassembler->module = module_start_opening(mapping, disassembler->options, &failure);
+    if (disassembler->module) {
+        module_finish_opening(disassembler->module, disassembler->options);
         return true;
+    }
     if (failure.other_build)
         return fail(error, "%s has changed since the recording", failure.other_build);
     return fail(error, "its binary %s was not found; give it as an argument", mapping->path);

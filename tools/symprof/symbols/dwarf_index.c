@@ -220,8 +220,9 @@ void dwarf_index_expect(struct dwarf_index *index, const struct range_index *add
         read_functions(index, addresses->ranges.items[i].start);
 }
 
-static void attach_shared_file(struct dwarf_index *index, const struct options *options)
+void dwarf_index_attach_shared_file(struct dwarf_index *index, const struct options *options)
 {
+    struct error error;
     const char *name;
     const void *id;
     ssize_t size = dwelf_dwarf_gnu_debugaltlink(index->own.dwarf, &name, &id);
@@ -233,19 +234,20 @@ static void attach_shared_file(struct dwarf_index *index, const struct options *
         complain("%s: some inlined functions are not shown, since %s is missing or out of date. "
                  "Give it with --debug-file",
                  index->file->path, name);
-    else if (dwarf_file_open(&index->shared, index->shared_file))
+    else if (dwarf_file_open(&index->shared, index->shared_file, &error))
         dwarf_setalt(index->own.dwarf, index->shared.dwarf);
+    else
+        complain("%s", error.text);
 }
 
-struct dwarf_index *dwarf_index_open(struct elf_file *file, const struct options *options)
+struct dwarf_index *dwarf_index_open(struct elf_file *file, struct error *error)
 {
     struct dwarf_index *index = xcalloc(1, sizeof *index);
     index->file = file;
-    if (!dwarf_file_open(&index->own, file)) {
+    if (!dwarf_file_open(&index->own, file, error)) {
         dwarf_index_close(index);
         return NULL;
     }
-    attach_shared_file(index, options);
     /* Units are asked for their own ranges, since clang writes no .debug_aranges. */
     Dwarf_Die die;
     for (Dwarf_CU *unit = NULL;

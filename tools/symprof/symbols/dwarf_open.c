@@ -54,7 +54,7 @@ static bool decompress(struct dwarf_file *result, const struct elf_file *file, E
     return true;
 }
 
-bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file)
+bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file, struct error *error)
 {
     GElf_Shdr header;
     for (Elf_Scn *section = NULL; (section = elf_file_next_section(file, section, &header));) {
@@ -67,9 +67,8 @@ bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file)
         gelf_update_shdr(section, &header);
     }
     result->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-    if (!result->dwarf)
-        complain("%s: its debug information is not used: %s", file->path, dwarf_errmsg(-1));
-    return result->dwarf;
+    return result->dwarf ||
+           fail(error, "%s: its debug information is not used: %s", file->path, dwarf_errmsg(-1));
 }
 
 void dwarf_file_close(struct dwarf_file *file)

@@ -12,8 +12,8 @@ struct dwarf_file {
     ARRAY(void *) buffers; /* of the sections that were decompressed for it */
 };
 
-/* Call at most once for a file, which must outlive the result. Says why if it fails. */
-bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file);
+/* Call at most once for a file, which must outlive the result. */
+bool dwarf_file_open(struct dwarf_file *result, struct elf_file *file, struct error *error);
 void dwarf_file_close(struct dwarf_file *file);
 
 #endif

@@ -9,21 +9,24 @@
 #include "symbols/unwind_extents.h"
 #include "util/text.h"
 
-static void read_symbols(struct module *module)
+/* Runs beside the main thread, so it may neither intern nor print. */
+static void *read_tables(void *argument)
 {
-    Elf_Data *packed = elf_file_section_data(module->binary, ".gnu_debugdata");
-    if (packed && !module->debug)
-        module->mini_debug =
-            elf_file_from_bytes(module->binary->path, packed->d_buf, packed->d_size);
+    struct module *module = argument;
+    prepare_thread_heap();
+    struct elf_file *described = module->debug ? module->debug : module->binary;
+    if (elf_file_has_dwarf(described))
+        module->dwarf = dwarf_index_open(described, &module->dwarf_error);
     const struct elf_file *files[] = {module->binary, module->debug, module->mini_debug};
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (files[i])
             symbol_table_add_file(&module->symbols, files[i]);
     symbol_table_sort(&module->symbols);
+    return NULL;
 }
 
-struct module *module_open(const struct mapping *mapping, const struct options *options,
-                           struct search_failure *failure)
+struct module *module_start_opening(const struct mapping *mapping, const struct options *options,
+                                    struct search_failure *failure)
 {
     struct elf_file *binary = find_binary(mapping, options, failure);
     if (!binary)
@@ -37,11 +40,23 @@ struct module *module_open(const struct mapping *mapping, const struct options *
                                                                  mapping->limit - mapping->start);
     if (!elf_file_has_dwarf(binary))
         module->debug = find_debug_file(binary, mapping->path, options);
-    struct elf_file *described = module->debug ? module->debug : binary;
-    if (elf_file_has_dwarf(described))
-        module->dwarf = dwarf_index_open(described, options);
-    read_symbols(module);
+    Elf_Data *packed = module->debug ? NULL : elf_file_section_data(binary, ".gnu_debugdata");
+    if (packed)
+        module->mini_debug = elf_file_from_bytes(binary->path, packed->d_buf, packed->d_size);
+    module->has_reader = pthread_create(&module->reader, NULL, read_tables, module) == 0;
     return module;
+}
+
+void module_finish_opening(struct module *module, const struct options *options)
+{
+    if (module->has_reader)
+        pthread_join(module->reader, NULL);
+    else
+        read_tables(module);
+    if (module->dwarf)
+        dwarf_index_attach_shared_file(module->dwarf, options);
+    else if (*module->dwarf_error.text)
+        complain("%s", module->dwarf_error.text);
 }
 
 void module_close(struct module *module)

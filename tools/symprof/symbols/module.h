@@ -2,6 +2,8 @@
 #ifndef SYMPROF_SYMBOLS_MODULE_H
 #define SYMPROF_SYMBOLS_MODULE_H
 
+#include <pthread.h>
+
 #include "symbols/file_search.h"
 #include "symbols/plt.h"
 #include "symbols/source_frame.h"
@@ -16,11 +18,18 @@ struct module {
     struct range_index unwind_extents;
     bool has_read_unwind_extents;
     const char *last_symbol, *last_name; /* neighbours need not demangle it again */
+
+    pthread_t reader;
+    bool has_reader;
+    struct error dwarf_error;
 };
 
-/* NULL if no file of the mapping's build is found. */
-struct module *module_open(const struct mapping *mapping, const struct options *options,
-                           struct search_failure *failure);
+/* Finds the files, and has another thread decompress and index them. NULL if no file of the
+ * mapping's build is found. */
+struct module *module_start_opening(const struct mapping *mapping, const struct options *options,
+                                    struct search_failure *failure);
+/* Call once, before any other use of the module. */
+void module_finish_opening(struct module *module, const struct options *options);
 /* Takes NULL too. */
 void module_close(struct module *module);
 

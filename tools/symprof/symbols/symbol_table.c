@@ -75,6 +75,7 @@ void symbol_table_release(struct symbol_table *table)
 {
     free(table->symbols.items);
     range_index_release(&table->index);
+    key_table_release(&table->exported);
 }
 
 const char *symbol_without_clone_suffix(const char *name)
@@ -130,14 +131,16 @@ static const struct range *best_alias(const struct symbol_table *table, uint64_t
 }
 
 /* A clone is always local. It is of a static function only if no exported one has its name. */
-static bool has_exported(const struct symbol_table *table, const char *name)
+static bool has_exported(struct symbol_table *table, const char *name)
 {
-    for (size_t i = 0; i < table->symbols.count; i++) {
-        const struct raw_symbol *other = &table->symbols.items[i];
-        if ((!other->file || !*other->file) && strcmp(other->name, name) == 0)
-            return true;
+    if (key_table_count(&table->exported) == 0) {
+        for (size_t i = 0; i < table->symbols.count; i++) {
+            const struct raw_symbol *other = &table->symbols.items[i];
+            if (!other->file || !*other->file)
+                key_table_add(&table->exported, other->name, strlen(other->name), NULL);
+        }
     }
-    return false;
+    return key_table_find(&table->exported, name, strlen(name)) != NO_ID;
 }
 
 static bool describe(struct symbol_table *table, const struct range *range, struct symbol *symbol)

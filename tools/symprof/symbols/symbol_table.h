@@ -3,13 +3,15 @@
 #define SYMPROF_SYMBOLS_SYMBOL_TABLE_H
 
 #include "symbols/elf_file.h"
+#include "util/key_table.h"
 
 /* Starts zeroed. It borrows from the files, which must outlive it. */
 struct symbol_table {
     ARRAY(struct raw_symbol) symbols;
     struct range_index index;
-    bool has_locals; /* from a full symbol table, so the module is not stripped */
-    bool is_go;      /* there, "main.cold" is a function of its own */
+    struct key_table exported; /* the names that are not static; filled on first need */
+    bool has_locals;           /* from a full symbol table, so the module is not stripped */
+    bool is_go;                /* there, "main.cold" is a function of its own */
 };
 
 /* Strings are interned. */

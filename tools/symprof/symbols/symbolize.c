@@ -10,7 +10,17 @@
 #include "util/terminal.h"
 #include "util/text.h"
 
+/* How many modules are being opened while one is named. */
+enum { MODULES_AHEAD = 3 };
+
 typedef ARRAY(uint32_t) id_list;
+
+struct module_job {
+    struct mapping *mapping;
+    const id_list *locations;
+    struct module *module;
+    struct search_failure failure;
+};
 
 struct symbolizer {
     struct profile *profile;
@@ -103,10 +113,12 @@ static bool changed_since_run(const struct profile *profile, const struct mappin
     return true;
 }
 
-static void name_module(struct symbolizer *state, struct mapping *mapping, const id_list *locations)
+static void name_module(struct symbolizer *state, const struct module_job *job)
 {
-    struct search_failure failure;
-    struct module *module = module_open(mapping, state->options, &failure);
+    struct mapping *mapping = job->mapping;
+    struct module *module = job->module;
+    if (module)
+        module_finish_opening(module, state->options);
     /* What an earlier symprof made of stripped code stands, unless more is known now. */
     if (mapping->status == SYMBOLS_STRIPPED &&
         (!module || (!module->symbols.has_locals && !module->dwarf))) {
@@ -114,20 +126,41 @@ static void name_module(struct symbolizer *state, struct mapping *mapping, const
         return;
     }
     if (!module) {
-        explain_missing_module(mapping, &failure);
+        explain_missing_module(mapping, &job->failure);
         return;
     }
     if (changed_since_run(state->profile, mapping, module->binary)) {
         explain_changed_module(mapping);
     } else {
-        if (failure.other_build && failure.other_build == mapping->binary)
+        if (job->failure.other_build && job->failure.other_build == mapping->binary)
             complain("%s is not the build that was profiled; using %s", mapping->binary,
                      module->binary->path);
         mapping->status = SYMBOLS_FOUND;
-        if (!name_locations(state, module, locations))
+        if (!name_locations(state, module, job->locations))
             explain_unnamed_code(mapping, module);
     }
     module_close(module);
+}
+
+/* `unnamed` has the locations of each mapping. */
+static void name_modules(struct symbolizer *state, const id_list *unnamed)
+{
+    ARRAY(struct module_job) jobs = {0};
+    for (size_t i = 0; i < state->profile->mappings.count; i++) {
+        struct mapping *mapping = &state->profile->mappings.items[i];
+        if (unnamed[i].count > 0 && !mapping->is_generated)
+            ARRAY_PUSH(jobs, (struct module_job){.mapping = mapping, .locations = &unnamed[i]});
+    }
+    for (size_t i = 0, started = 0; i < jobs.count; i++) {
+        progress_show("Naming modules", i, jobs.count);
+        for (; started < jobs.count && started <= i + MODULES_AHEAD; started++) {
+            struct module_job *job = &jobs.items[started];
+            job->module = module_start_opening(job->mapping, state->options, &job->failure);
+        }
+        name_module(state, &jobs.items[i]);
+    }
+    progress_clear();
+    free(jobs.items);
 }
 
 static void check_debug_files(const struct profile *profile, const struct options *options)
@@ -171,13 +204,7 @@ void symbolize(struct profile *profile, const struct options *options)
 
     struct symbolizer state = {.profile = profile, .options = options};
     size_t first_new = profile->functions.count;
-    for (size_t i = 0; i < profile->mappings.count; i++) {
-        struct mapping *mapping = &profile->mappings.items[i];
-        progress_show("Naming modules", i, profile->mappings.count);
-        if (unnamed[i].count > 0 && !mapping->is_generated)
-            name_module(&state, mapping, &unnamed[i]);
-    }
-    progress_clear();
+    name_modules(&state, unnamed);
     unify_forms(&state, first_new);
     shorten_names(profile, first_new);
 
