@@ -1,17 +1,18 @@
 #include "load.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "input/binary.h"
 #include "input/file.h"
 #include "input/recording.h"
 #include "input/siblings.h"
 #include "profile/facts.h"
 #include "profile/merge.h"
+#include "symbols/given_binary.h"
 #include "symbols/symbolize.h"
 #include "util/terminal.h"
 #include "util/text.h"
@@ -241,6 +242,20 @@ static bool load_sides(struct profile *profile, const struct options *options,
     return ok && load_side(&base, options->bases.count ? &options->bases : &options->diff_bases);
 }
 
+/* Neither a file, nor a name that stands for some. */
+static bool is_absent(const char *name)
+{
+    struct folder_listing listing = {0};
+    bool is_guess;
+
+    if (strcmp(name, "-") == 0 || access(name, F_OK) == 0 || errno != ENOENT ||
+        exists(live_name(name)) || exists(finished_name(name)))
+        return false;
+    resolve_name(&listing, name, &is_guess);
+    free((void *)listing.names.items);
+    return !is_guess;
+}
+
 bool load_profile(struct profile *profile, const struct options *options, struct error *error)
 {
     string_list binaries = {0}, names = {0};
@@ -251,7 +266,10 @@ bool load_profile(struct profile *profile, const struct options *options, struct
 
         ARRAY_PUSH(*list, options->inputs.items[i]);
     }
-    if (names.count)
+    if (names.count > 1 && !binaries.count && is_absent(names.items[0]))
+        ok = fail(error, "%s: %s. If it is the program, give its path or leave it out",
+                  names.items[0], strerror(ENOENT));
+    else if (names.count)
         ok = load_sides(profile, options, &names, error);
     else
         ok = fail(error,

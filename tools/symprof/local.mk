@@ -10,6 +10,7 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/figures.h \
 	tools/symprof/analysis/frame_filter.c \
 	tools/symprof/analysis/frame_filter.h \
+	tools/symprof/analysis/frame_match.h \
 	tools/symprof/analysis/graph.c \
 	tools/symprof/analysis/graph.h \
 	tools/symprof/analysis/header.c \
@@ -33,8 +34,6 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
 	tools/symprof/cli/flags.h \
-	tools/symprof/input/binary.c \
-	tools/symprof/input/binary.h \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \

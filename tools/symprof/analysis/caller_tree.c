@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/frame_match.h"
 #include "analysis/sites.h"
 #include "util/text.h"
 
@@ -38,13 +39,6 @@ static bool is_system_path(const char *path)
         if (starts_with(base_name(path), runtimes[i]))
             return true;
     return false;
-}
-
-static bool matches(const struct report *report, const struct frame *frame, const regex_t *pattern)
-{
-    return pattern_matches(pattern, frame->name) ||
-           (frame->function != NO_ID &&
-            pattern_matches(pattern, report->profile->functions.items[frame->function].name));
 }
 
 static bool is_own_code(const struct report *report, const struct frame *frame)
@@ -176,7 +170,7 @@ void caller_tree_build(struct caller_tree *tree, const struct report *report,
     for (size_t i = 0; i < report->frames.count; i++) {
         const struct frame *frame = &report->frames.items[i];
 
-        builder.traits[i] = (matches(report, frame, pattern) ? MATCHES : 0) |
+        builder.traits[i] = (frame_matches(report, frame, pattern) ? MATCHES : 0) |
                             (is_own_code(report, frame) ? IS_OWN : 0);
     }
     disown_static_libraries(&builder);

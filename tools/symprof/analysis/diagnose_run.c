@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/summary.h"
 #include "format/metadata.h"
@@ -18,6 +19,7 @@ struct culprits {
     const char *names;   /* such as "process 12 (make) and 3 more" */
     struct figure share; /* of the sampled time */
     bool matters;        /* by that share, or because the run began there in more than a wrapper */
+    bool stands_out;     /* the same, by a share ten times as large */
 };
 
 typedef bool process_test(const struct profile *profile, const struct process *process);
@@ -51,6 +53,7 @@ static struct culprits find(const struct report *report, const struct totals *to
             *found.busiest->program ? intern_format(" (%s)", found.busiest->program) : "",
             count > 1 ? intern_format(" and %zu more", count - 1) : "");
     found.share = format_percent(own, all);
+    found.stands_out = found.matters || (count && own >= all / 10);
     found.matters |= count && own >= all / 100;
     return found;
 }
@@ -120,7 +123,8 @@ static void note_endings(struct report *report, const struct totals *totals)
                  "The run did not end normally: %s, with %s of the time, was killed, crashed or "
                  "called _exit. Every sample taken is here; --proto saves them as ordinary pprof.",
                  found.names, found.share.text);
-    if ((found = find(report, totals, was_replaced)).matters)
+    /* Every command of a shell or a build runs briefly between fork and exec. */
+    if ((found = find(report, totals, was_replaced)).stands_out)
         add_note(report, totals,
                  "The run did not end normally for %s, with %s of the time: it replaced its "
                  "program by exec. Every sample taken until then is here.",
@@ -170,13 +174,24 @@ static void note_coverage(struct report *report, const struct totals *totals)
 
 /* What each run's first process, in any of its programs, saw its descendants use, less what their
  * own profiles account for. */
-static int64_t unprofiled_children_ns(const struct profile *profile, bool of_base)
+struct children_time {
+    int64_t unclocked;
+    /* Less, where the rare sample of a very brief process stands for the others' time as well. */
+    int64_t unsampled;
+};
+
+static void add_if_positive(int64_t *sum, int64_t value)
+{
+    *sum = saturating_add(*sum, value > 0 ? value : 0);
+}
+
+static struct children_time find_children_time(const struct profile *profile, bool of_base)
 {
     struct run {
-        int64_t root_pid, waited_for, profiled;
+        int64_t root_pid, waited_for, clocked, sampled;
     } *runs = xcalloc(profile->processes.count, sizeof(*runs));
     struct key_table ids = {0};
-    int64_t missing = 0;
+    struct children_time time = {0};
 
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < profile->processes.count; i++) {
@@ -185,39 +200,42 @@ static int64_t unprofiled_children_ns(const struct profile *profile, bool of_bas
 
             if ((process->base == 1) != of_base)
                 continue;
-            if (pass == 0 && process->root == 1)
+            if (pass == 0 && process->root == 1) {
                 run->root_pid = process->pid;
-            else if (pass == 1 && process->pid == run->root_pid)
-                run->waited_for = saturating_add(
-                    run->waited_for, process->child_cpu_ns > 0 ? process->child_cpu_ns : 0);
-            else if (pass == 1)
-                run->profiled =
-                    saturating_add(run->profiled, process->cpu_ns > 0 ? process->cpu_ns : 0);
+            } else if (pass == 1 && process->pid == run->root_pid) {
+                add_if_positive(&run->waited_for, process->child_cpu_ns);
+            } else if (pass == 1) {
+                add_if_positive(&run->clocked, process->cpu_ns);
+                if (strcmp(process->clock, "wall") != 0)
+                    add_if_positive(&run->sampled, process->sampled_ns);
+            }
         }
     }
-    for (size_t i = 0; i < key_table_count(&ids); i++)
-        if (runs[i].waited_for > runs[i].profiled)
-            missing = saturating_add(missing, runs[i].waited_for - runs[i].profiled);
+    for (const struct run *run = runs; run < runs + key_table_count(&ids); run++) {
+        add_if_positive(&time.unclocked, run->waited_for - run->clocked);
+        add_if_positive(&time.unsampled, run->waited_for - MAX(run->clocked, run->sampled));
+    }
     key_table_release(&ids);
     free(runs);
-    return missing;
+    return time;
 }
 
 static void note_time_elsewhere(struct report *report, const struct totals *totals)
 {
     const struct options *options = report->options;
-    int64_t children = unprofiled_children_ns(report->profile, totals->of_base);
-    int64_t busy = saturating_add(totals->cpu_ns, children);
+    struct children_time children = find_children_time(report->profile, totals->of_base);
+    int64_t busy = saturating_add(totals->cpu_ns, children.unclocked);
 
     if (options->no_children || options->pids.count)
         return;
-    if (children >= NOTICEABLE_NS && children >= busy / 10)
-        add_note(
-            report, totals,
-            "%s of the run's CPU time (%s) went to child processes that are not in this profile. A "
-            "child is missed if it is very brief, static or set-user-ID, or loses LD_PRELOAD or "
-            "CPUPROFILE.",
-            format_percent(children, busy).text, format_duration(children).text);
+    if (children.unsampled >= NOTICEABLE_NS && children.unsampled >= busy / 10)
+        add_note(report, totals,
+                 "%s of the run's CPU time (%s) went to child processes and has no samples. No "
+                 "process is sampled while it is forked, loaded or torn down, so many brief ones "
+                 "add up; to save that time, start fewer. A child is missed altogether if it is "
+                 "static or set-user-ID, or loses LD_PRELOAD or CPUPROFILE.",
+                 format_percent(children.unsampled, busy).text,
+                 format_duration(children.unsampled).text);
     if (!totals->is_wall_time && totals->cpu_ns && totals->elapsed_ns >= 2 * NOTICEABLE_NS &&
         busy < totals->elapsed_ns / 2)
         add_note(report, totals,

@@ -1,6 +1,5 @@
 #include "analysis/frame_filter.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,8 +16,6 @@ enum {
     DROP = 1 << 6,
     KEEP = 1 << 7,
 };
-
-enum { MAX_STORED_PATTERN_SIZE = 4096, MAX_STORED_PATTERN_REPEATS = 8 };
 
 /* Sites share most of their strings, and regexec is slow. */
 struct matcher {
@@ -59,29 +56,15 @@ static bool mark_sites(struct frame_filter *filter, const struct sites *sites, u
     return any;
 }
 
-/* Counted and nested repeats, and back-references, can take regcomp or regexec for ever. */
-static bool is_tame(const char *pattern)
-{
-    size_t repeats = 0;
-
-    for (const char *c = pattern; *c; c++) {
-        if (*c == '{' || (*c == '\\' && isdigit((unsigned char)c[1])))
-            return false;
-        repeats += *c == '+' || (c > pattern && strchr("*?", *c) && strchr(")*?", c[-1]));
-    }
-    return repeats <= MAX_STORED_PATTERN_REPEATS && strlen(pattern) <= MAX_STORED_PATTERN_SIZE;
-}
-
 /* Returns whether the pattern, if there is one, could be used. */
 static bool mark_stored(struct frame_filter *filter, const struct sites *sites, unsigned kind,
                         const char *text)
 {
-    struct error ignored;
     regex_t pattern;
 
     if (!text || !*text)
         return true;
-    if (!is_tame(text) || !pattern_compile(&pattern, "", intern_format("^(%s)$", text), &ignored))
+    if (!pattern_compile_stored(&pattern, text))
         return false;
     mark_sites(filter, sites, kind, &pattern);
     regfree(&pattern);

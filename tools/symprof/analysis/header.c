@@ -5,6 +5,7 @@
 
 #include "analysis/sites.h"
 #include "analysis/summary.h"
+#include "util/numbers.h"
 #include "util/text.h"
 
 enum { MAX_PROGRAMS_NAMED = 6 };
@@ -82,6 +83,23 @@ static void describe_time(struct report *report, const struct totals *totals)
                  format_percent(totals->value, profile->duration_ns).text);
 }
 
+/* Over the processes that asked for this rate, each by its time; 0 if unknown. */
+static int64_t mean_delivered(const struct profile *profile, int64_t frequency)
+{
+    double sum = 0, weights = 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        double weight = process->sampled_ns > 0 ? (double)process->sampled_ns : 1;
+
+        if (process->base == 1 || process->frequency != frequency || process->delivered <= 0)
+            continue;
+        sum += weight * (double)process->delivered;
+        weights += weight;
+    }
+    return weights > 0 ? saturating_round(sum / weights) : 0;
+}
+
 static void describe_sampling(struct report *report, const struct totals *totals)
 {
     const struct process *busiest = NULL;
@@ -94,20 +112,28 @@ static void describe_sampling(struct report *report, const struct totals *totals
     }
     if (!busiest || busiest->frequency <= 0)
         return;
-    ADD_LINE(
-        report, "Sampling: %" PRId64 " samples%s, %" PRId64 " Hz asked%s%s", totals->count,
-        totals->processes > 1 ? intern_format(" in %" PRId64 " processes", totals->processes) : "",
-        busiest->frequency,
-        busiest->delivered > 0 ? intern_format(", %" PRId64 " Hz delivered", busiest->delivered)
-                               : "",
-        *busiest->clock ? intern_format(" (%s clock)", busiest->clock) : "");
+
+    int64_t delivered = mean_delivered(report->profile, busiest->frequency);
+    ADD_LINE(report, "Sampling: %" PRId64 " samples%s, %" PRId64 " Hz asked%s%s", totals->count,
+             totals->processes > 1 ? intern_format(" in %" PRId64 " processes", totals->processes)
+                                   : "",
+             busiest->frequency,
+             delivered > 0 ? intern_format(", %" PRId64 " Hz delivered", delivered) : "",
+             *busiest->clock ? intern_format(" (%s clock)", busiest->clock) : "");
 }
 
 static void describe_shares(struct report *report, const struct totals *totals)
 {
     int64_t sampled = totals->value - totals->lost, on_cpu = totals->user + totals->kernel;
 
-    if (totals->is_cpu_time && totals->cpu_ns)
+    /* A sample weighs a whole period, and a process that gets none leaves no record of its time. */
+    if (totals->is_cpu_time && totals->cpu_ns && totals->processes > 1 &&
+        sampled - totals->cpu_ns > totals->cpu_ns / 20)
+        ADD_LINE(report,
+                 "Coverage: %s sampled in processes that used %s; brief ones stand for others "
+                 "that got no sample",
+                 format_duration(sampled).text, format_duration(totals->cpu_ns).text);
+    else if (totals->is_cpu_time && totals->cpu_ns)
         ADD_LINE(report, "Coverage: %s of the CPU time is sampled (%s of %s)",
                  format_percent(sampled, totals->cpu_ns).text, format_duration(sampled).text,
                  format_duration(totals->cpu_ns).text);

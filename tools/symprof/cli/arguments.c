@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "util/text.h"
 
@@ -11,7 +12,8 @@
 struct parser {
     char **next;
     const char *name;
-    const char *value; /* after '=', or NULL */
+    const char *value;     /* after '=', or NULL */
+    const char *took_file; /* a flag whose value was the next argument, and names a file */
 };
 
 static void print_row(const char *name, const char *argument, const char *help)
@@ -53,7 +55,11 @@ static const char *take_value(struct parser *parser)
 {
     if (!parser->value && !*parser->next)
         die_usage("--%s needs a value", parser->name);
-    return parser->value ? parser->value : *parser->next++;
+    if (parser->value)
+        return parser->value;
+    if (access(*parser->next, F_OK) == 0)
+        parser->took_file = intern_format("--%s took %s as its value", parser->name, *parser->next);
+    return *parser->next++;
 }
 
 static bool take_switch(const struct parser *parser)
@@ -120,6 +126,33 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
     }
 }
 
+/* Those who come from either pprof try its flags first. */
+static void refuse_option(const struct parser *parser)
+{
+    static const char *const interactive = "--html --output=FILE, and open that in a browser";
+    const struct {
+        const char *name, *instead;
+    } others[] = {
+        {"web", interactive},
+        {"http", interactive},
+        {"weblist", interactive},
+        {"gv", "--svg or --pdf"},
+        {"evince", "--pdf"},
+        {"ps", "--pdf"},
+        {"gif", "--png"},
+        {"raw", "--proto or --traces"},
+        {"kcachegrind", "--callgrind"},
+        {"lib_prefix", "--symbol-path"},
+        {"flamegraph", "--flame"},
+        {"folded", "--collapsed"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (is_named(parser, others[i].name))
+            die_usage("unknown option --%s; use %s", parser->name, others[i].instead);
+    die_usage("unknown option --%s; see symprof --help", parser->name);
+}
+
 static void parse_option(struct parser *parser, struct options *options, const struct view **chosen)
 {
     if (is_named(parser, "help") || is_named(parser, "h")) {
@@ -151,13 +184,15 @@ static void parse_option(struct parser *parser, struct options *options, const s
         *chosen = view;
         return;
     }
-    die_usage("unknown option --%s; see symprof --help", parser->name);
+    refuse_option(parser);
 }
 
-static void check_combination(const struct options *options)
+static void check_combination(const struct parser *parser, const struct options *options)
 {
     bool has_base = options->bases.count || options->diff_bases.count;
 
+    if (!options->inputs.count && parser->took_file)
+        die_usage("no profile given: %s", parser->took_file);
     if (!options->inputs.count)
         die_usage("no profile given. Usage: symprof [options] [binary] profile...; see --help");
     if (options->bases.count && options->diff_bases.count)
@@ -166,6 +201,18 @@ static void check_combination(const struct options *options)
         die_usage("--normalize needs --base or --diff_base");
     if (options->fail_above >= 0 && !has_base)
         die_usage("--fail-above needs --base or --diff_base");
+}
+
+static void warn_of_surprises(const struct options *options, bool has_view)
+{
+    const char *extension = options->output ? strrchr(options->output, '.') : NULL;
+
+    if (options->node_fraction > 1 || options->edge_fraction > 1)
+        complain("a fraction above 1 hides everything: for 5%%, give 0.05");
+    for (const struct view *view = views; !has_view && extension && view->help; view++)
+        if (!(view->traits & VIEW_FOR_READING) && strcmp(extension + 1, view->name) == 0)
+            complain("%s gets the table of --text; did you mean --%s?", options->output,
+                     view->name);
 }
 
 const struct view *parse_arguments(int argc, char **argv, struct options *options)
@@ -191,7 +238,8 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
             parse_option(&parser, options, &view);
         }
     }
-    check_combination(options);
+    check_combination(&parser, options);
+    warn_of_surprises(options, view);
     if (!view)
         view = &views[0];
     options->keep_labels = view->traits & VIEW_LABELS;

@@ -48,17 +48,6 @@ static struct source_file *read_source(const char *path)
     return source;
 }
 
-/* Steps through a list with colons between its items. NULL after the last. */
-static const char *next_folder(const char **list)
-{
-    if (!*list || !*(*list += strspn(*list, ":")))
-        return NULL;
-
-    size_t length = strcspn(*list, ":");
-    *list += length;
-    return intern_bytes(*list - length, length);
-}
-
 static const char *trim(const char *path, const char *prefixes)
 {
     for (const char *prefix; (prefix = next_folder(&prefixes));) {

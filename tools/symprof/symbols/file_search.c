@@ -22,14 +22,10 @@ struct search {
     struct search_failure failure;
 };
 
-void split_folders(string_list *folders, const char *list)
+static void split_folders(string_list *folders, const char *list)
 {
-    for (const char *at = list; at && *at; at += *at == ':') {
-        size_t length = strcspn(at, ":");
-        if (length > 0)
-            ARRAY_PUSH(*folders, intern_bytes(at, length));
-        at += length;
-    }
+    for (const char *folder; (folder = next_folder(&list));)
+        ARRAY_PUSH(*folders, folder);
 }
 
 static bool is_same_build(const struct search *search, const struct elf_file *file)

@@ -26,7 +26,4 @@ struct elf_file *find_debug_file(const struct elf_file *binary, const char *reco
 struct elf_file *find_shared_debug_file(const struct elf_file *debug, const char *name,
                                         const char *build_id, const struct options *options);
 
-/* Adds the non-empty parts of a colon-separated list, which may be NULL. */
-void split_folders(string_list *folders, const char *list);
-
 #endif

@@ -18,6 +18,8 @@ tools_symprof_symprof_SOURCES += \
 	tools/symprof/symbols/elf_file.h \
 	tools/symprof/symbols/file_search.c \
 	tools/symprof/symbols/file_search.h \
+	tools/symprof/symbols/given_binary.c \
+	tools/symprof/symbols/given_binary.h \
 	tools/symprof/symbols/jit.c \
 	tools/symprof/symbols/jit.h \
 	tools/symprof/symbols/jit_code.c \

@@ -51,24 +51,13 @@ size_t range_index_rank(const struct range_index *index, uint64_t address)
     return low;
 }
 
-static const struct range *find_among_first(const struct range_index *index, size_t count,
-                                            uint64_t address)
-{
-    for (size_t i = count; i > 0 && index->ranges.items[i - 1].reach > address; i--)
-        if (index->ranges.items[i - 1].end > address)
-            return &index->ranges.items[i - 1];
-    return NULL;
-}
-
 const struct range *range_index_find(const struct range_index *index, uint64_t address)
 {
-    return find_among_first(index, range_index_rank(index, address), address);
-}
-
-const struct range *range_index_find_next(const struct range_index *index,
-                                          const struct range *found, uint64_t address)
-{
-    return find_among_first(index, (size_t)(found - index->ranges.items), address);
+    const struct range *ranges = index->ranges.items;
+    for (size_t i = range_index_rank(index, address); i > 0 && ranges[i - 1].reach > address; i--)
+        if (ranges[i - 1].end > address)
+            return &ranges[i - 1];
+    return NULL;
 }
 
 void range_index_narrow_gap(const struct range_index *index, uint64_t address, struct extent *gap)

@@ -32,9 +32,6 @@ size_t range_index_rank(const struct range_index *index, uint64_t address);
 
 /* Of the ranges that hold the address, the last in sorted order; or NULL. */
 const struct range *range_index_find(const struct range_index *index, uint64_t address);
-/* The same among the ranges before `found`. */
-const struct range *range_index_find_next(const struct range_index *index,
-                                          const struct range *found, uint64_t address);
 
 /* Shrinks `gap` until it touches no range. No range may hold the address. */
 void range_index_narrow_gap(const struct range_index *index, uint64_t address, struct extent *gap);

@@ -103,6 +103,8 @@ static uint64_t obscurity(const struct raw_symbol *symbol)
     const char *version = strchr(symbol->name, '@');
     uint64_t score = symbol->type == STT_NOTYPE;
     score = score << 1 | (symbol->binding == STB_LOCAL);
+    /* glibc's alias for its own calls to a function. */
+    score = score << 1 | starts_with(symbol->name, "__GI_");
     score = score << 8 | (uint8_t)strspn(symbol->name, "_");
     score = score << 1 | (symbol->is_old_version || (version && version[1] != '@'));
     return score << 32 | strcspn(symbol->name, "@");

@@ -50,3 +50,13 @@ const char *directory_name(const char *path)
 
     return slash ? intern_bytes(path, slash == path ? 1 : (size_t)(slash - path)) : intern(".");
 }
+
+const char *next_folder(const char **list)
+{
+    if (!*list || !*(*list += strspn(*list, ":")))
+        return NULL;
+
+    size_t length = strcspn(*list, ":");
+    *list += length;
+    return intern_bytes(*list - length, length);
+}

@@ -32,4 +32,7 @@ const char *base_name(const char *path);
 /* What precedes it, or ".". Interned. */
 const char *directory_name(const char *path);
 
+/* Steps through a colon-separated list, which may be NULL. Interned; NULL after the last. */
+const char *next_folder(const char **list);
+
 #endif

@@ -65,7 +65,7 @@ static void print_caller(const struct printer *printer, const struct caller *cal
     put_text(out, caller->name);
     if (*caller->file && caller->line > 0)
         fprintf(out, " %s:%" PRId64, printable(caller->file), caller->line);
-    else if (*caller->module && caller->name[0] != '[')
+    else if (*caller->module && caller->name[0] != '[' && !strstr(caller->name, "+0x"))
         fprintf(out, " (%s)", printable(base_name(caller->module)));
     fputc('\n', out);
 }
@@ -129,7 +129,7 @@ int view_callers(const struct report *report, FILE *out)
         print_header(report, out);
         print_table(printer, "Paths to the callers:", tree.callers.items, tree.callers.count);
     } else {
-        complain("--callers=%s matches no function", options->pattern);
+        complain_of_no_match(report, "callers");
     }
     if (tree.own_lines.count)
         print_table(printer, "Calling lines in your own code:", tree.own_lines.items,

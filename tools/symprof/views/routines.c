@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/figures.h"
+#include "analysis/frame_match.h"
 #include "util/terminal.h"
 #include "views/summary.h"
 
@@ -16,17 +17,6 @@ struct gathering {
     ARRAY(size_t) spot_places; /* in their routines' arrays */
 };
 
-/* The name without what was added to tell it from its namesakes also matches, and so does one that
- * is pasted from a report, though "app+0x10" means something else as a pattern. */
-static bool frame_matches(const struct report *report, const regex_t *pattern,
-                          const struct frame *frame)
-{
-    return frame->function != NO_ID &&
-           (strcmp(frame->name, report->options->pattern) == 0 ||
-            pattern_matches(pattern, frame->name) ||
-            pattern_matches(pattern, report->profile->functions.items[frame->function].name));
-}
-
 static void find_routines(struct gathering *gathering, const regex_t *pattern)
 {
     const struct report *report = gathering->report;
@@ -36,7 +26,7 @@ static void find_routines(struct gathering *gathering, const regex_t *pattern)
         const struct frame *frame = &report->frames.items[i];
         bool added;
         uint32_t name = key_table_add(&names, frame->name, strlen(frame->name), &added);
-        if (added && frame_matches(report, pattern, frame)) {
+        if (added && frame->function != NO_ID && frame_matches(report, frame, pattern)) {
             routine_of_name[name] = (uint32_t)gathering->routines.count;
             ARRAY_PUSH(gathering->routines, (struct routine){.frame = frame});
         } else if (added) {
@@ -131,7 +121,7 @@ int print_routines(const struct report *report, const char *flag, enum spot_kind
         free(routine->spots.items);
     }
     if (matched == 0)
-        complain("--%s=%s matches no function", flag, report->options->pattern);
+        complain_of_no_match(report, flag);
     free(gathering.routines.items);
     free(gathering.routine_of_frame);
     free(gathering.spot_places.items);

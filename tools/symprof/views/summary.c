@@ -104,6 +104,12 @@ void print_node_name(const struct node *node, FILE *out)
     fputc('\n', out);
 }
 
+void complain_of_no_match(const struct report *report, const char *flag)
+{
+    complain("--%s=%s matches no function that has samples; --trim=false --text lists them", flag,
+             report->options->pattern);
+}
+
 bool compile_view_pattern(regex_t *pattern, const struct report *report, const char *flag)
 {
     struct error error;

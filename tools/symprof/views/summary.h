@@ -21,5 +21,6 @@ void print_node_name(const struct node *node, FILE *out);
 
 /* Compiles the view's own regular expression, or says what is wrong with it. */
 bool compile_view_pattern(regex_t *pattern, const struct report *report, const char *flag);
+void complain_of_no_match(const struct report *report, const char *flag);
 
 #endif

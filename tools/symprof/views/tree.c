@@ -95,7 +95,7 @@ int view_peek(const struct report *report, FILE *out)
     if (kept)
         print_tree(report, &graph, out);
     else
-        complain("--peek=%s matches no function", report->options->pattern);
+        complain_of_no_match(report, "peek");
     graph_release(&graph);
     regfree(&pattern);
     return kept ? STATUS_OK : STATUS_USAGE;

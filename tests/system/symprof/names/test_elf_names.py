@@ -173,3 +173,12 @@ def test_a_caller_is_named_by_its_call_even_at_the_end_of_a_function(tmp_path):
     assert program.names([call + 4]) == ["other"]
     [name] = stripped(program, tmp_path / "app").names([call + 4])
     assert name == f"app+{program.address('other.cold'):#x}"
+
+
+def test_an_internal_alias_of_glibc_is_the_last_choice():
+    source = """
+        static __attribute__((used)) void ____parse(void) {}
+        static __attribute__((used, alias("____parse"))) void __GI_____parse(void);
+        int main(void) {}"""
+    binary = Binary(compile_source(source, flags=["-O0"]))
+    assert flat_rows(binary.profile(binary.extent("____parse").start)) == {"____parse": 1}

@@ -28,6 +28,8 @@ def test_spellings_agree(sample, spelling):
     "arguments, cause",
     [
         (["--nope"], "unknown option --nope"),
+        (["--web"], "use --html"),
+        (["-raw"], "use --proto"),
         (["--nodecount=many"], "whole number"),
         (["--nodefraction=-1"], "0 or more"),
         (["--dot", "--text"], "choose one"),
@@ -46,6 +48,20 @@ def test_bad_values_name_what_would_do(sample):
     assert "samples/count, cpu/nanoseconds" in refusal("--sample_index=heap", sample)
     assert "--focus=( is not a regular expression" in refusal("--focus=(", sample)
     assert "--unit=MB" in refusal("--unit=MB", sample)
+
+
+def test_a_flag_that_swallows_the_profile(sample):
+    assert f"--list took {sample} as its value" in refusal("--list", sample, status=2)
+
+
+def test_a_program_named_without_its_path(sample, tmp_path):
+    assert "give its path or leave it out" in refusal("xz", sample, cwd=tmp_path)
+
+
+def test_likely_slips_get_a_warning(sample, tmp_path):
+    assert "for 5%, give 0.05" in symprof("--nodefraction=5", sample).stderr
+    assert "did you mean --json?" in symprof("-o", tmp_path / "a.json", sample).stderr
+    assert symprof("--text", "-o", tmp_path / "a.json", sample).stderr == ""
 
 
 def test_output_file(sample, tmp_path):

@@ -91,3 +91,13 @@ def test_label_filters(save, options, expected):
     profile.add("b", 1, thread="io", mode="kernel", tid=123)
     profile.add("c", 1, thread="io-2", mode="user", tid=124, bytes=2048)
     assert flat(*options.split(), save(profile)) == dict.fromkeys(expected, 1)
+
+
+@pytest.mark.parametrize("view", ["--focus", "--peek", "--callers"])
+@pytest.mark.parametrize(
+    "name", ["libstdc++.so.6+0xa8160", "map::operator[]", "f::{lambda#1}::operator()", "g(char*)"]
+)
+def test_a_name_can_be_pasted_from_a_report(save, view, name):
+    result = symprof(f"{view}={name}", save({f"main;{name}": 150, "main;other": 50}))
+    assert result.stderr == "" and "other" not in result.stdout
+    assert any("75.00%" in row and row.endswith(name) for row in result.stdout.splitlines())

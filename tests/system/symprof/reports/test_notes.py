@@ -53,6 +53,32 @@ def test_a_sound_profile_has_no_notes(save):
     assert notes(root) == []
 
 
+def test_many_brief_processes(save):
+    root = save(process(1, root=1, child_cpu_ns=2000 * MS, wall_ns=2000 * MS), "out")
+    for pid in range(2, 22):
+        save(
+            process(pid, "f", 10, cpu_ns=10 * MS, delivered=200 if pid == 2 else 250), f"out_{pid}"
+        )
+    save(process(22, "fork", 10, cpu_ns=40 * MS, end="exec"), "out_22.live")
+    result = report(root)
+    (note,) = result["notes"]
+    assert note.startswith("58.00% of the run's CPU time (1.16s) went to child processes")
+    assert "while it is forked, loaded or torn down" in note
+    header = "\n".join(result["header"])
+    assert "Coverage: 840ms sampled in processes that used 240ms" in header
+    assert "250 Hz asked, 248 Hz delivered" in header
+
+
+def test_a_comparison_tells_of_missing_names_once(save):
+    base, new = (save(with_stack(0x7000, "main")) for _ in range(2))
+    assert sum("generated code" in note for note in notes(f"--diff_base={base}", new)) == 1
+
+
+def test_callers_do_not_repeat_a_module_that_the_name_gives(save):
+    path = save(with_stack("f", at("libasm.so+0x10", mapping=MODULE, address=0x1011)))
+    assert "<- libasm.so+0x10\n" in symprof("--callers=^f$", path).stdout
+
+
 def test_clocks_that_trail_a_live_files_samples(save):
     text = symprof(save(process(1, "f", end="open", cpu_ns=4 * MS))).stdout
     assert "Coverage: 100% of the CPU time is sampled (800ms of 800ms)" in text

@@ -1,4 +1,4 @@
-#include "input/binary.h"
+#include "symbols/given_binary.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The programs and libraries named on the command line. */
-#ifndef SYMPROF_INPUT_BINARY_H
-#define SYMPROF_INPUT_BINARY_H
+#ifndef SYMPROF_SYMBOLS_GIVEN_BINARY_H
+#define SYMPROF_SYMBOLS_GIVEN_BINARY_H
 
 #include "profile/profile.h"
 
