@@ -19,9 +19,15 @@ static unsigned kind_of(const struct live_record *record)
     return __atomic_load_n(&record->kind, __ATOMIC_ACQUIRE);
 }
 
+/* A writer that has lost the race for this record may still be trying to set it. */
+static size_t size_of(const struct live_record *record)
+{
+    return __atomic_load_n(&record->size, __ATOMIC_RELAXED);
+}
+
 static bool holds_text(const struct live_record *record, size_t offset)
 {
-    return record->length > 0 && offset + record->length <= record->size &&
+    return record->length > 0 && offset + record->length <= size_of(record) &&
            ((const char *)record)[offset + record->length - 1] == '\0';
 }
 
@@ -41,9 +47,9 @@ static bool is_whole(const struct live_record *record, unsigned kind)
         return holds_text(record, offsetof(struct live_context, text));
     case LIVE_STACK:
         return record->length > 0 &&
-               sizeof(struct live_stack) + record->length * sizeof(live_frame) <= record->size;
+               sizeof(struct live_stack) + record->length * sizeof(live_frame) <= size_of(record);
     case LIVE_COUNTER:
-        return record->size >= sizeof(struct live_counter);
+        return size_of(record) >= sizeof(struct live_counter);
     default:
         return false;
     }
@@ -51,8 +57,8 @@ static bool is_whole(const struct live_record *record, unsigned kind)
 
 static bool fits(const struct live_record *record, size_t room)
 {
-    return record->size >= sizeof *record && record->size % LIVE_ALIGNMENT == 0 &&
-           record->size <= room;
+    return size_of(record) >= sizeof *record && size_of(record) % LIVE_ALIGNMENT == 0 &&
+           size_of(record) <= room;
 }
 
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size)
@@ -77,7 +83,7 @@ const char *live_reader_open(struct live_reader *reader, const void *image, size
         if (used - reader->end < sizeof *record || !fits(record, used - reader->end) ||
             !is_whole(record, kind_of(record)))
             return "the live file is damaged";
-        reader->end += record->size;
+        reader->end += size_of(record);
     }
     return NULL;
 }
@@ -99,7 +105,7 @@ static const void *next_record(const struct live_reader *reader, size_t *positio
     while (*position < reader->end) {
         const struct live_record *record = record_at(reader, *position);
 
-        *position += record->size;
+        *position += size_of(record);
         if (kind_of(record) == kind && is_whole(record, kind))
             return record;
     }
