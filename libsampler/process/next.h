@@ -19,7 +19,7 @@ void *next_function(void *_Atomic *cache, const char *name);
     }                                                                    \
     static void *_Atomic next_##name
 
-#define NEXT(name) ((__typeof__(&name))next_function(&next_##name, #name))
+#define NEXT(name) ((__typeof__(&(name)))next_function(&next_##name, #name))
 
 /* Whether this is libsampler.a, which has fewer wrappers. */
 bool is_static_library(void);

@@ -52,6 +52,7 @@ static inline bool stack_read(struct stack_reader *reader, uintptr_t address, ui
 {
     if (__builtin_expect(!stack_is_trusted(reader, address), 0))
         return stack_read_elsewhere(reader, address, value);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no stack holds address 0 */
     *value = *(const uintptr_t *)address;
     return true;
 }

@@ -1,7 +1,10 @@
 #include "made_up_code.h"
 #include "unit.h"
 
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #define MARK(name) (LIVE_PSEUDO | LIVE_##name)
 #define AT(index) ((uintptr_t)&made_up_stack[index])
@@ -139,11 +142,21 @@ TEST(junk_in_the_frame_pointer_adds_no_frame)
     try_junk_frame_pointers();
 }
 
+/* A filter cannot be removed, so this runs last. */
 TEST(junk_is_also_safe_under_a_seccomp_filter)
 {
-    memory_avoid_unusual_calls(true);
+    struct sock_filter code[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_process_vm_readv, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    struct sock_fprog filter = {sizeof code / sizeof code[0], code};
+
+    assert_int_equal(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
+        skip(); /* QEMU has no filters */
     try_junk_frame_pointers();
-    memory_avoid_unusual_calls(false);
 }
 
 TEST(a_loop_of_frame_records_ends)
@@ -247,7 +260,7 @@ int main(void)
         cmocka_unit_test(a_frame_may_hang_on_any_saved_register),
         cmocka_unit_test(code_without_data_is_crossed_by_its_frame_pointer),
         cmocka_unit_test(junk_in_the_frame_pointer_adds_no_frame),
-        cmocka_unit_test(junk_is_also_safe_under_a_seccomp_filter),
+
         cmocka_unit_test(a_loop_of_frame_records_ends),
         cmocka_unit_test(a_walk_stops_at_memory_that_cannot_be_read),
         cmocka_unit_test(a_return_address_that_is_no_code_is_dropped),
@@ -255,6 +268,7 @@ int main(void)
         cmocka_unit_test(deep_stacks_keep_both_ends_in_order),
         cmocka_unit_test(a_deep_stack_that_ends_early_has_both_marks),
         cmocka_unit_test(a_walk_writes_no_frame_past_its_limit),
+        cmocka_unit_test(junk_is_also_safe_under_a_seccomp_filter),
     };
 
     return cmocka_run_group_tests(tests, make_functions, NULL);
