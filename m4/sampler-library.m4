@@ -26,11 +26,13 @@ AC_DEFUN([SAMPLER_LIBRARY_CHECKS], [
       [#include <libunwind.h>])
   ])
 
-  # These keep the compiler from adding calls to the handler, of memcpy and of its own helpers.
+  # These keep the compiler from adding calls to the handler, of memcpy and of its own helpers,
+  # and from spreading it over more cache lines and pages than it needs.
   # The last quiets a note about old i386 compilers.
   LIBRARY_TUNING=
   sampler_saved_cflags=$CFLAGS
-  for sampler_flag in -fno-tree-loop-distribute-patterns -mno-outline-atomics -Wno-psabi; do
+  for sampler_flag in -fno-tree-loop-distribute-patterns -mno-outline-atomics -fno-jump-tables \
+      -fno-tree-vectorize -falign-functions=1 -falign-jumps=1 -falign-loops=1 -Wno-psabi; do
     CFLAGS="$sampler_saved_cflags -Werror $sampler_flag"
     AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [LIBRARY_TUNING="$LIBRARY_TUNING $sampler_flag"])
   done

@@ -72,10 +72,10 @@ size_t arch_prologue_reserve(const uint8_t code[ARCH_PROLOGUE_SIZE]);
 
 #pragma GCC visibility pop
 
-/* Brackets a function written in assembly. */
-#define ARCH_FUNCTION(name, body)                                                               \
-    __asm__(".pushsection .text\n.p2align 4\n.globl " #name "\n.hidden " #name "\n.type " #name \
-            ", %function\n" #name ":\n.cfi_startproc\n" body ".cfi_endproc\n.size " #name       \
-            ", . - " #name "\n.popsection\n")
+/* Brackets a function written in assembly. It goes with the rest of the sample path. */
+#define ARCH_FUNCTION(name, body)                                                                \
+    __asm__(".pushsection sampler_sample_path, \"ax\"\n.p2align 4\n.globl " #name                \
+            "\n.hidden " #name "\n.type " #name ", %function\n" #name ":\n.cfi_startproc\n" body \
+            ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection\n")
 
 #endif

@@ -150,7 +150,8 @@ static inline bool restore_state(struct machine *machine)
 }
 
 /* Runs one instruction, and returns the address that the next one speaks of. */
-static inline uintptr_t run_one(struct machine *machine, struct cursor *code, uintptr_t location)
+static ALWAYS_INLINE uintptr_t run_one(struct machine *machine, struct cursor *code,
+                                       uintptr_t location)
 {
     const struct fde *fde = machine->fde;
     uint8_t opcode = cursor_byte(code), operand = opcode & OPERAND_BITS;

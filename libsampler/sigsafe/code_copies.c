@@ -58,7 +58,7 @@ static bool note_original(char *line, void *argument)
 
     if (!parse_code_mapping(line, mapping))
         return false;
-    for (unsigned id = PROGRAM_MODULE; id < LIVE_MAX_MODULES && module_with_id(id)->id; id++) {
+    for (unsigned id = PROGRAM_MODULE; id < MAX_MODULES && module_with_id(id)->id; id++) {
         mapping->module = module_with_id(id);
         if (mapping->module->is_permanent && overlaps(mapping, mapping->module))
             return ++originals->count == MAX_ORIGINALS;

@@ -154,7 +154,7 @@ MISS_PATH bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, 
     return !entry.failed;
 }
 
-enum { HINT_REACH = 48 };
+enum { HINT_REACH = 32 };
 
 _Alignas(SMALLEST_PAGE) _Atomic uint32_t eh_search_hints[EH_HINTS];
 

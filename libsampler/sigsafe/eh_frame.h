@@ -50,11 +50,6 @@ static ALWAYS_INLINE _Atomic uint32_t *eh_search_hint(uintptr_t pc)
     return &eh_search_hints[pc / EH_HINT_STRETCH % EH_HINTS];
 }
 
-static ALWAYS_INLINE void eh_warm_search(uintptr_t pc)
-{
-    __builtin_prefetch(eh_search_hint(pc));
-}
-
 uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding);
 
 #endif

@@ -68,7 +68,7 @@ static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *conte
     const struct sampled_thread *thread =
         info->si_code == SI_TIMER ? info->si_value.sival_ptr : current_thread;
     uintptr_t pc = arch_context_pc(context);
-    const size_t stack_in_use = 1024, first_frames = 256;
+    const size_t stack_in_use = 512, first_frames = 192;
 
     __builtin_prefetch(thread);
     __builtin_prefetch(recent_rules);
@@ -76,7 +76,6 @@ static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *conte
     WARM_CODE(sampler_sample_path);
     warm((const char *)thread - stack_in_use,
          stack_in_use + offsetof(struct sampled_thread, frames) + first_frames);
-    warm(recent_rules, sizeof recent_rules);
 }
 
 SAMPLE_PATH void handle_sampling_signal(int number, siginfo_t *info, void *context)

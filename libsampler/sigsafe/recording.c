@@ -182,12 +182,13 @@ SAMPLE_PATH struct live_tally *recording_tally(struct recording *recording, live
     struct store_key key = store_key_of(LIVE_STACK, depth, frames, depth * sizeof *frames);
     uint32_t stack = store_find(store, &key);
 
-    if (!stack && code_copies_resolve(frames, depth))
-        return recording_tally(recording, frames, depth, context, mode);
-    if (!stack && store_modules_of(recording, frames, depth))
-        stack = store_intern(store, &key);
-    if (!store->header->sampled)
+    if (!stack) {
+        if (code_copies_resolve(frames, depth))
+            return recording_tally(recording, frames, depth, context, mode);
         store->header->sampled = 1;
+        if (store_modules_of(recording, frames, depth))
+            stack = store_intern(store, &key);
+    }
     return store_tally(store, stack, context, mode);
 }
 

@@ -85,8 +85,7 @@ static ALWAYS_INLINE bool find_in_set(struct rule_entry *set, uintptr_t address,
     return false;
 }
 
-MISS_PATH __attribute__((noinline)) static struct rule compute(const struct module *module,
-                                                               uintptr_t address)
+static ALWAYS_INLINE struct rule compute(const struct module *module, uintptr_t address)
 {
     struct rule rule = {.kind = RULE_NONE, .module = module->id};
     struct cfi_range range = {address, address + 1}, row_range;
@@ -109,32 +108,42 @@ MISS_PATH __attribute__((noinline)) static struct rule compute(const struct modu
     return rule;
 }
 
+/* `cached` has no module if nothing was found. */
+MISS_PATH __attribute__((noinline)) static struct rule
+check_or_compute(uintptr_t address, struct rule cached, unsigned *checked_module)
+{
+    const struct module *module = *checked_module ? module_with_id(*checked_module) : NULL;
+
+    if (!module || !module_holds(module, address))
+        module = module_at(address);
+    /* Not cached: a library may be loaded where generated code was. */
+    if (!module)
+        return (struct rule){.kind = RULE_NONE};
+    if (!module->is_permanent)
+        *checked_module = module->id;
+    return module->id == cached.module ? cached : compute(module, address);
+}
+
 SAMPLE_PATH struct rule rule_find(uintptr_t address, bool follows_call, unsigned *checked_module)
 {
     struct rule rule;
 
     __builtin_prefetch(rule_set(address));
-
-    bool is_cached = find_in_set(rule_set(address / RULE_BLOCK), address, &rule) ||
-                     find_in_set(rule_set(address), address, &rule);
-    if (!is_cached || ((rule.flags & RULE_UNLOADABLE) && rule.module != *checked_module)) {
-        const struct module *module = *checked_module ? module_with_id(*checked_module) : NULL;
-
-        eh_warm_search(address);
-        WARM_CODE(sampler_miss_path);
-        if (!module || !module_holds(module, address))
-            module = module_at(address);
-        /* Not cached: a library may be loaded where generated code was. */
-        if (!module)
-            return (struct rule){.kind = RULE_NONE};
-        if (!module->is_permanent)
-            *checked_module = module->id;
-        if (!is_cached || module->id != rule.module)
-            rule = compute(module, address);
+    if (!find_in_set(rule_set(address / RULE_BLOCK), address, &rule) &&
+        !find_in_set(rule_set(address), address, &rule)) {
+        rule = (struct rule){.module = LIVE_NO_MODULE};
+        __builtin_prefetch(&favourites);
+        __builtin_prefetch(module_with_id(PROGRAM_MODULE));
+        __builtin_prefetch(eh_search_hint(address));
+        __builtin_prefetch(&program_layout.own_start);
+        /* Once serves all the misses of a walk, and the first is nearly always the leaf's. */
+        if (!follows_call)
+            WARM_CODE(sampler_miss_path);
     }
-
-    struct rule recent;
-    if (follows_call && !(rule_find_recent(address, &recent) && recent.module == rule.module))
+    if (rule.module == LIVE_NO_MODULE ||
+        ((rule.flags & RULE_UNLOADABLE) && rule.module != *checked_module))
+        rule = check_or_compute(address, rule, checked_module);
+    if (follows_call && rule.module != LIVE_NO_MODULE)
         push_entry(recent_set(address), RECENT_WAYS, address, rule);
     return rule;
 }

@@ -42,7 +42,7 @@ struct rule {
  * filed under its block, so that one parse serves all the PCs and calls in it. Those of prologues
  * and epilogues change at each instruction, and are filed under their address.
  *
- * The small one repeats the rules of recent return addresses, and is fetched whole, ahead of need.
+ * The small one repeats the rules of recent return addresses, and fits in one page.
  */
 enum { RULE_WAYS = 4, RULE_SET_BITS = 11, RECENT_SET_BITS = 7, RECENT_WAYS = 2, RULE_BLOCK = 256 };
 

@@ -17,13 +17,8 @@ enum {
 };
 
 /* The kernel books each tick as user or system time; the last one brought us here. */
-static enum live_mode mode_of_tick(struct sampled_thread *thread, const ucontext_t *context)
+RARE_PATH static enum live_mode mode_of_tick(struct thread_sampling *sampling)
 {
-    struct thread_sampling *sampling = &thread->sampling;
-
-    if (!arch_may_be_in_kernel(context))
-        return LIVE_MODE_USER;
-
     int64_t user_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_USER_TICKS));
     int64_t system_ns = sys_clock_ns(thread_clock(0, CPU_CLOCK_TICKS)) - user_ns;
     int64_t rival_ns = ARCH_SCREENS_KERNEL ? 0 : user_ns - sampling->user_ticks_ns;
@@ -34,13 +29,17 @@ static enum live_mode mode_of_tick(struct sampled_thread *thread, const ucontext
     return is_kernel ? LIVE_MODE_KERNEL : LIVE_MODE_USER;
 }
 
+RARE_PATH static int64_t own_cpu_ns(void)
+{
+    return sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 static void note_cpu_time(struct sampled_thread *thread, enum signal_source source)
 {
     const struct recording *recording = thread->sampling.recording;
     struct ledger *ledger = &thread->sampling.ledger;
-    int64_t elapsed_ns = source == SOURCE_TIMER
-                             ? thread->is.expiries * recording->interval_ns
-                             : sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - ledger->seen_ns;
+    int64_t elapsed_ns = source == SOURCE_TIMER ? thread->is.expiries * recording->interval_ns
+                                                : own_cpu_ns() - ledger->seen_ns;
 
     thread->is.expiries = 0;
     ledger->seen_ns += elapsed_ns;
@@ -66,7 +65,8 @@ static int64_t weigh(const struct sample_request *request, enum live_mode *mode)
     if (request->source == SOURCE_PERF)
         return sampling->perf == PERF_ON ? ledger_take_period(ledger, recording->period_ns) : 0;
 
-    *mode = mode_of_tick(request->thread, request->context);
+    if (arch_may_be_in_kernel(request->context))
+        *mode = mode_of_tick(sampling);
     if (sampling->perf == PERF_ON && *mode == LIVE_MODE_USER) {
         ledger_note_user_tick(ledger, recording->period_ns, recording->tick_ns);
         return 0;
@@ -97,15 +97,32 @@ __attribute__((noinline)) static enum walk_end walk_keeping_errno(struct walk *w
 
 /* A tick that is pending together with one of the host's signals arrives at the first instruction
  * of that signal's handler, but belongs to the code that both interrupted. */
-static const ucontext_t *context_of_tick(const ucontext_t *context)
+RARE_PATH static const ucontext_t *context_under_handler(const ucontext_t *context)
 {
-    uintptr_t outer = arch_context_register(context, ARCH_HANDLER_CONTEXT);
     struct sys_sigaction action = {0};
 
-    if (outer != arch_context_register(context, ARCH_SP) + ARCH_HANDLER_CONTEXT_OFFSET)
-        return context;
     sys_sigaction((int)arch_context_register(context, ARCH_HANDLER_NUMBER), NULL, &action);
-    return action.handler == arch_context_pc(context) ? (const ucontext_t *)outer : context;
+    return action.handler == arch_context_pc(context)
+               ? (const ucontext_t *)arch_context_register(context, ARCH_HANDLER_CONTEXT)
+               : context;
+}
+
+static bool may_enter_handler(const ucontext_t *context)
+{
+    return arch_context_register(context, ARCH_HANDLER_CONTEXT) ==
+           arch_context_register(context, ARCH_SP) + ARCH_HANDLER_CONTEXT_OFFSET;
+}
+
+/* Or the walks of a very deep stack could leave the host no time to run. */
+RARE_PATH static void slow_down(struct thread_sampling *sampling, uint32_t wanted_gap_ns)
+{
+    struct recording *recording = sampling->recording;
+    int64_t gap_ns =
+        sampling->perf == PERF_ON ? recording->period_ns : recording_nominal_ns(recording);
+
+    sampling->signals_to_skip = wanted_gap_ns / (uint32_t)gap_ns;
+    if (sampling->signals_to_skip)
+        recording_note_rate_limit(recording, LIVE_RATE_DEEP_STACKS, 0);
 }
 
 static void walk_stack(struct sampled_thread *thread, const ucontext_t *context)
@@ -124,30 +141,22 @@ static void walk_stack(struct sampled_thread *thread, const ucontext_t *context)
     else
         end = walk_keeping_errno(&walk, context);
 
-    /* Or the walks of a very deep stack could leave the host no time to run. */
-    int64_t signal_gap_ns =
-        sampling->perf == PERF_ON ? recording->period_ns : recording_nominal_ns(recording);
     uint32_t wanted_gap_ns =
         (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.guesses * PERIOD_NS_PER_GUESS;
-    if (wanted_gap_ns > signal_gap_ns) {
-        sampling->signals_to_skip = wanted_gap_ns / (uint32_t)signal_gap_ns;
-        recording_note_rate_limit(recording, LIVE_RATE_DEEP_STACKS, 0);
-    }
-    trace_finish(&walk.trace, end);
+    if (wanted_gap_ns > recording->period_ns)
+        slow_down(sampling, wanted_gap_ns);
+    if (end != WALK_ROOT || walk.trace.depth - 1 >= TRACE_WHOLE_FRAMES)
+        trace_finish(&walk.trace, end);
     sampling->depth = (uint32_t)walk.trace.depth;
 }
 
 /* A name is asked for only now and then; pthread_setname_np says at once when it changes. */
-static void check_context(struct sampled_thread *thread)
+RARE_PATH static void check_context(struct sampled_thread *thread)
 {
-    uint32_t samples = thread->sampling.samples++;
+    char name[LIVE_NAME_SIZE] = {0};
 
-    if (thread->is.context_is_stale || samples % NAME_CHECK_SAMPLES == 0) {
-        char name[LIVE_NAME_SIZE] = {0};
-
-        SYS(SYS_prctl, PR_GET_NAME, name);
-        thread_update_context(thread, name);
-    }
+    SYS(SYS_prctl, PR_GET_NAME, name);
+    thread_update_context(thread, name);
 }
 
 static void record(const struct sample_request *request, enum live_mode mode, int64_t weight_ns)
@@ -168,7 +177,8 @@ static void record(const struct sample_request *request, enum live_mode mode, in
     if (atomic_load_explicit(&recording->samples, memory_order_relaxed) == 0)
         rules_populate();
     walk_stack(thread, request->context);
-    check_context(thread);
+    if (sampling->samples++ % NAME_CHECK_SAMPLES == 0 || thread->is.context_is_stale)
+        check_context(thread);
     tally_add(recording_tally(recording, thread->frames, sampling->depth, sampling->context, mode),
               1, (uint64_t)weight_ns);
     /* Often at first, and then a few times a second. */
@@ -180,15 +190,13 @@ static void record(const struct sample_request *request, enum live_mode mode, in
 
 /* The outer frames of a stack are as cold as the profiler, and are usually where they were. */
 static ALWAYS_INLINE void warm_up(const struct sampled_thread *thread,
-                                  const struct recording *recording, const ucontext_t *context)
+                                  const struct recording *recording)
 {
-    __builtin_prefetch(recording);
-    for (size_t i = 0; i < WALK_SLOTS; i++)
+    warm(recording, offsetof(struct recording, store.roots));
+    for (size_t i = 0; i < thread->sampling.depth && i < WALK_SLOTS; i++)
         __builtin_prefetch((const void *)thread->slots[i]);
-    eh_warm_search(arch_context_pc(context));
-    __builtin_prefetch(&favourites);
-    __builtin_prefetch(module_with_id(PROGRAM_MODULE));
-    __builtin_prefetch(&program_layout.own_start);
+    for (size_t i = 0; i < thread->sampling.depth && i < WALK_SLOTS; i++)
+        __builtin_prefetch(recent_set((uintptr_t)(thread->frames[i] & LIVE_ADDRESS_MASK) - 1));
     store_warm(&recording->store);
 }
 
@@ -202,8 +210,9 @@ SAMPLE_PATH __attribute__((flatten)) void take_sample(void *argument)
 
     if (!recording)
         return;
-    warm_up(thread, recording, request->context);
-    request->context = context_of_tick(request->context);
+    warm_up(thread, recording);
+    if (may_enter_handler(request->context))
+        request->context = context_under_handler(request->context);
 
     int64_t weight_ns = weigh(request, &mode);
     if (weight_ns > 0)

@@ -116,8 +116,8 @@ static bool matches(const struct live_record *record, const struct store_key *ke
 
 /* The index is a trie on the hash, with a record at every node. Returns the link that leads to the
  * key's record, or the empty one where it would hang; `*offset` is what the link held. */
-SAMPLE_PATH static uint32_t *descend(struct store *store, const struct store_key *key,
-                                     uint32_t *offset)
+SAMPLE_PATH __attribute__((noinline)) static uint32_t *
+descend(struct store *store, const struct store_key *key, uint32_t *offset)
 {
     uint32_t *link = (uint32_t *)&store->roots[key->hash >> (32 - STORE_ROOT_BITS)];
     uint32_t path = key->hash;

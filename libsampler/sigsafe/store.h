@@ -55,7 +55,7 @@ static ALWAYS_INLINE void store_warm(const struct store *store)
 {
     const char *start = (const char *)store->header;
 
-    warm(start, sizeof *store->header);
+    __builtin_prefetch(start);
     warm(start + atomic_load_explicit(&store->recent_end, memory_order_relaxed),
          (size_t)4 * CACHE_LINE);
 }

@@ -1,10 +1,8 @@
 #include "sigsafe/trace.h"
 
-#include "sigsafe/warm.h"
-
 _Static_assert(TRACE_LEAF_FRAMES % TRACE_ROOT_FRAMES == 0, "trace_add takes the index modulo");
 
-__attribute__((noinline)) static void reverse(live_frame *first, live_frame *end)
+static void reverse(live_frame *first, live_frame *end)
 {
     for (; first + 1 < end; first++, end--) {
         live_frame kept = *first;
@@ -14,7 +12,7 @@ __attribute__((noinline)) static void reverse(live_frame *first, live_frame *end
     }
 }
 
-SAMPLE_PATH void trace_finish(struct trace *trace, enum walk_end end)
+void trace_finish(struct trace *trace, enum walk_end end)
 {
     if (trace->depth > TRACE_WHOLE_FRAMES) {
         live_frame *ring = trace->frames + TRACE_LEAF_FRAMES;

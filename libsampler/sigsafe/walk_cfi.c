@@ -38,7 +38,7 @@ __attribute__((noinline)) static enum walk_end step_by_whole_cfi(struct walk *wa
     }
 }
 
-__attribute__((noinline)) static enum walk_end step_by_rule(struct walk *walk, struct rule rule)
+static enum walk_end step_by_rule(struct walk *walk, struct rule rule)
 {
     struct registers *registers = &walk->registers;
     uintptr_t sp = registers->value[ARCH_SP], *fp = &registers->value[ARCH_FP];
@@ -108,7 +108,8 @@ static inline enum walk_end step(struct walk *walk, struct rule rule)
 
 /* Nearly every frame passes through here: visible, described by a rule, on the thread's own stack.
  * Stops at the first frame that is not, and returns its rule. */
-static ALWAYS_INLINE struct rule walk_plain_frames(struct walk *walk, struct rule rule)
+SAMPLE_PATH __attribute__((noinline)) static struct rule walk_plain_frames(struct walk *walk,
+                                                                           struct rule rule)
 {
     struct registers *registers = &walk->registers;
     uintptr_t pc = registers->pc, sp = registers->value[ARCH_SP], fp = registers->value[ARCH_FP];
@@ -154,7 +155,7 @@ static ALWAYS_INLINE struct rule walk_plain_frames(struct walk *walk, struct rul
     return rule;
 }
 
-SAMPLE_PATH enum walk_end walk_on(struct walk *walk)
+enum walk_end walk_on(struct walk *walk)
 {
     const struct registers *registers = &walk->registers;
 
@@ -183,18 +184,40 @@ SAMPLE_PATH enum walk_end walk_on(struct walk *walk)
     return WALK_TOO_DEEP;
 }
 
-SAMPLE_PATH enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context)
+__attribute__((noinline)) static enum walk_end walk_the_rest(struct walk *walk,
+                                                             const ucontext_t *context)
 {
-    enum walk_end end = WALK_NEEDS_REGISTER;
+    if (walk->trace.depth == 0)
+        registers_from_context(&walk->registers, context);
 
+    enum walk_end end = walk_on(walk);
     /* A few frames, such as that of the loader's lazy binding, hang on a register that rules do
      * not follow. Those stacks are walked again the slow way. */
-    for (int attempt = 0; attempt < 2 && end == WALK_NEEDS_REGISTER; attempt++) {
+    if (end == WALK_NEEDS_REGISTER) {
         registers_from_context(&walk->registers, context);
-        walk_restart(walk, attempt > 0);
+        walk_restart(walk, true);
         end = walk_on(walk);
     }
     return walk_finish(walk, end);
+}
+
+SAMPLE_PATH enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context)
+{
+    struct registers *registers = &walk->registers;
+
+    registers->pc = arch_context_pc(context);
+    registers->follows_call = false;
+    registers->value[ARCH_SP] = arch_context_register(context, ARCH_SP);
+    registers->value[ARCH_FP] = arch_context_register(context, ARCH_FP);
+    walk_restart(walk, false);
+    if (may_be_code(registers->pc)) {
+        struct rule rule = walk_plain_frames(walk, walk_current_rule(walk));
+
+        if (rule.kind == RULE_ROOT && walk->trace.depth > 0 &&
+            add_frame(walk, rule) == WALK_GOES_ON)
+            return WALK_ROOT;
+    }
+    return walk_the_rest(walk, context);
 }
 
 /* Asking for the frame's address makes the compiler keep a frame record. */

@@ -10,6 +10,9 @@
 #define SAMPLE_PATH __attribute__((section("sampler_sample_path")))
 #define MISS_PATH __attribute__((section("sampler_miss_path")))
 
+/* Kept out of both, and out of the way of their branches. */
+#define RARE_PATH __attribute__((cold, noinline))
+
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -22,7 +25,6 @@ enum { CACHE_LINE = 64 };
 /* Any address will do: a prefetch never faults. */
 static ALWAYS_INLINE void warm(const void *start, size_t size)
 {
-#pragma GCC unroll 4
     for (size_t offset = 0; offset < size; offset += CACHE_LINE)
         __builtin_prefetch((const char *)start + offset);
 }
