@@ -42,6 +42,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sigsafe/code_copies.c \
 	libsampler/sigsafe/code_copies.h \
 	libsampler/sigsafe/cursor.h \
+	libsampler/sigsafe/descriptors.c \
+	libsampler/sigsafe/descriptors.h \
 	libsampler/sigsafe/eh_frame.c \
 	libsampler/sigsafe/eh_frame.h \
 	libsampler/sigsafe/elf_image.c \

@@ -4,32 +4,47 @@
 
 #include <signal.h>
 
-ARCH_FUNCTION(arch_syscall, "hint #34\n"
-                            "mov x8, x0\n"
-                            "mov x0, x1\n"
-                            "mov x1, x2\n"
-                            "mov x2, x3\n"
-                            "mov x3, x4\n"
-                            "mov x4, x5\n"
-                            "mov x5, x6\n"
-                            "svc #0\n"
-                            "ret\n");
+ARCH_SAMPLE_PATH(arch_syscall, "hint #34\n"
+                               "mov x8, x0\n"
+                               "mov x0, x1\n"
+                               "mov x1, x2\n"
+                               "mov x2, x3\n"
+                               "mov x3, x4\n"
+                               "mov x4, x5\n"
+                               "mov x5, x6\n"
+                               "svc #0\n"
+                               "ret\n");
 
-ARCH_FUNCTION(arch_call_on_stack, "hint #34\n"
-                                  "stp x29, x30, [sp, #-16]!\n"
-                                  ".cfi_def_cfa_offset 16\n"
-                                  ".cfi_offset x29, -16\n"
-                                  ".cfi_offset x30, -8\n"
-                                  "mov x29, sp\n"
-                                  ".cfi_def_cfa_register x29\n"
-                                  "mov sp, x2\n"
-                                  "blr x1\n"
-                                  "mov sp, x29\n"
-                                  "ldp x29, x30, [sp], #16\n"
-                                  ".cfi_def_cfa sp, 0\n"
-                                  ".cfi_restore x29\n"
-                                  ".cfi_restore x30\n"
-                                  "ret\n");
+ARCH_SAMPLE_PATH(arch_call_on_stack, "hint #34\n"
+                                     "stp x29, x30, [sp, #-16]!\n"
+                                     ".cfi_def_cfa_offset 16\n"
+                                     ".cfi_offset x29, -16\n"
+                                     ".cfi_offset x30, -8\n"
+                                     "mov x29, sp\n"
+                                     ".cfi_def_cfa_register x29\n"
+                                     "mov sp, x2\n"
+                                     "blr x1\n"
+                                     "mov sp, x29\n"
+                                     "ldp x29, x30, [sp], #16\n"
+                                     ".cfi_def_cfa sp, 0\n"
+                                     ".cfi_restore x29\n"
+                                     ".cfi_restore x30\n"
+                                     "ret\n");
+
+ARCH_FUNCTION(arch_clone, "hint #34\n"
+                          "mov x9, x3\n"
+                          "mov x10, x4\n"
+                          "mov x4, x2\n"
+                          "mov x8, #220\n" /* clone */
+                          "svc #0\n"
+                          "cbz x0, 1f\n"
+                          "ret\n"
+                          "1: .cfi_undefined x30\n"
+                          "mov x0, x10\n"
+                          "blr x9\n"
+                          "mov x0, #0\n"
+                          "mov x8, #93\n" /* exit */
+                          "svc #0\n");
 
 static uint32_t instruction(const uint8_t *code, size_t index)
 {

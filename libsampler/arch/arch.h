@@ -39,6 +39,11 @@ long arch_syscall(long number, long a, long b, long c, long d, long e, long f);
 
 void arch_call_on_stack(void *argument, void (*function)(void *), void *stack_top);
 
+/* Starts a thread that calls `function` and ends. `cleared` is for CLONE_CHILD_CLEARTID. Returns
+ * the thread's id, or a negative errno. */
+long arch_clone(long flags, void *stack_top, void *cleared, void (*function)(void *),
+                void *argument);
+
 /* The return address that makecontext gives to a coroutine's outermost function. */
 uintptr_t arch_coroutine_return_address(const ucontext_t *made);
 
@@ -72,10 +77,12 @@ size_t arch_prologue_reserve(const uint8_t code[ARCH_PROLOGUE_SIZE]);
 
 #pragma GCC visibility pop
 
-/* Brackets a function written in assembly. It goes with the rest of the sample path. */
-#define ARCH_FUNCTION(name, body)                                                                \
-    __asm__(".pushsection sampler_sample_path, \"ax\"\n.p2align 4\n.globl " #name                \
-            "\n.hidden " #name "\n.type " #name ", %function\n" #name ":\n.cfi_startproc\n" body \
+/* Brackets a function written in assembly. */
+#define ARCH_FUNCTION(name, body) ARCH_FUNCTION_IN(".text", name, body)
+#define ARCH_SAMPLE_PATH(name, body) ARCH_FUNCTION_IN("sampler_sample_path", name, body)
+#define ARCH_FUNCTION_IN(section, name, body)                                                \
+    __asm__(".pushsection " section ", \"ax\"\n.p2align 4\n.globl " #name "\n.hidden " #name \
+            "\n.type " #name ", %function\n" #name ":\n.cfi_startproc\n" body                \
             ".cfi_endproc\n.size " #name ", . - " #name "\n.popsection\n")
 
 #endif

@@ -61,7 +61,9 @@ void clock_plan(struct recording *recording, enum clock_choice choice, unsigned 
     recording->clock = clock;
     recording->period_ns = period_ns;
     recording->tick_ns = tick_ns;
-    recording->interval_ns = period_ns > tick_ns ? period_ns : tick_ns / EXPIRIES_PER_TICK;
+    /* On the wall clock the watcher sets the pace, and the very next tick takes its sample. */
+    recording->interval_ns =
+        period_ns > tick_ns && clock != LIVE_CLOCK_WALL ? period_ns : tick_ns / EXPIRIES_PER_TICK;
     recording->description.clock = (uint8_t)clock;
     recording->description.frequency = frequency;
     recording->description.tick_ns = (uint32_t)tick_ns;

@@ -14,7 +14,7 @@ static bool child_survives(void)
     if (child == 0) {
         SYS(SYS_prctl, PR_SET_DUMPABLE, 0);
         /* The kernel refuses a negative period, but only after the filter has had its say. */
-        perf_event_open_clock(-1);
+        perf_event_open_clock(0, -1);
         SYS(SYS_exit_group, 0);
     }
     return child > 0 && SYS(SYS_wait4, child, &status, __WCLONE, NULL) == child && status == 0;

@@ -23,7 +23,7 @@ static int64_t first_expiry_ns(const struct sampled_thread *thread)
     const struct recording *recording = thread->sampling.recording;
     uint64_t random =
         hash_add(hash_add(0, (uint64_t)thread->is.tid), (uint64_t)thread->sampling.ledger.seen_ns);
-    int64_t delay_ns = (int64_t)((random >> 32) * (uint64_t)recording->period_ns >> 32);
+    int64_t delay_ns = (int64_t)((random >> 32) * (uint64_t)recording->interval_ns >> 32);
 
     return delay_ns > recording->tick_ns ? delay_ns - recording->tick_ns : 1;
 }

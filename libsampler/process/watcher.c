@@ -6,6 +6,8 @@
 #include "process/thread_life.h"
 #include "process/thread_scan.h"
 #include "process/threads.h"
+#include "sigsafe/descriptors.h"
+#include "sigsafe/hash.h"
 
 #include <sys/prctl.h>
 
@@ -57,15 +59,22 @@ static bool host_has_ended(void)
     return stat.state == 'Z' && stat.threads <= 1 + HELPER_THREADS;
 }
 
+/* A steady beat would meet periodic work at the same point every time. */
+static int64_t jittered(int64_t period_ns, int64_t now_ns)
+{
+    int64_t thousandths = 600 + (int64_t)((hash_add(0, (uint64_t)now_ns) >> 32) % 801);
+
+    return period_ns * thousandths / 1000;
+}
+
 static void *watch(void *own_generation)
 {
-    enum { CLOSE_RANGE = 436, UNSHARE = 1 << 1 };
+
     unsigned mine = (unsigned)(uintptr_t)own_generation;
     struct wall_round round = {.now_ns = sys_clock_ns(CLOCK_MONOTONIC)};
     int64_t due_ns = round.now_ns, scan_ns = 0, upkeep_ns = due_ns + UPKEEP_PERIOD_NS;
 
-    /* An empty table of its own: the host never sees, closes or inherits what is opened here. */
-    SYS(CLOSE_RANGE, 0, ~0U, UNSHARE);
+    descriptors_detach();
     while (generation == mine) {
         int64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
 
@@ -83,7 +92,7 @@ static void *watch(void *own_generation)
         round.now_ns = now_ns;
 
         int64_t period_ns = visit_threads(&round);
-        period_ns = period_ns ? period_ns : SCAN_PERIOD_NS;
+        period_ns = period_ns ? jittered(period_ns, now_ns) : SCAN_PERIOD_NS;
         /* A round that overruns is followed by a rest, not by a hurry to catch up. */
         now_ns = sys_clock_ns(CLOCK_MONOTONIC);
         due_ns = due_ns + period_ns > now_ns ? due_ns + period_ns : now_ns + period_ns;

@@ -1,5 +1,6 @@
 #include "sigsafe/live_file.h"
 
+#include "sigsafe/descriptors.h"
 #include "sigsafe/sys.h"
 
 #include <errno.h>
@@ -43,6 +44,27 @@ static int map_file(int fd, const struct live_header *header, uint32_t capacity,
                       : sys_mmap(memory, capacity, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
 }
 
+struct new_file {
+    const char *path;
+    const struct live_header *header;
+    uint32_t capacity;
+    void *memory;
+    int error;
+};
+
+static void create_file(void *argument)
+{
+    struct new_file *file = argument;
+    int fd = sys_open(file->path, O_RDWR | O_CREAT | O_EXCL);
+
+    file->error = fd < 0 ? fd : map_file(fd, file->header, file->capacity, &file->memory);
+    if (fd < 0)
+        return;
+    sys_close(fd);
+    if (file->error)
+        sys_unlink(file->path);
+}
+
 static int adopt_memory(struct store *store, void *memory, uint32_t capacity)
 {
     SYS(SYS_madvise, memory, capacity, MADV_DONTFORK);
@@ -58,21 +80,18 @@ int live_file_create(struct store *store, const char *path, const struct live_he
                      uint32_t capacity)
 {
     uint64_t limit = file_size_limit();
-    void *memory = NULL;
 
     if (limit < capacity)
         capacity = (uint32_t)limit / LEAST_CAPACITY * LEAST_CAPACITY;
     if (capacity == 0)
         return -EFBIG;
 
-    int fd = sys_open(path, O_RDWR | O_CREAT | O_EXCL);
-    if (fd < 0)
-        return fd;
+    struct new_file file = {.path = path, .header = header, .capacity = capacity};
+    descriptors_run_apart(create_file, &file);
+    if (file.error)
+        return file.error;
 
-    int error = map_file(fd, header, capacity, &memory);
-    sys_close(fd);
-    if (!error)
-        error = adopt_memory(store, memory, capacity);
+    int error = adopt_memory(store, file.memory, capacity);
     if (error)
         sys_unlink(path);
     return error;

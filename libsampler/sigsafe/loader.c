@@ -1,6 +1,7 @@
 #include "sigsafe/loader.h"
 
 #include "format/text.h"
+#include "sigsafe/descriptors.h"
 #include "sigsafe/memory.h"
 
 #include <dlfcn.h>
@@ -94,29 +95,44 @@ static bool take_path(char *line, void *wanted)
     return true;
 }
 
-bool loader_scan_maps(char *line, size_t capacity, bool (*visit)(char *, void *), void *argument)
+struct maps_scan {
+    char *line;
+    size_t capacity;
+    bool (*visit)(char *, void *);
+    void *argument;
+    bool found;
+};
+
+static void scan_maps(void *argument)
 {
+    struct maps_scan *scan = argument;
     int fd = sys_open("/proc/self/maps", O_RDONLY);
-    bool found = false;
     char block[512];
     size_t length = 0;
     long size;
 
     if (fd < 0)
-        return false;
-    while (!found && (size = SYS(SYS_read, fd, block, sizeof block)) > 0) {
-        for (long i = 0; i < size && !found; i++) {
+        return;
+    while (!scan->found && (size = SYS(SYS_read, fd, block, sizeof block)) > 0) {
+        for (long i = 0; i < size && !scan->found; i++) {
             if (block[i] == '\n') {
-                line[length] = '\0';
-                found = visit(line, argument);
+                scan->line[length] = '\0';
+                scan->found = scan->visit(scan->line, scan->argument);
                 length = 0;
-            } else if (length + 1 < capacity) {
-                line[length++] = block[i];
+            } else if (length + 1 < scan->capacity) {
+                scan->line[length++] = block[i];
             }
         }
     }
     sys_close(fd);
-    return found;
+}
+
+bool loader_scan_maps(char *line, size_t capacity, bool (*visit)(char *, void *), void *argument)
+{
+    struct maps_scan scan = {line, capacity, visit, argument, false};
+
+    descriptors_run_apart(scan_maps, &scan);
+    return scan.found;
 }
 
 bool loader_mapped_path(uintptr_t address, char *path, size_t capacity)

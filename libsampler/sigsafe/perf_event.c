@@ -1,5 +1,6 @@
 #include "sigsafe/perf_event.h"
 
+#include "sigsafe/descriptors.h"
 #include "sigsafe/modules.h"
 
 #include <errno.h>
@@ -28,7 +29,7 @@ enum {
     OPEN_CLOEXEC = 1 << 3,
 };
 
-int perf_event_open_clock(int64_t period_ns)
+int perf_event_open_clock(int tid, int64_t period_ns)
 {
     struct perf_attributes attributes = {
         .type = TYPE_SOFTWARE,
@@ -39,7 +40,7 @@ int perf_event_open_clock(int64_t period_ns)
         .wakeup_events = 1,
     };
 
-    return (int)SYS(SYS_perf_event_open, &attributes, 0, -1, -1, OPEN_CLOEXEC);
+    return (int)SYS(SYS_perf_event_open, &attributes, tid, -1, -1, OPEN_CLOEXEC);
 }
 
 /* The mapped page keeps the event alive without its descriptor, until munmap, exec or exit. */
@@ -61,6 +62,27 @@ static int connect_event(struct sampled_thread *thread, int fd, int signal)
     return (int)error;
 }
 
+struct opening {
+    struct sampled_thread *thread;
+    int signal;
+    int open_error;
+    int connect_error;
+};
+
+static void open_event(void *argument)
+{
+    struct opening *opening = argument;
+    struct sampled_thread *thread = opening->thread;
+    int fd = perf_event_open_clock(thread->is.tid, thread->sampling.recording->period_ns);
+
+    if (fd < 0) {
+        opening->open_error = -fd;
+        return;
+    }
+    opening->connect_error = -connect_event(thread, fd, opening->signal);
+    sys_close(fd);
+}
+
 void perf_event_start(struct sampled_thread *thread, int signal)
 {
     struct recording *recording = thread->sampling.recording;
@@ -74,18 +96,16 @@ void perf_event_start(struct sampled_thread *thread, int signal)
         return;
     }
 
-    int fd = perf_event_open_clock(recording->period_ns);
-    if (fd < 0) {
-        recording->perf_is_refused = fd != -EMFILE && fd != -ENFILE && fd != -ENOMEM;
-        recording_note_rate_limit(recording, LIVE_RATE_PERF_OPEN, -fd);
-        return;
-    }
+    struct opening opening = {.thread = thread, .signal = signal};
+    descriptors_run_apart(open_event, &opening);
 
-    int error = connect_event(thread, fd, signal);
-    sys_close(fd);
+    int error = opening.open_error;
     if (error) {
+        recording->perf_is_refused = error != EMFILE && error != ENFILE && error != ENOMEM;
+        recording_note_rate_limit(recording, LIVE_RATE_PERF_OPEN, error);
+    } else if (opening.connect_error) {
         perf_event_stop(thread);
-        recording_note_rate_limit(recording, LIVE_RATE_PERF_MAP, -error);
+        recording_note_rate_limit(recording, LIVE_RATE_PERF_MAP, opening.connect_error);
     } else {
         thread->sampling.perf = PERF_ON;
     }

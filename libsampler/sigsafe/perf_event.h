@@ -4,8 +4,8 @@
 
 #include "sigsafe/thread.h"
 
-/* Opens a disabled event for the calling thread. Returns a descriptor or a negative errno. */
-int perf_event_open_clock(int64_t period_ns);
+/* Opens a disabled event for a thread. Returns a descriptor or a negative errno. */
+int perf_event_open_clock(int tid, int64_t period_ns);
 
 /* For the calling thread, which is claimed. On failure notes why, and the timer carries on. */
 void perf_event_start(struct sampled_thread *thread, int signal);

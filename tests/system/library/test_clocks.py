@@ -9,7 +9,7 @@ from bench.measuring import build
 from harness import pprof, require_program, run, symprof
 from profiled import OUTPUT, host, labelled, marked, profiled, refusing, script, seconds, share
 from profiled import program, under
-from tolerance import TICK, assert_time, assert_times
+from tolerance import INTERLEAVED, TICK, assert_time, assert_times
 
 
 @pytest.fixture
@@ -133,6 +133,10 @@ class TestWallClock:
         profile = profiled(script(steps), pinned, realtime=1).profile
         assert seconds(profile) == pytest.approx(4 * profile.duration_nanos / 1e9, rel=0.1)
         assert seconds(profile, under("alpha")) > 0.6 * seconds(profile)
+
+    def test_work_in_step_with_the_period_gets_its_share(self):
+        profile = profiled([program("metronome.c"), 10, 3, 200], realtime=1).profile
+        assert_time(profile, "work", 0.6, INTERLEAVED)
 
     def test_a_thousand_sleepers_are_all_there(self):
         profile = profiled([build("idle_threads"), "1000", "0", "1"], realtime=1).profile

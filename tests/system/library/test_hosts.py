@@ -23,6 +23,7 @@ class Right:
     callers: dict = field(default_factory=dict)  # for a function, some callers, innermost first
     unseen: float = 0  # CPU seconds that may be missing, or marked as lost
     whole: bool = True  # whether every stack can be walked to its root
+    cut_samples: int = 0  # that may fall, by chance, in the few places where one cannot
 
 
 def each(seconds_each, *functions):
@@ -39,7 +40,10 @@ HOSTS = {
         {"produce_item": ["producer"], "consume_item": ["consumer"]},
         whole=False,
     ),
-    "cxx_exceptions": Right(each(0.25, "parse_numbers", "check_ranges"), INTERLEAVED),
+    # A fifth of a percent of it is in libgcc while that overwrites its own frame.
+    "cxx_exceptions": Right(
+        each(0.25, "parse_numbers", "check_ranges"), INTERLEAVED, cut_samples=3
+    ),
     "daemonize": Right({"launcher_work": 0.3, "daemon_work": 0.7}),
     "deep_stack": Right(
         {"visit_leaf": 0.5, "sort_records": 0.25, "read_clock": 0.25},
@@ -145,7 +149,8 @@ def check_wall_times(result, right):
 def check_stacks(profile, right):
     assert seconds(profile, in_module("libsampler")) == 0
     if right.whole:
-        assert share(profile, marked("[truncated")) < 0.02
+        by_chance = right.cut_samples * profile.period / 1e9
+        assert seconds(profile, marked("[truncated")) < 0.02 * seconds(profile) + by_chance
     for function, callers in right.callers.items():
         assert share(profile, under(function, *callers), among=under(function)) == 1, function
 

@@ -69,13 +69,13 @@ def test_a_bad_switch_signal_gets_one_line(value):
     assert "CPUPROFILESIGNAL" in profiled(script("alpha=20"), CPUPROFILESIGNAL=value).complaint
 
 
-@pytest.mark.parametrize("frequency", [1, 10, 100])
-def test_low_rates_keep_the_total(frequency):
-    profiled(script("alpha=400"), frequency=frequency)
+@pytest.mark.parametrize("frequency, work_ms", [(1, 1200), (10, 400), (100, 400)])
+def test_low_rates_keep_the_total(frequency, work_ms):
+    profiled(script(f"alpha={work_ms}"), frequency=frequency)
     profile = pprof.read(OUTPUT)
     assert profile.period == 10**9 // frequency
-    assert profile.total(index=0) <= 0.4 * frequency + 3
-    assert_total(profile, 0.4)
+    assert profile.total(index=0) <= work_ms / 1000 * frequency + 3
+    assert_total(profile, work_ms / 1000)
 
 
 @pytest.mark.parametrize(

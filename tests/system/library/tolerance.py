@@ -38,7 +38,7 @@ def tolerance(profile, true_seconds, slices=1):
 
     Many short stretches are sampled as if by chance, so the binomial error is the upper bound.
     """
-    period = max(TICK, 1 / int(profile.facts.get("frequency", 250)))
+    period = max(TICK, profile.period / 1e9)
     others = 1 - min(true_seconds / max(seconds(profile), period), 1)
     variance = max(1 / 6, min(slices / 6, true_seconds / period * others))
     periods = SIGMAS * math.sqrt(variance) + 2

@@ -26,7 +26,8 @@ def test_environment_profiles_a_process_tree_once(installed, gperftools, tmp_pat
     output = tmp_path / "out.prof"
     result = run(program, env={"CPUPROFILE": output, "LD_PRELOAD": installed.library, **settings})
     assert (result.stdout, result.stderr) == (f"{output} idle\n" * 3, "")
-    files = list(tmp_path.glob("out.prof*"))
+    # A tick between fork and exec leaves a live file as well.
+    files = [file for file in tmp_path.glob("out.prof*") if file.suffix != ".live"]
     assert len(files) == 3
     assert len({pprof.read(file).facts["run"] for file in files}) == 1
     assert_spin_profile(installed.read(output), spins=3)

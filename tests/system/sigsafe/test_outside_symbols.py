@@ -15,6 +15,8 @@ ALLOWED = {
     "__stack_chk_guard",
     "memcpy",
     "memset",
+    # The linker's marks around our own code.
+    *(f"__{end}_sampler_{path}_path" for end in ("start", "stop") for path in ("sample", "miss")),
 }
 ARCHIVE = "libsampler/.libs/libsigsafe.a"
 

@@ -1,0 +1,13 @@
+/* A host may count on getting the lowest free descriptor, as in close(0) and then open, or may
+ * close them all. So while it has other threads, ours must not appear in its table at all. */
+#ifndef SAMPLER_SIGSAFE_DESCRIPTORS_H
+#define SAMPLER_SIGSAFE_DESCRIPTORS_H
+
+/* Gives the calling thread an empty table of its own, since Linux 5.9. */
+void descriptors_detach(void);
+
+/* Runs `job`, which closes what it opens, and waits for it. It may run in a thread of its own, with
+ * the caller's TLS and a small stack. */
+void descriptors_run_apart(void (*job)(void *), void *argument);
+
+#endif

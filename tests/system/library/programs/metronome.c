@@ -1,0 +1,25 @@
+/* Usage: metronome PERIOD_MS WORK_MS BEATS
+ * Works at the start of each period, and sleeps until the next, without drifting. */
+#include "../../../hosts/host.h"
+
+static NOINLINE void work(long milliseconds)
+{
+    FOR_CPU_MS (milliseconds)
+        SPIN(5000);
+}
+
+int main(int argc, char **argv)
+{
+    const long ns_per_second = 1000000000;
+    long period_ns = number_argument(argc, argv, 1, 10) * 1000000;
+    struct timespec due;
+
+    clock_gettime(CLOCK_MONOTONIC, &due);
+    for (long beats = number_argument(argc, argv, 3, 100); beats > 0; beats--) {
+        work(number_argument(argc, argv, 2, 3));
+        due.tv_sec += (due.tv_nsec + period_ns) / ns_per_second;
+        due.tv_nsec = (due.tv_nsec + period_ns) % ns_per_second;
+        REQUIRE(clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) == 0);
+    }
+    return 0;
+}
