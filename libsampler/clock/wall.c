@@ -5,7 +5,7 @@
 
 enum {
     /* With more threads than this, long sleepers are visited in turns. */
-    VISITS_PER_ROUND = 64,
+    VISITS_PER_ROUND = 32,
     /* A sleeper is skipped for at most this part of its sleep so far. */
     SLEEP_PER_SKIP = 2,
 };

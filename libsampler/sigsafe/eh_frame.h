@@ -43,7 +43,7 @@ bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde);
 /* For each stretch of code, the index entry that was last found in it: where to look first. */
 enum { EH_HINTS = 2048, EH_HINT_STRETCH = 16 * 1024 };
 
-extern _Atomic uint32_t eh_search_hints[EH_HINTS];
+NEARBY extern _Atomic uint32_t eh_search_hints[EH_HINTS];
 
 static ALWAYS_INLINE _Atomic uint32_t *eh_search_hint(uintptr_t pc)
 {

@@ -71,7 +71,7 @@ static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *conte
     const size_t stack_in_use = 512, first_frames = 192;
 
     __builtin_prefetch(thread);
-    __builtin_prefetch(recent_rules);
+
     rule_warm(pc);
     WARM_CODE(sampler_sample_path);
     warm((const char *)thread - stack_in_use,

@@ -61,13 +61,22 @@ static ALWAYS_INLINE void push_entry(struct rule_entry *set, int ways, uint64_t 
     }
 }
 
+/* One more would push out a neighbour, which may be just as hot. */
+static ALWAYS_INLINE bool is_crowded(uintptr_t block, unsigned module)
+{
+    struct rule oldest;
+    uint64_t key = rule_entry_load(&rule_set(block / RULE_BLOCK)[RULE_WAYS - 1], &oldest);
+
+    return (key & LIVE_ADDRESS_MASK) - block < RULE_BLOCK && oldest.module == module;
+}
+
 static ALWAYS_INLINE void remember(uintptr_t address, struct cfi_range range, struct rule rule)
 {
     uintptr_t block = address / RULE_BLOCK * RULE_BLOCK;
     uintptr_t first = range.start > block ? range.start : block;
     uintptr_t last = range.end - block > RULE_BLOCK ? block + RULE_BLOCK - 1 : range.end - 1;
 
-    if (range.end - range.start < LEAST_STRETCH)
+    if (range.end - range.start < LEAST_STRETCH || is_crowded(block, rule.module))
         push_entry(rule_set(address), RULE_WAYS, address, rule);
     else
         push_entry(rule_set(address / RULE_BLOCK), RULE_WAYS,

@@ -40,11 +40,11 @@ struct rule {
  *
  * The large one holds every rule that has been worked out. Most hold for a stretch of code, and are
  * filed under its block, so that one parse serves all the PCs and calls in it. Those of prologues
- * and epilogues change at each instruction, and are filed under their address.
+ * and epilogues change at each instruction, and are filed under their address, as are those that
+ * a crowded block has no room for.
  *
- * The small one repeats the rules of recent return addresses, and fits in one page.
- */
-enum { RULE_WAYS = 4, RULE_SET_BITS = 11, RECENT_SET_BITS = 7, RECENT_WAYS = 2, RULE_BLOCK = 256 };
+ * The small one repeats the rules of recent return addresses, and fits in two pages. */
+enum { RULE_WAYS = 4, RULE_SET_BITS = 11, RECENT_SET_BITS = 8, RECENT_WAYS = 2, RULE_BLOCK = 2048 };
 
 /* `check` is mixed from the key and the rule, so two writers' halves match no key. */
 struct rule_entry {
@@ -52,8 +52,8 @@ struct rule_entry {
     _Atomic uint64_t rule;
 };
 
-extern struct rule_entry rule_cache[1 << RULE_SET_BITS][RULE_WAYS];
-extern struct rule_entry recent_rules[1 << RECENT_SET_BITS][RECENT_WAYS];
+NEARBY extern struct rule_entry rule_cache[1 << RULE_SET_BITS][RULE_WAYS];
+NEARBY extern struct rule_entry recent_rules[1 << RECENT_SET_BITS][RECENT_WAYS];
 
 union rule_bits {
     struct rule rule;

@@ -6,7 +6,7 @@
 #include <errno.h>
 
 enum { CHILDREN = sizeof((struct live_record){0}.children) / sizeof(uint32_t) };
-enum { RESERVE_STEP = 32 * 1024 };
+enum { LEAST_RESERVE_STEP = 32 * 1024, MOST_RESERVE_STEP = 128 * 1024 };
 
 #define FIRST_ROOT_BIT (UINT32_C(1) << (32 - STORE_ROOT_BITS))
 
@@ -45,13 +45,21 @@ static bool make_writable(char *start, size_t size)
     return true;
 }
 
+/* One page for a process that may never take a sample, then growing steps, since each stalls one.
+ */
+static uint32_t reserve_step(uint32_t reserved)
+{
+    if (reserved < LEAST_RESERVE_STEP)
+        return reserved ? LEAST_RESERVE_STEP - reserved : SMALLEST_PAGE;
+    return reserved < MOST_RESERVE_STEP ? reserved : MOST_RESERVE_STEP;
+}
+
 __attribute__((noinline)) bool store_reserve(struct store *store, uint32_t end)
 {
     uint32_t reserved = store->reserved;
 
     while (reserved < end) {
-        /* One page for a process that may never take a sample, then steps worth a system call. */
-        uint32_t next = reserved ? (reserved / RESERVE_STEP + 1) * RESERVE_STEP : SMALLEST_PAGE;
+        uint32_t next = reserved + reserve_step(reserved);
 
         next = next < store->capacity ? next : store->capacity;
         if (store->disk_is_full ||

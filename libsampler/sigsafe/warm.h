@@ -13,11 +13,14 @@
 /* Kept out of both, and out of the way of their branches. */
 #define RARE_PATH __attribute__((cold, noinline))
 
+/* Data that the handler can then reach without a load from the GOT. */
+#define NEARBY __attribute__((visibility("hidden")))
+
 #define ALWAYS_INLINE __attribute__((always_inline)) inline
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__((visibility("hidden"))) extern const char __start_sampler_sample_path[],
-    __stop_sampler_sample_path[], __start_sampler_miss_path[], __stop_sampler_miss_path[];
+NEARBY extern const char __start_sampler_sample_path[], __stop_sampler_sample_path[],
+    __start_sampler_miss_path[], __stop_sampler_miss_path[];
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 enum { CACHE_LINE = 64 };
