@@ -11,6 +11,7 @@
 #include "process/threads.h"
 #include "process/watcher.h"
 #include "settings.h"
+#include "sigsafe/code_copies.h"
 #include "sigsafe/modules.h"
 
 #include <errno.h>
@@ -201,6 +202,7 @@ void profiler_after_fork(void)
     control_reset_after_fork();
     signals_reset_after_fork();
     modules_reset_after_fork();
+    code_copies_reset_after_fork();
     threads_reset_after_fork();
     message_set_quiet(!is_verbose);
     if (was_running && !path_has_no_neighbours(recording.base)) {

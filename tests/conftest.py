@@ -1,5 +1,6 @@
 """Adds our options, collects the C unit tests, and ends the run with one line of counts."""
 
+import signal
 from pathlib import Path
 from typing import Optional
 
@@ -11,6 +12,14 @@ pytest.register_assert_rewrite("harness")
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--repeat", type=int, default=1, help="run each chosen test this many times")
     parser.addoption("--stress-seconds", type=int, default=2, help="length of each stress run")
+
+
+def pytest_configure() -> None:
+    # Background jobs and nohup ignore these, and the programs under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (signal.SIGHUP, signal.SIGQUIT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
 
 
 @pytest.fixture

@@ -83,6 +83,16 @@ static bool sets_frame_pointer(const uint8_t *code)
     return MATCH(code, WIDE "\x89\xe5") || MATCH(code, WIDE "\x8b\xec");
 }
 
+/* _init and _fini have no unwind data, and their first instruction takes a library's page fault. */
+static bool begins_init_or_fini(const uint8_t *code)
+{
+    if (IS_I386)
+        return MATCH(code, "\x53\x83\xec\x08\xe8") && MATCH(code + 9, "\x81\xc3");
+    return MATCH(code, "\x48\x83\xec\x08") &&
+           (MATCH(code + 4, "\x48\x83\xc4\x08\xc3") ||
+            (MATCH(code + 4, "\x48\x8b\x05") && MATCH(code + 11, "\x48\x85\xc0\x74\x02\xff\xd0")));
+}
+
 enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
 {
     if (MATCH(code, SIGRETURN) || (IS_I386 && MATCH(code, SIGRETURN_WITHOUT_INFO)))
@@ -91,7 +101,8 @@ enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
         return SHAPE_FP_PUSHED;
 
     code += MATCH(code, END_BRANCH);
-    if (code[0] == 0xc3 || code[0] == 0xc2 || (code[0] == 0x55 && sets_frame_pointer(code + 1)))
+    if (code[0] == 0xc3 || code[0] == 0xc2 || (code[0] == 0x55 && sets_frame_pointer(code + 1)) ||
+        begins_init_or_fini(code))
         return SHAPE_NO_FRAME;
 
     /* MOV (%esp), REGISTER; RET: how i386 code reads its PC */

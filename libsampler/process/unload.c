@@ -1,5 +1,4 @@
-/* dlopen is not wrapped, since it resolves $ORIGIN against its caller. dlclose has no such habit.
- */
+/* dlopen is not wrapped, since it resolves $ORIGIN against its caller. dlclose does not. */
 #include "process/next.h"
 #include "sigsafe/modules.h"
 

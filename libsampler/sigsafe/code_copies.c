@@ -111,6 +111,11 @@ __attribute__((noinline)) static void search_now_and_then(void)
     is_searching = false;
 }
 
+void code_copies_reset_after_fork(void)
+{
+    is_searching = false;
+}
+
 /* The copy may have been unmapped since it was found, and other code put there. */
 static bool is_same_code(uintptr_t in_copy, const struct module *module, uintptr_t in_module)
 {

@@ -11,4 +11,6 @@
  * Returns whether there were any. */
 bool code_copies_resolve(live_frame *frames, size_t depth);
 
+void code_copies_reset_after_fork(void);
+
 #endif

@@ -28,6 +28,19 @@ static bool has_other_threads(void)
     return count > 1;
 }
 
+static bool is_real_time(long policy)
+{
+    policy &= ~SCHED_RESET_ON_FORK;
+    return policy == SCHED_FIFO || policy == SCHED_RR;
+}
+
+/* A filter might kill the host for a clone that it did not expect, and a real-time thread counts on
+ * not being made to wait for its equals. */
+static bool may_hand_over(void)
+{
+    return !has_seccomp_filter() && !is_real_time(SYS(SYS_sched_getscheduler, 0));
+}
+
 static void run_detached(void *argument)
 {
     const struct job *job = argument;
@@ -54,8 +67,7 @@ __attribute__((noinline)) static bool run_in_new_thread(struct job *job)
 
 void descriptors_run_apart(void (*job)(void *), void *argument)
 {
-    /* A filter might kill the host for a clone that it did not expect. */
-    if (!has_other_threads() || has_seccomp_filter() ||
+    if (!has_other_threads() || !may_hand_over() ||
         !run_in_new_thread(&(struct job){job, argument}))
         job(argument);
 }

@@ -71,11 +71,24 @@ static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *conte
     const size_t stack_in_use = 512, first_frames = 192;
 
     __builtin_prefetch(thread);
+    __builtin_prefetch(&signal_roles);
 
     rule_warm(pc);
     WARM_CODE(sampler_sample_path);
     warm((const char *)thread - stack_in_use,
          stack_in_use + offsetof(struct sampled_thread, frames) + first_frames);
+}
+
+/* A signal that finds SP outside the alternate stack starts at its top, over the frame of this one.
+ * So a handler that can be interrupted either stays on that stack, or first shuts others out. */
+RARE_PATH static void sample_where_nesting_is_safe(struct sample_request *request)
+{
+    if (request->context->uc_stack.ss_sp == thread_alternate_stack(request->thread).ss_sp) {
+        take_sample(request);
+    } else {
+        sys_sigmask(SIG_BLOCK, signal_bit(signal_roles.sampling));
+        arch_call_on_stack(request, take_sample, request->thread);
+    }
 }
 
 SAMPLE_PATH void handle_sampling_signal(int number, siginfo_t *info, void *context)
@@ -98,7 +111,10 @@ SAMPLE_PATH void handle_sampling_signal(int number, siginfo_t *info, void *conte
     if (is_timer)
         request.thread->is.expiries += 1 + (uint32_t)info->si_overrun;
     if (!interrupted_our_handler(context) && thread_try_claim(request.thread)) {
-        arch_call_on_stack(&request, take_sample, request.thread);
+        if (signal_roles.handler_can_nest)
+            sample_where_nesting_is_safe(&request);
+        else
+            arch_call_on_stack(&request, take_sample, request.thread);
         thread_release(request.thread);
     }
 }

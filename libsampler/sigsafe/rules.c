@@ -121,9 +121,13 @@ static ALWAYS_INLINE struct rule compute(const struct module *module, uintptr_t 
 MISS_PATH __attribute__((noinline)) static struct rule
 check_or_compute(uintptr_t address, struct rule cached, unsigned *checked_module)
 {
-    const struct module *module = *checked_module ? module_with_id(*checked_module) : NULL;
+    const struct module *module;
 
-    if (!module || !module_holds(module, address))
+    if (*checked_module == ONLY_PERMANENT_MODULES)
+        module = permanent_module_at(address);
+    else if (*checked_module && module_holds(module_with_id(*checked_module), address))
+        module = module_with_id(*checked_module);
+    else
         module = module_at(address);
     /* Not cached: a library may be loaded where generated code was. */
     if (!module)

@@ -97,7 +97,10 @@ static ALWAYS_INLINE void rule_warm(uintptr_t address)
     __builtin_prefetch(rule_set(address));
 }
 
-/* `*checked_module` remembers, within one walk, an unloadable module that was found to be there. */
+enum { ONLY_PERMANENT_MODULES = MAX_MODULES };
+
+/* `*checked_module` remembers, within one walk, an unloadable module that was found to be there.
+ * With ONLY_PERMANENT_MODULES, no other is read. */
 struct rule rule_find(uintptr_t address, bool follows_call, unsigned *checked_module);
 
 /* Takes the cache's page faults at once, rather than in one sample after another. */

@@ -120,6 +120,8 @@ RARE_PATH static void slow_down(struct thread_sampling *sampling, uint32_t wante
     int64_t gap_ns =
         sampling->perf == PERF_ON ? recording->period_ns : recording_nominal_ns(recording);
 
+    if (recording->clock == LIVE_CLOCK_WALL)
+        gap_ns = recording->tick_ns;
     sampling->signals_to_skip = wanted_gap_ns / (uint32_t)gap_ns;
     if (sampling->signals_to_skip)
         recording_note_rate_limit(recording, LIVE_RATE_DEEP_STACKS, 0);
@@ -218,6 +220,8 @@ SAMPLE_PATH __attribute__((flatten)) void take_sample(void *argument)
     if (weight_ns > 0)
         record(request, mode, weight_ns);
     if (recording->clock == LIVE_CLOCK_PERF && sampling->perf == PERF_UNTRIED &&
-        ++sampling->ticks >= TICKS_BEFORE_PERF && thread == current_thread)
+        (++sampling->ticks >= TICKS_BEFORE_PERF ||
+         weight_ns >= TICKS_BEFORE_PERF * recording->tick_ns) &&
+        thread == current_thread)
         perf_event_start(thread, signal_roles.sampling);
 }

@@ -16,7 +16,7 @@ static bool describe(struct walk *walk, struct lost_frame *frame)
 {
     const struct registers *registers = &walk->registers;
     uintptr_t address = registers->pc - registers->follows_call;
-    const struct module *module = module_at(address);
+    const struct module *module = walk_held_module_at(walk, address);
     uint8_t prologue[ARCH_PROLOGUE_SIZE];
     struct cfi_range range;
     struct cfi_row row;
@@ -47,16 +47,17 @@ static bool describe(struct walk *walk, struct lost_frame *frame)
 
 enum evidence { NO_CALL, CALL_OF_OTHER, CALL_OF_UNKNOWN, CALL_OF_THIS };
 
-static enum evidence judge(const struct lost_frame *frame, uintptr_t return_address)
+static enum evidence judge(struct walk *walk, const struct lost_frame *frame,
+                           uintptr_t return_address)
 {
-    const struct module *module = module_at(return_address - 1);
+    const struct module *module = walk_held_module_at(walk, return_address - 1);
     uintptr_t target;
 
     switch (module ? call_before(module, return_address, &target) : CALL_NONE) {
     case CALL_DIRECT:
         if (target == frame->function)
             return CALL_OF_THIS;
-        return is_stub(target) ? CALL_OF_UNKNOWN : CALL_OF_OTHER;
+        return is_stub(walk, target) ? CALL_OF_UNKNOWN : CALL_OF_OTHER;
     case CALL_INDIRECT:
         return CALL_OF_UNKNOWN;
     default:
@@ -87,7 +88,7 @@ static bool find_fp(struct walk *walk, const struct lost_frame *frame, uintptr_t
          fp - frame->lowest_fp < MAX_FRAME_SEARCH && trials < MAX_TRIALS &&
          stack_read(&walk->reader, fp + (uintptr_t)frame->ra_distance, &word);
          fp += WORD_SIZE) {
-        enum evidence evidence = judge(frame, arch_code_address(word));
+        enum evidence evidence = judge(walk, frame, arch_code_address(word));
 
         if (evidence == NO_CALL || (evidence != CALL_OF_THIS && !is_first))
             continue;
@@ -136,7 +137,11 @@ enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct
     register_set(&walk->registers, ARCH_SP, sp);
     walk_restart(walk, false);
 
-    enum walk_end end = walk_hold_modules(walk) ? walk_on(walk) : WALK_BAD_STACK;
+    /* Threads wait for the loader's lock during a dlclose, and seldom from inside a plugin. */
+    if (!walk_hold_modules(walk))
+        walk->checked_module = ONLY_PERMANENT_MODULES;
+
+    enum walk_end end = walk_on(walk);
     if (!ARCH_CALL_PUSHES && end == WALK_NEEDS_REGISTER && !walk->registers.follows_call)
         end = skip_leaf_caller(walk);
     if (end == WALK_NEEDS_REGISTER && walk->trace.depth <= TRACE_LEAF_FRAMES &&

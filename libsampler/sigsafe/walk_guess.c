@@ -28,9 +28,9 @@ static enum code_shape shape_at(const struct module *module, uintptr_t pc)
     return module_read_code(module, pc, code, sizeof code) ? arch_code_shape(code) : SHAPE_UNKNOWN;
 }
 
-bool is_stub(uintptr_t target)
+bool is_stub(struct walk *walk, uintptr_t target)
 {
-    return shape_at(module_at(target), target) == SHAPE_STUB;
+    return shape_at(walk_held_module_at(walk, target), target) == SHAPE_STUB;
 }
 
 bool is_sigreturn(struct rule rule, uintptr_t pc)
@@ -45,7 +45,8 @@ bool is_sigreturn(struct rule rule, uintptr_t pc)
 /* Whether the call went to a function with unwind data, which cannot be the frame just left. */
 static bool skips_a_frame(struct walk *walk, uintptr_t target)
 {
-    return rule_find(target, false, &walk->checked_module).kind != RULE_NONE && !is_stub(target);
+    return rule_find(target, false, &walk->checked_module).kind != RULE_NONE &&
+           !is_stub(walk, target);
 }
 
 /* Moves to the caller at `return_address`, and judges how far to believe in it. */

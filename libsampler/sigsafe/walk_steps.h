@@ -48,7 +48,7 @@ enum call_kind call_before(const struct module *module, uintptr_t return_address
                            uintptr_t *target);
 
 /* Whether a direct call's target only passes the call on. */
-bool is_stub(uintptr_t target);
+bool is_stub(struct walk *walk, uintptr_t target);
 
 /* Whether `pc`, which has no unwind data, is the trampoline that a signal handler returns to. */
 bool is_sigreturn(struct rule rule, uintptr_t pc);
@@ -61,6 +61,12 @@ static inline bool walk_hold_modules(struct walk *walk)
     if (walk->hold == HOLD_NONE)
         walk->hold = modules_hold() ? HOLD_GRANTED : HOLD_REFUSED;
     return walk->hold == HOLD_GRANTED;
+}
+
+/* The module at an address that need not be in use, if it is safe to read. */
+static inline const struct module *walk_held_module_at(struct walk *walk, uintptr_t address)
+{
+    return walk_hold_modules(walk) ? module_at(address) : permanent_module_at(address);
 }
 
 /* Every walk that may have guessed ends here. */

@@ -52,7 +52,8 @@
     } while (0)
 
 /* Repeats the next statement until this thread has used `ms` more milliseconds of CPU. */
-#define FOR_CPU_MS(ms) for (double end_ = thread_cpu_ms() + (ms); thread_cpu_ms() < end_;)
+#define FOR_CPU_MS(ms) \
+    for (struct budget budget_ = {thread_cpu_ms() + (ms), 0}; has_time_left(&budget_);)
 
 #define BURN_MS(ms) \
     FOR_CPU_MS (ms) \
@@ -60,11 +61,32 @@
 
 static int broken_invariants;
 
-static inline double thread_cpu_ms(void)
+static inline double clock_ms(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
+}
+
+static inline double thread_cpu_ms(void)
+{
+    return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+struct budget {
+    double end_cpu_ms;
+    double earliest_end_ms;
+};
+
+/* Reading the CPU clock lets the scheduler preempt a thread between ticks, and on a busy machine
+ * it may then never meet one. So the clock is read only when the time could be up. */
+static inline int has_time_left(struct budget *budget)
+{
+    double now_ms = clock_ms(CLOCK_MONOTONIC);
+
+    if (now_ms >= budget->earliest_end_ms)
+        budget->earliest_end_ms = now_ms + budget->end_cpu_ms - thread_cpu_ms();
+    return now_ms < budget->earliest_end_ms;
 }
 
 /* Reports a broken invariant and carries on. */

@@ -135,8 +135,13 @@ class TestWallClock:
         assert seconds(profile, under("alpha")) > 0.6 * seconds(profile)
 
     def test_work_in_step_with_the_period_gets_its_share(self):
-        profile = profiled([program("metronome.c"), 10, 3, 200], realtime=1).profile
-        assert_time(profile, "work", 0.6, INTERLEAVED)
+        result = profiled([program("metronome.c"), 10, 3, 200], realtime=1)
+        asleep = result.profile.duration_nanos / 1e9 - float(result.stdout)
+        assert_time(result.profile, labelled(state="blocked"), asleep, INTERLEAVED)
+
+    def test_a_very_deep_stack_is_sampled_less_often(self):
+        profile = profiled([host("sigprof_nesting"), 200_000], realtime=1).profile
+        assert profile.total(under("work"), index=0) < 0.5 * seconds(profile) / self.PERIOD
 
     def test_a_thousand_sleepers_are_all_there(self):
         profile = profiled([build("idle_threads"), "1000", "0", "1"], realtime=1).profile

@@ -11,7 +11,7 @@ import pytest
 from harness import TESTS, compile_program, run
 from profiled import FLAGS, host, in_module, labelled, marked, profiled, seconds, share, under
 from profiled import MODES
-from tolerance import INTERLEAVED, TICK, assert_time, tolerance
+from tolerance import INTERLEAVED, TICK, assert_time, tolerance, unseen_by_chance
 
 HOST_MODES = {**MODES, "1000Hz": {"frequency": 1000}}
 
@@ -92,6 +92,7 @@ HOSTS = {
     "signalfd_loop": Right({"handle_event": 0.4}, INTERLEAVED),
     "sigprof_actions": Right({"work": 0.4}, 4),
     "sigprof_blocked": Right(each(0.2, "work_while_pending", "work_while_clear"), 5),
+    "sigprof_nesting": Right({"work": 0.5}, 2),
     "sigprof_pings": Right({"answer_pings": 0.4}, INTERLEAVED),
     "sigprof_sleeper": Right({"work": 0.4}),
     "small_altstack": Right(
@@ -141,7 +142,7 @@ def check_wall_times(result, right):
     profile = result.profile
     for function, true_seconds in right.times.items():
         least = true_seconds - tolerance(profile, true_seconds, right.slices)
-        assert seconds(profile, under(function)) >= least, function
+        assert seconds(profile, under(function)) + unseen_by_chance(profile) >= least, function
     for tid in {sample.labels["tid"] for sample in profile.samples if "tid" in sample.labels}:
         assert seconds(profile, labelled(tid=tid)) <= result.elapsed_seconds + 0.05
 
@@ -172,6 +173,10 @@ def test_host(name, mode):
 
 def test_an_onstack_handler_with_no_alternate_stack_may_use_a_large_frame():
     assert profiled([host("masked_handler"), 512 << 10]).stdout == "ok\n"
+
+
+def test_the_host_s_timer_may_fire_during_a_sample():
+    assert profiled([host("sigprof_nesting")], frequency=10000).stdout == "ok\n"
 
 
 def test_the_host_s_own_sigprof_can_be_read_from_a_signalfd():

@@ -4,7 +4,7 @@ import math
 import resource
 import time
 
-from profiled import seconds, under
+from profiled import marked, seconds, under
 
 CLOCK_MONOTONIC_COARSE = 6
 TICK = time.clock_getres(CLOCK_MONOTONIC_COARSE)
@@ -45,6 +45,11 @@ def tolerance(profile, true_seconds, slices=1):
     if Contention.is_high():
         periods = math.hypot(periods, LONGEST_GAP_IN_TICKS * TICK / period)
     return periods * period + DRIFT * true_seconds
+
+
+def unseen_by_chance(profile):
+    """Brief bursts on a shared core can dodge every tick. The profile must then own up to it."""
+    return seconds(profile, marked("[lost: not sampled")) if Contention.is_high() else 0
 
 
 def assert_time(profile, what, true_seconds, slices=1):
