@@ -133,7 +133,7 @@ def check_cpu_times(result, right):
     slack = 0.05 * result.cpu_seconds + 10 * TICK
     assert seconds(profile) <= result.cpu_seconds + slack + right.unseen / 2
     assert seconds(profile) - seconds(profile, marked("[lost")) >= (
-        result.cpu_seconds - slack - right.unseen
+        result.cpu_seconds - slack - max(right.unseen, unseen_by_chance(profile))
     )
 
 

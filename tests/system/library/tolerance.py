@@ -48,8 +48,9 @@ def tolerance(profile, true_seconds, slices=1):
 
 
 def unseen_by_chance(profile):
-    """Brief bursts on a shared core can dodge every tick. The profile must then own up to it."""
-    return seconds(profile, marked("[lost: not sampled")) if Contention.is_high() else 0
+    """A thread on a shared core can dodge the ticks for a while; the profile must own up to it."""
+    lost = seconds(profile, marked("[lost: not sampled"))
+    return min(lost, seconds(profile) / 3) if Contention.is_high() else 0
 
 
 def assert_time(profile, what, true_seconds, slices=1):
@@ -57,7 +58,8 @@ def assert_time(profile, what, true_seconds, slices=1):
     __tracebackhide__ = True
     found = seconds(profile, under(what) if isinstance(what, str) else what)
     allowed = tolerance(profile, true_seconds, slices) if true_seconds else 0
-    if abs(found - true_seconds) > allowed or (true_seconds and not found):
+    least = true_seconds - allowed - (unseen_by_chance(profile) if true_seconds else 0)
+    if not least <= found <= true_seconds + allowed or (true_seconds and not found):
         raise AssertionError(f"{what}: {found:.3f} s, not {true_seconds:.3f} ± {allowed:.3f} s")
 
 

@@ -149,7 +149,9 @@ static void note_clocks(struct report *report, const struct totals *totals)
             "are still true; run for longer to get more samples.",
             found.share.text, process->frequency,
             process->delivered > 0 ? intern_format("%" PRId64 " Hz", process->delivered) : "not",
-            *process->rate_limit ? process->rate_limit : "the clock did not fire that often");
+            *process->rate_limit
+                ? process->rate_limit
+                : "threads were seldom running at the kernel's tick, as on an overloaded machine");
     }
     if ((found = find(report, totals, lacked_timers)).busiest)
         add_note(report, totals,

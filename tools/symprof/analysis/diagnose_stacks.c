@@ -98,8 +98,10 @@ static const char *explain_loss(const char *frame)
     if (strcmp(frame, FRAME_DISK_FULL) == 0)
         return "the disk was full. Free some space, or write the profile elsewhere.";
     if (strcmp(frame, FRAME_NOT_SAMPLED) == 0)
-        return "threads had no timer, blocked its signal or ended before its first tick. For brief "
-               "threads, raise CPUPROFILE_FREQUENCY.";
+        return "threads had no timer, blocked its signal, or were not running at any tick of the "
+               "kernel, which "
+               "befalls brief ones and those on an overloaded machine. Run for longer, on idle "
+               "cores.";
     return "the profiler could not keep them.";
 }
 
