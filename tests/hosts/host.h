@@ -142,6 +142,7 @@ static inline pid_t start_child(void (*body)(void))
 
     REQUIRE(pid >= 0);
     if (pid == 0) {
+        broken_invariants = 0;
         body();
         exit(broken_invariants != 0);
     }

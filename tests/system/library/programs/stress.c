@@ -58,7 +58,8 @@ static void use_api_in_child(void)
     BURN_MS(1);
     ProfilerFlush();
     ProfilerStop();
-    expect(ProfilerStart("child.prof"), "a child could not start a profile");
+    int has_started = ProfilerStart("child.prof");
+    expect(has_started, "a child could not start a profile (errno %d)", errno);
     ProfilerStop();
     _exit(broken_invariants != 0);
 }
@@ -157,6 +158,8 @@ static NOINLINE void after_the_storm(void)
 
 int main(int argc, char **argv)
 {
+    /* system() would have its SIGCHLD wake the sleepers, which docs/limits.md warns of. */
+    mask_one_signal(SIG_BLOCK, SIGCHLD);
     storm(number_argument(argc, argv, 1, 2), number_argument(argc, argv, 2, 1000));
     ProfilerStop();
     expect_no_leaks();
