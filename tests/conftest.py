@@ -46,8 +46,8 @@ def pytest_unconfigure(config: pytest.Config) -> None:
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or not reporter.stats:
         return
-    passed, failed, errors, skipped = (
-        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
+    passed, failed, errors = (
+        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error")
     )
-    suffix = f", {skipped} skipped" if skipped else ""
-    reporter.write_line(f"{passed} passed, {failed + errors} failed{suffix}")
+
+    reporter.write_line(f"{passed} passed, {failed + errors} failed")
