@@ -134,8 +134,11 @@ def labelled(**labels):
     return lambda sample: all(sample.labels.get(key) == value for key, value in labels.items())
 
 
-def in_module(part_of_path):
-    return lambda sample: any(at.mapping and part_of_path in at.mapping.path for at in sample.stack)
+def in_module(name):
+    """Selects by the start of a file's name; a folder may be called libsampler too."""
+    return lambda sample: any(
+        at.mapping and os.path.basename(at.mapping.path).startswith(name) for at in sample.stack
+    )
 
 
 def share(profile, keep, among=lambda _: True):
