@@ -11,6 +11,7 @@
  *   ARCH_REGISTERS       how many DWARF registers the walker follows
  *   ARCH_HANDLER_*       at a signal handler's entry: the registers that hold the signal's number
  *                        and context, and how far above SP that context lies
+ *   ARCH_SYSCALL_FIRST   the register that holds a system call's first argument
  *   ARCH_RED_ZONE        bytes below SP that a signal leaves alone
  *   ARCH_CALL_PUSHES     whether a call puts its return address on the stack, which makes the
  *                        caller's SP the address just above a frame record

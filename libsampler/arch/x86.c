@@ -105,6 +105,10 @@ enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
         begins_init_or_fini(code))
         return SHAPE_NO_FRAME;
 
+    /* TEST %rax, %rax; JL; JZ; RET: glibc's clone, whose unwind data ends before its call */
+    if (!IS_I386 && MATCH(code, "\x48\x85\xc0\x7c") && MATCH(code + 5, "\x74\x01\xc3"))
+        return SHAPE_NO_FRAME;
+
     /* MOV (%esp), REGISTER; RET: how i386 code reads its PC */
     if (IS_I386 && code[0] == 0x8b && (code[1] & 0xc7) == 0x04 && MATCH(code + 2, "\x24\xc3"))
         return SHAPE_NO_FRAME;

@@ -26,20 +26,22 @@ static long read_task_file(int tid, const char *name, char *content, size_t capa
 
 enum thread_state { STATE_IS_RUNNING, STATE_IS_BLOCKED, STATE_IS_HIDDEN };
 
-/* The file says "running", or ends with SP and PC. */
-static enum thread_state find_state(int tid, uintptr_t *sp, uintptr_t *pc)
+/* The file says "running", or gives any system call's six arguments, and then SP and PC. */
+static enum thread_state find_state(int tid, struct blocked_registers *registers)
 {
+    uintptr_t numbers[8];
+    size_t count = 0;
     char line[256];
 
     if (read_task_file(tid, "/syscall", line, sizeof line) <= 0)
         return STATE_IS_HIDDEN;
-    *sp = *pc = 0;
-    for (const char *at = line; *at;) {
-        if (*at++ == 'x') {
-            *sp = *pc;
-            *pc = (uintptr_t)text_take_number(&at, 16);
-        }
+    for (const char *at = line; *at && count < 8;) {
+        if (*at++ == 'x')
+            numbers[count++] = (uintptr_t)text_take_number(&at, 16);
     }
+    if (count >= 2)
+        *registers = (struct blocked_registers){numbers[count - 1], numbers[count - 2],
+                                                count > 2 ? numbers[0] : 0};
     return line[0] == 'r' ? STATE_IS_RUNNING : STATE_IS_BLOCKED;
 }
 
@@ -64,13 +66,13 @@ static void update_context(struct sampled_thread *thread)
     thread_update_context(thread, name);
 }
 
-static size_t walk_sleeper(struct sampled_thread *thread, struct wall_round *round, uintptr_t sp,
-                           uintptr_t pc, bool *is_final)
+static size_t walk_sleeper(struct sampled_thread *thread, struct wall_round *round,
+                           struct blocked_registers at, bool *is_final)
 {
     struct walk walk;
 
     walk_begin(&walk, thread->frames, TRACE_WALK_LIMIT, &thread->is.stack);
-    trace_finish(&walk.trace, pc ? walk_blocked(&walk, pc, sp, &round->copy) : WALK_BAD_STACK);
+    trace_finish(&walk.trace, at.pc ? walk_blocked(&walk, at, &round->copy) : WALK_BAD_STACK);
     *is_final = walk.hold != HOLD_REFUSED;
     return walk.trace.depth;
 }
@@ -81,17 +83,17 @@ static enum sighting look_at(struct sampled_thread *thread, struct wall_round *r
 {
     struct thread_sampling *sampling = &thread->sampling;
     clockid_t clock = thread_clock(thread->is.tid, CPU_CLOCK_EXACT);
-    uintptr_t sp = 0, pc = 0;
+    struct blocked_registers at = {0};
 
     sampling->wall.cpu_ns = sys_clock_ns(clock);
 
-    enum thread_state state = find_state(thread->is.tid, &sp, &pc);
+    enum thread_state state = find_state(thread->is.tid, &at);
     if (state == STATE_IS_RUNNING ||
         (state == STATE_IS_HIDDEN && is_running_by_stat(thread->is.tid)))
         return SEEN_RUNNING;
 
     bool is_final;
-    size_t depth = walk_sleeper(thread, round, sp, pc, &is_final);
+    size_t depth = walk_sleeper(thread, round, at, &is_final);
     /* If the thread ran meanwhile, the walk may have mixed two stacks. */
     if (sys_clock_ns(clock) != sampling->wall.cpu_ns || !recording_is_open(sampling->recording))
         return SEEN_WAKING;

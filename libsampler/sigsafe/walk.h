@@ -44,7 +44,14 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context);
 /* Walks the caller's own stack; the profiler's frames are left out as always. */
 enum walk_end walk_from_here(struct walk *walk);
 
-/* Walks another thread that is blocked in the kernel, which reveals only its PC and SP. */
-enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct page_copy *copy);
+/* What the kernel reveals of a blocked thread. */
+struct blocked_registers {
+    uintptr_t pc;
+    uintptr_t sp;
+    uintptr_t first_argument; /* where vfork keeps its return address; 0 outside a system call */
+};
+
+/* Walks another thread that is blocked in the kernel. */
+enum walk_end walk_blocked(struct walk *walk, struct blocked_registers at, struct page_copy *copy);
 
 #endif

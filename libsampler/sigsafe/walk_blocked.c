@@ -126,15 +126,17 @@ static enum walk_end skip_leaf_caller(struct walk *walk)
     return WALK_ROOT;
 }
 
-enum walk_end walk_blocked(struct walk *walk, uintptr_t pc, uintptr_t sp, struct page_copy *copy)
+enum walk_end walk_blocked(struct walk *walk, struct blocked_registers at, struct page_copy *copy)
 {
     struct lost_frame frame;
     uintptr_t fp;
 
     copy->address = 0;
     walk->reader.other_thread = copy;
-    walk->registers = (struct registers){.pc = pc};
-    register_set(&walk->registers, ARCH_SP, sp);
+    walk->registers = (struct registers){.pc = at.pc};
+    register_set(&walk->registers, ARCH_SP, at.sp);
+    if (at.first_argument)
+        register_set(&walk->registers, ARCH_SYSCALL_FIRST, at.first_argument);
     walk_restart(walk, false);
 
     /* Threads wait for the loader's lock during a dlclose, and seldom from inside a plugin. */

@@ -1,6 +1,7 @@
 """Any rate is delivered to an ordinary user, kernel time and waiting included, in true seconds."""
 
 import os
+import platform
 from pathlib import Path
 
 import pytest
@@ -153,6 +154,12 @@ class TestWallClock:
         assert (
             seconds(profiled(script(steps), realtime=1).profile, under("nap", "take_steps")) > 0.5
         )
+
+    @pytest.mark.skipif(platform.machine() != "x86_64", reason="other ports lose the caller")
+    def test_waits_in_vfork_and_posix_spawn_have_their_callers(self):
+        profile = profiled([host("inherited_settings")], realtime=1, frequency=10000).profile
+        for function in ("by_vfork", "by_spawn"):
+            assert seconds(profile, under(function, "main")) > 0
 
     def test_children_and_killed_runs(self):
         result = profiled(script("nap=200 fork nap=300 end raise=9"), check=False, realtime=1)

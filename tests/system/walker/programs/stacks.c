@@ -70,7 +70,9 @@ enum walk_end walk_as_blocked(struct walk *walk, const ucontext_t *context)
 {
     static struct page_copy copy;
 
-    return walk_blocked(walk, arch_context_pc(context), arch_context_register(context, ARCH_SP),
+    return walk_blocked(walk,
+                        (struct blocked_registers){arch_context_pc(context),
+                                                   arch_context_register(context, ARCH_SP), 0},
                         &copy);
 }
 
