@@ -142,6 +142,18 @@ static int64_t close_sleep(struct sampled_thread *thread, const struct wall_roun
     return elapsed_ns;
 }
 
+/* A watcher that shares a thread's core may get its turn only when that thread blocks, and so never
+ * see it run. The CPU clock tells how much of the time it must have been running all the same. */
+static int64_t overlooked_ns(const struct thread_sampling *sampling, int64_t cpu_ns,
+                             int64_t most_ns)
+{
+    int64_t shortfall_ns = cpu_ns - sampling->wall.running_ns;
+
+    if (shortfall_ns <= sampling->recording->period_ns)
+        return 0;
+    return shortfall_ns < most_ns ? shortfall_ns : most_ns;
+}
+
 void wall_visit(struct sampled_thread *thread, struct wall_round *round)
 {
     enum { ATTEMPTS = 3 };
@@ -153,6 +165,8 @@ void wall_visit(struct sampled_thread *thread, struct wall_round *round)
     int64_t cpu_ns = sys_clock_ns(thread_clock(thread->is.tid, CPU_CLOCK_EXACT));
     if (cpu_ns < 0)
         return;
+    if (!sampling->wall.visited_ns)
+        sampling->wall.running_ns = cpu_ns;
     sampling->wall.visited_ns = round->now_ns;
 
     /* An unchanged CPU clock means that the last stack still holds. */
@@ -164,10 +178,13 @@ void wall_visit(struct sampled_thread *thread, struct wall_round *round)
             sighting = look_at(thread, round);
         idle_rounds[thread->slot - thread_slots] = sighting == SEEN_BLOCKED;
     }
-    if (sampling->wall.tally)
-        charge_blocked(thread, elapsed_ns);
-    else
-        sampling->ledger.owed_ns += elapsed_ns;
+    int64_t running_ns = elapsed_ns;
+    if (sampling->wall.tally) {
+        running_ns = overlooked_ns(sampling, cpu_ns, elapsed_ns);
+        charge_blocked(thread, elapsed_ns - running_ns);
+    }
+    sampling->wall.running_ns += running_ns;
+    sampling->ledger.owed_ns += running_ns;
 }
 
 void wall_finish(struct sampled_thread *thread)

@@ -47,6 +47,7 @@ struct thread_sampling {
     struct {
         int64_t visited_ns;
         int64_t cpu_ns;
+        int64_t running_ns; /* the CPU clock at the first visit, plus what was taken for running */
         uint32_t walks;
         struct live_tally *tally; /* of the stack it is blocked in, while cpu_ns holds */
     } wall;

@@ -140,6 +140,14 @@ class TestWallClock:
         asleep = result.profile.duration_nanos / 1e9 - float(result.stdout)
         assert_time(result.profile, labelled(state="blocked"), asleep, INTERLEAVED)
 
+    def test_brief_work_is_seen_on_a_core_that_the_watcher_shares(self):
+        """Under the batch policy, a thread that wakes does not preempt one that is running."""
+        core = str(min(os.sched_getaffinity(0)))
+        prefix = [require_program("taskset"), "-c", core, require_program("chrt"), "--batch", "0"]
+        profile = profiled([program("metronome.c"), 3, 1, 500], prefix, realtime=1).profile
+        awake = seconds(profile) - seconds(profile, labelled(state="blocked"))
+        assert awake >= 0.5 - 6 * self.PERIOD
+
     def test_a_very_deep_stack_is_sampled_less_often(self):
         profile = profiled([host("sigprof_nesting"), 200_000], realtime=1).profile
         assert profile.total(under("work"), index=0) < 0.5 * seconds(profile) / self.PERIOD
