@@ -1,7 +1,6 @@
 """Headless Chromium, for pages in files."""
 
 import contextlib
-import os
 from typing import Any, Iterator
 
 import pytest
@@ -10,6 +9,7 @@ from .commands import require_program
 
 FLAGS = [
     "--headless",
+    "--no-sandbox",  # it cannot start for root or in most containers, and the pages are our own
     "--disable-gpu",
     "--disable-quic",
     "--disable-dev-shm-usage",
@@ -35,7 +35,7 @@ def chromium() -> Iterator[Any]:
     options = webdriver.ChromeOptions()
     options.binary_location = require_program("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+    for flag in FLAGS:
         options.add_argument(flag)
     service = webdriver.chrome.service.Service(require_program("chromedriver"))
     with webdriver.Chrome(service=service, options=options) as driver:
