@@ -50,6 +50,11 @@ class Sample:
         """The named frames, inlined ones included."""
         return [line.function for location in self.stack for line in location.lines]
 
+    @property
+    def leaf(self) -> str:
+        """The innermost name; a sample that lies wholly in unnamed code has none."""
+        return next(iter(self.names), "")
+
 
 @dataclass
 class Profile:
@@ -97,7 +102,7 @@ class Profile:
         return sum(sample.values[index] for sample in self.samples if keep(sample))
 
     def flat(self, function: str) -> int:
-        return self.total(lambda sample: sample.names[:1] == [function])
+        return self.total(lambda sample: sample.leaf == function)
 
     def cum(self, function: str) -> int:
         return self.total(lambda sample: function in sample.names)

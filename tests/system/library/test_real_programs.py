@@ -69,7 +69,7 @@ def test_node(compare):
 def test_node_s_builtins_have_names_though_they_run_from_a_copy():
     sorting = "for (let i = 0; i < 20; i++) [...Array(50000).keys()].map(String).reverse().sort()"
     profile = profiled([require_program("node"), "-e", sorting]).profile
-    assert share(profile, lambda sample: sample.names[0] == "[generated code]") < 0.2
+    assert share(profile, lambda sample: sample.leaf == "[generated code]") < 0.2
 
 
 def test_java(compare, built):

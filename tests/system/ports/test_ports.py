@@ -39,13 +39,13 @@ def check_plugins(profile, cpu_ns):
         assert profile.flat(f"{name}_inner") == pytest.approx(2 * ms * 1e6, rel=0.1)
     for sample in profile.samples:
         for name in WORK_MS:
-            if sample.names[0] == f"{name}_inner":
+            if sample.leaf == f"{name}_inner":
                 assert sample.names[1:4] == [f"{name}_outer", "run", "worker"]
                 assert sample.stack[0].mapping.path.endswith(f"{name}.so")
 
 
 def truncated(profile):
-    return profile.total(lambda sample: sample.names[-1].startswith("[truncated"))
+    return profile.total(lambda sample: any(n.startswith("[truncated") for n in sample.names))
 
 
 @every_port

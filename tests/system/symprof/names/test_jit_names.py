@@ -189,7 +189,7 @@ def profile_runtime(folder, *command):
 
 def check_hot_function(profile, name, caller):
     """Start-up and compilation take some of the time; the loop, far more than a quarter."""
-    hot = [sample for sample in profile.samples if sample.names and name in sample.names[0]]
+    hot = [sample for sample in profile.samples if name in sample.leaf]
     total = sum(sample.value for sample in hot)
     assert total > profile.total() / 4
     assert sum(sample.value for sample in hot if caller in sample.names) > total * 0.9

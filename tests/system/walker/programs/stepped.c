@@ -37,6 +37,9 @@ static void follow_calls(const ucontext_t *context)
     uintptr_t pc = arch_context_pc(context), sp = arch_context_register(context, ARCH_SP);
     uintptr_t return_address = stepping_call_made(context);
 
+    /* Calls that returned while the code ran freely. */
+    while (callers[caller_count - 1].sp && callers[caller_count - 1].sp < sp)
+        caller_count--;
     if (return_address) {
         callers[caller_count].frame = return_address | LIVE_RETURN_ADDRESS;
         callers[caller_count++].sp = sp + ARCH_CALL_PUSHES * sizeof sp;

@@ -2,6 +2,7 @@
 #include "stepping.h"
 
 #include "arch/arch.h"
+#include "sigsafe/modules.h"
 
 #include <string.h>
 
@@ -9,11 +10,43 @@
 
 enum { TRAP_FLAG = 1 << 8, SHORTEST_CALL = 2, LONGEST_INSTRUCTION = 15 };
 
-static uintptr_t last_pc, last_sp;
+#ifdef __x86_64__
+enum { PC_REGISTER = REG_RIP };
+#else
+enum { PC_REGISTER = REG_EIP };
+#endif
+
+static uintptr_t last_pc, last_sp, return_from_vdso;
+
+__attribute__((naked)) static void trap_on_return(void)
+{
+    TRAP();
+}
+
+/* The vDSO reads a clock again if a tick came meanwhile, so on a machine with slow traps it never
+ * gets out. Such a call is left to finish by itself, and the stepping goes on in its caller. */
+static bool lets_vdso_finish(void)
+{
+    enum { LONGEST_VDSO_CALL = 1000 };
+    static uintptr_t *return_slot;
+    static unsigned steps;
+    const struct module *module = module_at(last_pc);
+
+    steps = module && strcmp(module->path, "[vdso]") == 0 ? steps + 1 : 0;
+    if (steps == 1)
+        return_slot = (uintptr_t *)last_sp;
+    if (steps < LONGEST_VDSO_CALL)
+        return false;
+    return_from_vdso = *return_slot;
+    *return_slot = (uintptr_t)trap_on_return;
+    return true;
+}
 
 void stepping_arrive(ucontext_t *context)
 {
-    (void)context;
+    if (return_from_vdso)
+        context->uc_mcontext.gregs[PC_REGISTER] = (greg_t)return_from_vdso;
+    return_from_vdso = 0;
 }
 
 bool stepping_advance(ucontext_t *context)
@@ -21,6 +54,8 @@ bool stepping_advance(ucontext_t *context)
     last_pc = arch_context_pc(context);
     last_sp = arch_context_register(context, ARCH_SP);
     context->uc_mcontext.gregs[REG_EFL] |= TRAP_FLAG;
+    if (lets_vdso_finish())
+        stepping_release(context);
     return false;
 }
 
