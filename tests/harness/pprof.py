@@ -116,6 +116,11 @@ class Profile:
         return path
 
 
+def marked(prefix: str) -> Callable[[Sample], bool]:
+    """Selects the samples that hold a marker, such as "[lost" or "[truncated"."""
+    return lambda sample: any(name.startswith(prefix) for name in sample.names)
+
+
 def _encode(profile: Profile) -> bytes:
     strings, functions, locations = {"": 0}, {}, {}
     mappings = {mapping: number for number, mapping in enumerate(profile.mappings, 1)}

@@ -126,10 +126,6 @@ def under(*functions):
     return holds_all
 
 
-def marked(prefix):
-    return lambda sample: any(name.startswith(prefix) for name in sample.names)
-
-
 def labelled(**labels):
     return lambda sample: all(sample.labels.get(key) == value for key, value in labels.items())
 

@@ -8,7 +8,8 @@ import pytest
 
 from bench.measuring import build
 from harness import pprof, require_program, run, symprof
-from profiled import OUTPUT, host, labelled, marked, profiled, refusing, script, seconds, share
+from harness.pprof import marked
+from profiled import OUTPUT, host, labelled, profiled, refusing, script, seconds, share
 from profiled import program, under
 from tolerance import INTERLEAVED, TICK, assert_time, assert_times
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import STATIC_LIBRARY, pprof, require_program, run, start, symprof
-from profiled import LIVE, NOBODY, OUTPUT, by_api, files, host, marked, paused, profiled, program
+from harness.pprof import marked
+from profiled import LIVE, NOBODY, OUTPUT, by_api, files, host, paused, profiled, program
 from profiled import environment, read, refusing, resume, script, seconds, under
 from tolerance import assert_time, assert_times, assert_total
 

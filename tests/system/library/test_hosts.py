@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import TESTS, compile_program, run
-from profiled import FLAGS, host, in_module, labelled, marked, profiled, seconds, share, under
+from harness.pprof import marked
+from profiled import FLAGS, host, in_module, labelled, profiled, seconds, share, under
 from profiled import MODES
 from tolerance import INTERLEAVED, TICK, assert_time, tolerance, unseen_by_chance
 
@@ -197,7 +198,7 @@ def test_callers_of_code_without_unwind_data_are_never_invented():
 
     assert_time(profile, is_generated, 0.5, INTERLEAVED)
     for sample in profile.samples:
-        if is_generated(sample) or sample.names[:1] == ["count_down"]:
+        if is_generated(sample) or sample.leaf == "count_down":
             callers = [at.lines[-1].function for at in sample.stack[1:]]
             assert callers[0].startswith("[truncated") or callers[:2] == ["drive_routine", "main"]
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness import LIBRARY, require_program, run
-from profiled import PROGRAMS, host, in_module, labelled, marked, profiled, script, seconds, share
+from harness.pprof import marked
+from profiled import PROGRAMS, host, in_module, labelled, profiled, script, seconds, share
 from profiled import MODES, under
 from tolerance import assert_times
 

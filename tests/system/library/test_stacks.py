@@ -8,7 +8,8 @@ import pytest
 
 from bench import real_programs, whole_stacks
 from harness import pprof, require_program, run, symprof
-from profiled import OUTPUT, host, in_module, marked, profiled, program, script, seconds, share
+from harness.pprof import marked
+from profiled import OUTPUT, host, in_module, profiled, program, script, seconds, share
 from profiled import under
 from tolerance import assert_time, assert_times
 
@@ -45,7 +46,7 @@ def test_each_walker_finds_the_call_chain(walker):
     command = script("thread deep=4:150 end deep=4:150 join", *WALKERS[walker])
     result = profiled(command, unwinder=walker)
     assert result.stderr == "" and pprof.read(OUTPUT).facts["unwinder"] == walker
-    in_alpha = [s.names for s in result.profile.samples if s.names[:1] == ["alpha"]]
+    in_alpha = [s.names for s in result.profile.samples if s.leaf == "alpha"]
     assert {tuple(names[1:6]) for names in in_alpha} == {("descend",) * 4 + ("deep",)}
     assert_times(result.profile, alpha=0.3, main=0.15)
     assert seconds(result.profile, in_module("libsampler")) == 0
@@ -89,7 +90,7 @@ def test_library_functions_have_their_true_callers_in_plain_optimized_cxx(walker
 @pytest.mark.parametrize("walker", WALKERS)
 def test_512_frames_are_kept_whole(walker):
     profile = profiled(script("deep=500:100", *WALKERS[walker]), unwinder=walker).profile
-    stacks = [sample.names for sample in profile.samples if sample.names[:1] == ["alpha"]]
+    stacks = [sample.names for sample in profile.samples if sample.leaf == "alpha"]
     assert {(names.count("descend"), "main" in names) for names in stacks} == {(500, True)}
 
 
@@ -97,7 +98,7 @@ def test_512_frames_are_kept_whole(walker):
 def test_a_deeper_stack_keeps_both_ends_and_marks_the_gap(walker, depth):
     profile = profiled(script(f"deep={depth}:200", *WALKERS[walker]), unwinder=walker).profile
     both_ends = under("alpha", *["descend"] * 500, "[frames omitted]", "descend", "deep", "main")
-    assert share(profile, both_ends, among=lambda sample: sample.names[:1] == ["alpha"]) == 1
+    assert share(profile, both_ends, among=lambda sample: sample.leaf == "alpha") == 1
 
 
 def test_code_in_a_second_mapping_of_the_program_has_its_name():

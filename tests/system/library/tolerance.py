@@ -4,7 +4,8 @@ import math
 import resource
 import time
 
-from profiled import marked, seconds, under
+from harness.pprof import marked
+from profiled import seconds, under
 
 CLOCK_MONOTONIC_COARSE = 6
 TICK = time.clock_getres(CLOCK_MONOTONIC_COARSE)

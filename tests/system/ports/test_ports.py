@@ -44,15 +44,11 @@ def check_plugins(profile, cpu_ns):
                 assert sample.stack[0].mapping.path.endswith(f"{name}.so")
 
 
-def truncated(profile):
-    return profile.total(lambda sample: any(n.startswith("[truncated") for n in sample.names))
-
-
 @every_port
 def test_plugins_on_threads_without_frame_pointers(port, tmp_path):
     profile, cpu_ns = profile_plugins(port, tmp_path, "-fomit-frame-pointer")
     check_plugins(profile, cpu_ns)
-    assert truncated(profile) <= 0.01 * profile.total()
+    assert profile.total(pprof.marked("[truncated")) <= 0.01 * profile.total()
 
 
 def test_i386_at_4000_hz_gives_one_connected_graph(tmp_path):
