@@ -251,6 +251,7 @@ static void include_plt_words(struct cfi_row *row)
 {
     const int32_t pushed = 2 * sizeof(uintptr_t);
 
+    row->is_mended = true;
     row->cfa_offset += pushed;
     for (int number = 0; number < ARCH_REGISTERS; number++) {
         if (row->how[number] == CFI_AT_OFFSET)
@@ -270,6 +271,7 @@ static void mirror_if_reversed(struct cfi_row *row)
         return;
 
     int32_t shortfall = 2 * (word - row->cfa_offset);
+    row->is_mended = true;
     row->cfa_offset += shortfall;
     for (int number = 0; number < ARCH_REGISTERS; number++) {
         if (row->how[number] == CFI_AT_OFFSET && row->value[number] >= 0)

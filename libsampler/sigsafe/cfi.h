@@ -23,6 +23,7 @@ struct cfi_row {
     int32_t value[ARCH_REGISTERS];
     uint8_t how[ARCH_REGISTERS];
     uint8_t cfa_register;
+    bool is_mended; /* the data had a known fault */
 };
 
 /* The addresses that a row holds for. */

@@ -89,7 +89,7 @@ __attribute__((noinline)) static enum walk_end walk_keeping_errno(struct walk *w
                                                                   const ucontext_t *context)
 {
     int saved_errno = errno;
-    enum walk_end end = walk_by_libunwind(walk, context);
+    enum walk_end end = walk_by_libunwind_or_cfi(walk, context);
 
     errno = saved_errno;
     return end;

@@ -41,6 +41,9 @@ enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context);
 enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *context);
 enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context);
 
+/* A walk of libunwind's that misses the root may hold false frames, so ours replaces it. */
+enum walk_end walk_by_libunwind_or_cfi(struct walk *walk, const ucontext_t *context);
+
 /* Walks the caller's own stack; the profiler's frames are left out as always. */
 enum walk_end walk_from_here(struct walk *walk);
 

@@ -1,6 +1,7 @@
 /* The walker that asks libunwind. That library takes locks, so this choice can hang a host. */
 #include "sigsafe/walk_libunwind.h"
 
+#include "sigsafe/cfi.h"
 #include "sigsafe/walk_steps.h"
 
 struct libunwind libunwind;
@@ -10,17 +11,25 @@ struct libunwind libunwind;
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
-/* libunwind's own answer is about this frame on some processors, and about the last on others. */
-static bool is_signal_trampoline(struct rule rule, const struct registers *registers)
+enum frame_kind { FRAME_PLAIN, FRAME_SIGNAL, FRAME_MISLEADING };
+
+/* Where unwind data is missing or faulty, libunwind finds junk and reads from it unchecked. And its
+ * own test for a signal is about this frame on some processors, and about the last on others. */
+static enum frame_kind kind_of_frame(struct rule rule, const struct registers *registers)
 {
+    if (rule.kind == RULE_NONE)
+        return is_sigreturn(rule, registers->pc) ? FRAME_SIGNAL : FRAME_MISLEADING;
+
+    const struct eh_tables *tables = &module_with_id(rule.module)->image.tables;
+    uintptr_t address = registers->pc - registers->follows_call;
+    struct cfi_range range;
+    struct cfi_row row;
     struct fde fde;
 
-    if (rule.kind == RULE_NONE)
-        return is_sigreturn(rule, registers->pc);
-    return rule.kind == RULE_COMPLEX &&
-           eh_find_fde(&module_with_id(rule.module)->image.tables,
-                       registers->pc - registers->follows_call, &fde) &&
-           fde.is_signal_frame;
+    if (!eh_find_fde(tables, address, &fde) || !cfi_find_row(tables, &fde, address, &row, &range) ||
+        row.is_mended)
+        return FRAME_MISLEADING;
+    return fde.is_signal_frame ? FRAME_SIGNAL : FRAME_PLAIN;
 }
 
 enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
@@ -44,12 +53,14 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
         if (rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE)
             return WALK_ROOT;
 
-        bool leaves_handler = is_signal_trampoline(rule, registers);
-        if (libunwind.step(&cursor) <= 0 ||
+        enum frame_kind kind = kind_of_frame(rule, registers);
+        if (kind == FRAME_MISLEADING || libunwind.step(&cursor) <= 0 ||
             libunwind.get_reg(&cursor, UNW_REG_IP, &registers->pc) < 0)
             return walk_conclude(walk, WALK_NO_UNWIND_DATA);
-        registers->pc = arch_code_address(registers->pc);
-        registers->follows_call = !leaves_handler;
+        /* Older versions leave a return address signed, and would read from that too. */
+        if (registers->pc != arch_code_address(registers->pc))
+            return walk_conclude(walk, WALK_NO_UNWIND_DATA);
+        registers->follows_call = kind != FRAME_SIGNAL;
     }
 }
 
@@ -61,3 +72,8 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
 }
 
 #endif
+
+enum walk_end walk_by_libunwind_or_cfi(struct walk *walk, const ucontext_t *context)
+{
+    return walk_by_libunwind(walk, context) == WALK_ROOT ? WALK_ROOT : walk_by_cfi(walk, context);
+}

@@ -189,8 +189,9 @@ def test_it_can_when_another_signal_is_chosen_for_sampling():
     assert profiled([host("sigprof_blocked"), 1], timer_signal=number).stdout == "ok\n"
 
 
-def test_callers_of_code_without_unwind_data_are_never_invented():
-    profile = profiled(command_for("jit_code"), frequency=1000).profile
+@pytest.mark.parametrize("walker", ["cfi", "libunwind"])
+def test_callers_of_code_without_unwind_data_are_never_invented(walker):
+    profile = profiled(command_for("jit_code"), frequency=1000, unwinder=walker).profile
 
     def is_generated(sample):
         leaf = sample.stack[0]

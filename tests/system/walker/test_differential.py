@@ -145,9 +145,16 @@ def test_dlopen_and_start_up_code_without_unwind_data(build):
 @pytest.mark.parametrize("place", ["main", "thread", "handler", "altstack"])
 @builds(*PLAIN)
 def test_libunwind_confirms_the_frames_under_the_workload(build, place):
-    counts = build.run("stepped", "plugin", place, LD_BIND_NOW=1)
+    counts = build.run("stepped", "plugin", place, LD_BIND_NOW=1, ASK_LIBUNWIND=1)
     check_cfi(counts, build, 500)
     assert counts["libunwind right"] >= 0.9 * counts["points"]
+
+
+@pytest.mark.parametrize("workload", ["frames", "plugin"])
+@builds(*PLAIN, *FRAMED, SIGNED)
+def test_choosing_libunwind_neither_crashes_nor_invents_callers(build, workload):
+    counts = build.run("stepped", workload, ASK_LIBUNWIND=1)
+    assert counts["libunwind or cfi right"] == counts["points"] > 500
 
 
 @builds(*FRAMED)

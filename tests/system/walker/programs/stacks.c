@@ -23,8 +23,7 @@ static struct stack_extent extent;
 
 static bool load_libunwind(void)
 {
-    /* libunwind 1.6 crashes on signed return addresses. */
-#if defined(HAVE_LIBUNWIND_H) && !defined(__ARM_FEATURE_PAC_DEFAULT)
+#ifdef HAVE_LIBUNWIND_H
     void *library = dlopen("libunwind.so.8", RTLD_NOW);
 
     assert(library);

@@ -121,8 +121,10 @@ static void check_all(const ucontext_t *context)
     check_cfi(context);
     SYS(SYS_tkill, sys_gettid(), SIGPROF);
     CHECK_OTHER("fp", walk_by_frame_pointers, context);
-    if (asks_libunwind && has_unwind_data())
+    if (asks_libunwind) {
         CHECK_OTHER("libunwind", walk_by_libunwind, context);
+        CHECK_OTHER("libunwind or cfi", walk_by_libunwind_or_cfi, context);
+    }
     if (stepping_at_system_call(context))
         CHECK_OTHER("blocked", walk_as_blocked, context);
 }
@@ -156,8 +158,8 @@ static void step_through_work(void)
 void step_through(workload *chosen, const char *place, bool can_ask_libunwind)
 {
     has_libunwind = can_ask_libunwind;
-    /* Inside the loader, libunwind can deadlock, and on AArch64 crash. */
-    asks_libunwind = has_libunwind && getenv("LD_BIND_NOW");
+    /* Not always, since inside dlopen it can deadlock. */
+    asks_libunwind = has_libunwind && getenv("ASK_LIBUNWIND");
     is_in_handler = strcmp(place, "handler") == 0 || strcmp(place, "altstack") == 0;
     work = chosen;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);

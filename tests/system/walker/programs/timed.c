@@ -84,6 +84,9 @@ static void interrupt_work(void)
 
 void interrupt_by_timer(workload *chosen, const char *place, bool can_ask_libunwind)
 {
+#ifdef __ARM_FEATURE_PAC_DEFAULT
+    can_ask_libunwind = false; /* version 1.6 cannot follow signed return addresses */
+#endif
     has_libunwind = can_ask_libunwind;
     work = chosen;
     sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = on_timer, .sa_flags = SA_SIGINFO}, NULL);
