@@ -17,7 +17,8 @@ static long cpu_ms(void)
 /* A leaf: on AArch64 its return address never leaves the link register. */
 __attribute__((noinline)) static unsigned NAMED(NAME, _inner)(unsigned state)
 {
-    for (int i = 0; i < 1000000; i++)
+    /* Long enough that the caller's clock readings, slow under QEMU, hardly count. */
+    for (int i = 0; i < 4000000; i++)
         state = state * state + 12345;
     return state;
 }
