@@ -29,7 +29,7 @@ struct program_layout {
     const struct link_map *first_object;
     uintptr_t loader_bias;
     uintptr_t page_size;
-    uintptr_t in_c_library; /* any address of its code */
+    uintptr_t in_c_library; /* an address in its dl_iterate_phdr */
     uintptr_t own_start;    /* the profiler's code, whose frames are left out */
     uintptr_t own_end;
     uintptr_t coroutine_return;

@@ -41,7 +41,7 @@ enum walk_end walk_by_cfi(struct walk *walk, const ucontext_t *context);
 enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *context);
 enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context);
 
-/* A walk of libunwind's that misses the root may hold false frames, so ours replaces it. */
+/* Walks by cfi where libunwind could deadlock, or misses the root and may have false frames. */
 enum walk_end walk_by_libunwind_or_cfi(struct walk *walk, const ucontext_t *context);
 
 /* Walks the caller's own stack; the profiler's frames are left out as always. */

@@ -73,7 +73,32 @@ enum walk_end walk_by_libunwind(struct walk *walk, const ucontext_t *context)
 
 #endif
 
+/* Whether the stack is in the loader or in dl_iterate_phdr, which take the lock that libunwind
+ * needs. */
+static bool may_hold_loader_lock(const struct trace *trace)
+{
+    uintptr_t in_iterate = program_layout.in_c_library;
+
+    for (size_t i = 0; i < trace->depth && i < TRACE_LEAF_FRAMES; i++) {
+        const struct module *module = module_with_id(live_frame_module(trace->frames[i]));
+        struct fde iterate;
+
+        if (!module->is_runtime)
+            continue;
+        if (!module_holds(module, in_iterate) ||
+            (eh_find_fde(&module->image.tables, in_iterate, &iterate) &&
+             (trace->frames[i] & LIVE_ADDRESS_MASK) - iterate.start < iterate.size))
+            return true;
+    }
+    return false;
+}
+
 enum walk_end walk_by_libunwind_or_cfi(struct walk *walk, const ucontext_t *context)
 {
+    enum walk_end end = walk_by_cfi(walk, context);
+
+    if (may_hold_loader_lock(&walk->trace))
+        return end;
+    walk->hold = HOLD_NONE; /* the first walk has released it */
     return walk_by_libunwind(walk, context) == WALK_ROOT ? WALK_ROOT : walk_by_cfi(walk, context);
 }

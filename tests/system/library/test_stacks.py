@@ -62,8 +62,9 @@ def test_without_frame_pointers_that_walker_marks_its_stacks():
     assert_time(profile, marked("[truncated"), 0.1)
 
 
-def test_choosing_libunwind_leaves_exceptions_to_the_host():
-    assert profiled([host("cxx_exceptions")], unwinder="libunwind").stdout == "ok\n"
+@pytest.mark.parametrize("name", ["cxx_exceptions", "loader_lock"])
+def test_choosing_libunwind_leaves_exceptions_and_the_loader_to_the_host(name):
+    assert profiled([host(name)], unwinder="libunwind", frequency=1000).stdout == "ok\n"
 
 
 def test_libunwind_is_not_loaded_unless_chosen():

@@ -153,8 +153,15 @@ def test_libunwind_confirms_the_frames_under_the_workload(build, place):
 @pytest.mark.parametrize("workload", ["frames", "plugin"])
 @builds(*PLAIN, *FRAMED, SIGNED)
 def test_choosing_libunwind_neither_crashes_nor_invents_callers(build, workload):
-    counts = build.run("stepped", workload, ASK_LIBUNWIND=1)
+    counts = build.run("stepped", workload, CHOOSE_LIBUNWIND=1)
     assert counts["libunwind or cfi right"] == counts["points"] > 500
+
+
+@builds(*PLAIN)
+def test_choosing_libunwind_does_not_deadlock_in_the_loader(build):
+    counts = build.run("stepped", "loading", CHOOSE_LIBUNWIND=1)
+    assert counts["libunwind or cfi wrong"] <= counts["data wrong"]
+    assert counts["libunwind or cfi right"] == counts["cfi right"] > 5000
 
 
 @builds(*FRAMED)

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static workload *work;
-static bool has_libunwind, asks_libunwind, is_in_handler, is_stepping;
+static bool has_libunwind, asks_libunwind, chooses_libunwind, is_in_handler, is_stepping;
 static volatile bool is_done;
 static struct stack known, found;
 
@@ -121,10 +121,10 @@ static void check_all(const ucontext_t *context)
     check_cfi(context);
     SYS(SYS_tkill, sys_gettid(), SIGPROF);
     CHECK_OTHER("fp", walk_by_frame_pointers, context);
-    if (asks_libunwind) {
+    if (asks_libunwind)
         CHECK_OTHER("libunwind", walk_by_libunwind, context);
+    if (chooses_libunwind)
         CHECK_OTHER("libunwind or cfi", walk_by_libunwind_or_cfi, context);
-    }
     if (stepping_at_system_call(context))
         CHECK_OTHER("blocked", walk_as_blocked, context);
 }
@@ -160,6 +160,7 @@ void step_through(workload *chosen, const char *place, bool can_ask_libunwind)
     has_libunwind = can_ask_libunwind;
     /* Not always, since inside dlopen it can deadlock. */
     asks_libunwind = has_libunwind && getenv("ASK_LIBUNWIND");
+    chooses_libunwind = getenv("CHOOSE_LIBUNWIND");
     is_in_handler = strcmp(place, "handler") == 0 || strcmp(place, "altstack") == 0;
     work = chosen;
     sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
