@@ -31,4 +31,6 @@ include tools/packaging/local.mk
 # Whole folders are distributed, without what running the tests left in them.
 dist-hook:
 	find '$(distdir)' -type d -exec chmod u+w {} \;
-	find '$(distdir)' -name __pycache__ -prune -exec rm -rf {} +
+	find '$(distdir)' \( -name __pycache__ -o -name .deps -o -name .libs -o -name .dirstamp \
+		-o -name '*.o' \) -prune -exec rm -rf {} +
+	cd '$(distdir)' && rm -f $(check_PROGRAMS)

@@ -34,10 +34,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Optional[pytest.File]:
-    from harness import TESTS
     from harness.cmocka import CmockaProgram
 
-    if file_path.match("test_*.c") and TESTS / "unit" in file_path.parents:
+    if file_path.match("test_*.c"):
         return CmockaProgram.from_parent(parent, path=file_path)
     return None
 

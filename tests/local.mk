@@ -15,14 +15,9 @@ EXTRA_DIST += \
 	tests/fuzz \
 	tests/harness \
 	tests/hosts \
+	tests/project \
 	tests/run.sh \
-	tests/system/library \
-	tests/system/ports \
-	tests/system/project \
-	tests/system/sigsafe \
-	tests/system/symprof \
-	tests/system/test_stored_formats.py \
-	tests/system/walker
+	tests/system/symprof
 
 include tests/bench/local.mk
-include tests/unit/library/local.mk
+include tests/libsampler/local.mk

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Callable, Iterable, Mapping, Optional, Sequence, TypeVar
 
-from harness import compile_program, run
+from harness import SHARED_PROGRAMS, TESTS, compile_program, run
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -18,8 +18,10 @@ class Usage:
 
 
 def build(name: str, *flags: str) -> Path:
-    """Compiles one of tests/bench/programs."""
-    return compile_program(f"tests/bench/programs/{name}.c", flags=["-O2", "-D_GNU_SOURCE", *flags])
+    """Compiles one of the benchmarks' own programs, or one that they share with the tests."""
+    folders = (TESTS / "bench/programs", SHARED_PROGRAMS)
+    (source,) = (path for folder in folders for path in folder.glob(f"{name}.c"))
+    return compile_program(source, flags=["-O2", "-D_GNU_SOURCE", *flags])
 
 
 def interleave(

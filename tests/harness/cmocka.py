@@ -1,4 +1,4 @@
-"""Makes each cmocka case in tests/unit/**/test_NAME.c a pytest test."""
+"""Makes each cmocka case in a test_NAME.c a pytest test."""
 
 import functools
 import re

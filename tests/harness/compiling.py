@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any, Iterable, Optional
 
 from .commands import require_program, run
-from .paths import BUILD, INCLUDE, LIBRARY, ROOT
+from .paths import BUILD, INCLUDE, LIBRARY, ROOT, TESTS
 
 CACHE = BUILD / "test-programs"
 CXX_SUFFIXES = (".cc", ".cpp")
 
 
 def _digest(words: Iterable[str]) -> str:
-    """Covers the words, the files that they name, and the headers beside those files."""
+    """Covers the words, the files that they name, the headers beside those, and the harness's."""
     digest = hashlib.sha256()
+    for header in sorted(TESTS.glob("harness/*.h")):
+        digest.update(header.read_bytes())
     for word in words:
         digest.update(os.fsencode(word) + b"\0")
         if os.path.isabs(word) and os.path.isfile(word):
@@ -38,7 +40,8 @@ def compile_program(
     """
     paths = [ROOT / source for source in sources]
     compiler = compiler or ("g++" if any(p.suffix in CXX_SUFFIXES for p in paths) else "gcc")
-    command = [require_program(compiler), *flags, f"-I{INCLUDE}", *paths, *libs, "-pthread"]
+    command = [require_program(compiler), *flags, f"-I{INCLUDE}", f"-I{TESTS}"]
+    command += [*paths, *libs, "-pthread"]
     if link_sampler:
         command += [LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}"]
     words = [str(word) for word in command]

@@ -7,6 +7,7 @@ import pytest
 
 TESTS = Path(__file__).resolve().parent.parent
 ROOT = TESTS.parent
+SHARED_PROGRAMS = TESTS / "harness/programs"
 BUILD = Path(os.environ.get("SAMPLER_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libsampler/.libs/libsampler.so"
 STATIC_LIBRARY = BUILD / "libsampler/libsampler.a"

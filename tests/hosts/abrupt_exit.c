@@ -1,6 +1,6 @@
 /* Works until it sends itself SIGTERM, then leaves from the handler by _exit, so no exit handlers
  * run. Build: cc -O2 abrupt_exit.c Right profile: readable, with about 1 s in serve_requests. */
-#include "host.h"
+#include "harness/host.h"
 
 static void on_terminate(int number)
 {

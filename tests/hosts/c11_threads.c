@@ -1,7 +1,7 @@
 /* Makes its threads with thrd_create, which does not pass through pthread_create's symbol.
  * Build: cc -O2 -pthread c11_threads.c
  * Right profile: return_result 60%, exit_with_result 40%. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <threads.h>
 

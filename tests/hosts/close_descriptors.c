@@ -1,7 +1,7 @@
 /* Closes every descriptor above the standard three, and then reuses their numbers for one file,
  * which must stay open and empty.  Build: cc -O2 close_descriptors.c
  * Right profile: half each in before_closing and after_closing. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/stat.h>
 

@@ -1,7 +1,7 @@
 /* Switches between coroutines on 4 KiB stacks of their own, which it keeps unmapping and replacing.
  * Build: cc -O2 coroutines.c -Wl,-z,now   (glibc)
  * Right profile: produce_item 2/3, called by producer; consume_item 1/3, called by consumer. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <ucontext.h>
 

@@ -1,7 +1,7 @@
 /* Two threads throw C++ exceptions through frames with destructors, and every one must be caught.
  * Build: c++ -O2 -pthread cxx_exceptions.cc
  * Right profile: half each under parse_numbers and check_ranges, mostly in the unwinder. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <stdexcept>
 

@@ -2,7 +2,7 @@
  * the daemon's directory must stay empty.  Build: cc -O2 daemonize.c
  * Right profile: launcher_work 0.3 s, counted once; daemon_work 0.7 s in the daemon's own profile.
  */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/prctl.h>
 

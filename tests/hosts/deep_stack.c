@@ -1,7 +1,7 @@
 /* Works 1000 frames deep, in a callback from the C library, and in the vDSO, all without frame
  * pointers. Build: cc -O2 -fomit-frame-pointer deep_stack.c Right profile: under main,
  * parse_document 50% (in visit_leaf), sort_records 25%, read_clock 25%. */
-#include "host.h"
+#include "harness/host.h"
 
 enum { DEPTH = 1000, RECORDS = 4096 };
 

@@ -1,7 +1,7 @@
 /* Restarts a background thread from a fork handler, which is registered before any library's
  * constructor has run.  Build: cc -O2 -pthread early_fork_handler.c
  * Right profile, over three children: foreground_work 0.15 s, background_work 0.15 s. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <stdatomic.h>
 

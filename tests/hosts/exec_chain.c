@@ -1,7 +1,7 @@
 /* Works, replaces itself with exec, works again, and then execs once more with an empty
  * environment. Build: cc -O2 exec_chain.c Right profile: first_stage 0.4 s and second_stage 0.3 s
  * both survive; third_stage may be absent. */
-#include "host.h"
+#include "harness/host.h"
 
 static NOINLINE void first_stage(void)
 {

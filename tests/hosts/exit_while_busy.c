@@ -1,7 +1,7 @@
 /* Calls exit from a worker while other threads still spin and start threads, and works on in an
  * exit handler.  Build: cc -O2 -pthread exit_while_busy.c
  * Right profile: finish_job 0.2 s, save_state 0.1 s; the rest in spin_forever and main. */
-#include "host.h"
+#include "harness/host.h"
 
 static NOINLINE void save_state(void)
 {

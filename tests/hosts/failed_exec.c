@@ -1,7 +1,7 @@
 /* Tries to exec missing programs, itself and from vfork children that reset its signals first, and
  * works on after each failure.  Build: cc -O2 failed_exec.c
  * Right profile: a third each in before_attempts, after_failed_exec and after_vfork, as one run. */
-#include "host.h"
+#include "harness/host.h"
 
 enum { SHARE_MS = 150 };
 

@@ -1,7 +1,7 @@
 /* Forks from a signal handler that interrupts calls to sigaction, and by _Fork and the raw system
  * call, which run no fork handlers.  Build: cc -O2 fork_in_handler.c   (glibc 2.34 or later)
  * Right profile: parent_work 0.2 s, counted once; the children's work may be absent. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/syscall.h>
 

@@ -2,7 +2,7 @@
  * and forks a grandchild, which leaves by _exit.  Build: cc -O2 -pthread fork_tree.c
  * Right profile, over five processes: root_work, child_work, child_thread_work and grandchild_work
  * 0.2 s each, all counted once. */
-#include "host.h"
+#include "harness/host.h"
 
 static NOINLINE void root_work(void)
 {

@@ -1,7 +1,7 @@
 /* Ends endless searches by siglongjmp from a handler that blocks every signal: first on SIGALRM,
  * thousands of times a second, and then on its own SIGPROF.  Build: cc -O2 handler_longjmp.c
  * Right profile: a third each under search_by_alarm, search_by_cpu_limit and print_results. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <setjmp.h>
 #include <sys/time.h>

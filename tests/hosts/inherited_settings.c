@@ -2,7 +2,7 @@
  * blocked or ignored. Each must inherit just that, and no timer, pending signal or descriptor.
  * Build: cc -O2 inherited_settings.c   (start it with only the standard descriptors)
  * Right profile: between_children 0.3 s; check_inheritance in the children, counted once. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <fcntl.h>
 #include <spawn.h>

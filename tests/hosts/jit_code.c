@@ -2,7 +2,7 @@
  * anonymous memory; errno must survive each call.  Build: cc -O2 jit_code.c   (x86-64)
  * Right profile: half in count_down, half at anonymous addresses; callers may be missing, never
  * invented. */
-#include "host.h"
+#include "harness/host.h"
 
 typedef uintptr_t routine(long steps, uintptr_t value);
 

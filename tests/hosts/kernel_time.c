@@ -1,7 +1,7 @@
 /* Spends its CPU time in user code, in a system call and in page faults; no read may come back
  * short. Build: cc -O2 kernel_time.c Right profile: a third each under compute, read_zeros and
  * touch_pages, the last two in the kernel. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <fcntl.h>
 

@@ -1,7 +1,7 @@
 /* Works in a timer's SIGEV_THREAD callback: on a thread that the C library makes for itself, with
  * every signal blocked.  Build: cc -O2 -pthread libc_threads.c
  * Right profile: 0.5 s in all; set_up 0.2 s; the rest in on_timer, or else marked as lost. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <semaphore.h>
 

@@ -1,7 +1,7 @@
 /* Three threads keep the dynamic loader busy: listing modules, reloading a library, taking
  * backtraces. Build: cc -O2 -pthread loader_lock.c -ldl Right profile: a third each under
  * list_modules, reload_library and take_backtraces. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>

@@ -2,7 +2,7 @@
  * briefly, while a second thread works.
  * Build: cc -O2 -pthread lowest_descriptor.c   (start it with only the standard descriptors)
  * Right profile: half each under reopen_input and compute. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <fcntl.h>
 

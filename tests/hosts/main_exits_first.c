@@ -1,7 +1,7 @@
 /* The main thread leaves by pthread_exit, so the process must end when its last worker returns.
  * That one works on in a thread-specific destructor.  Build: cc -O2 -pthread main_exits_first.c
  * Right profile: start_up 20%, outlive_main 60%, release_cache 20%. */
-#include "host.h"
+#include "harness/host.h"
 
 static pthread_t main_thread;
 static pthread_key_t cache;

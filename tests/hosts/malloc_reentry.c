@@ -1,7 +1,7 @@
 /* Supplies its own malloc, which must never be re-entered, and churns it from a series of new
  * threads. Build: cc -O2 -pthread malloc_reentry.c   (glibc) Right profile: nearly everything under
  * churn_heap, mostly inside the allocator. */
-#include "host.h"
+#include "harness/host.h"
 
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);

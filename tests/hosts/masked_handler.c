@@ -2,7 +2,7 @@
  * It asks for SA_ONSTACK but has no alternate stack, so it runs on the thread's own.
  * Build: cc -O2 masked_handler.c
  * Right profile: under main, reload_settings 50% (inside on_hangup) and serve_requests 50%. */
-#include "host.h"
+#include "harness/host.h"
 
 enum { ROUNDS = 5, SLICE_MS = 50 };
 

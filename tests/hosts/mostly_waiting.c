@@ -2,7 +2,7 @@
  * Build: cc -O2 -pthread mostly_waiting.c   (also try -O0, where frames are found through rbp)
  * Right wall-clock profile: await_reply 0.6 s, back_off 0.3 s, handle_reply 0.3 s or more;
  * idle_worker 1.2 s or more. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <poll.h>
 

@@ -1,7 +1,7 @@
 /* Enters a sandbox of its own, which kills it for a debugging or tracing system call, and then
  * works in two threads.  Build: cc -O2 -pthread own_sandbox.c
  * Right profile: half each in parse_input and decode_images. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>

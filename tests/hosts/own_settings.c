@@ -1,7 +1,7 @@
 /* Reads back its signal actions, masks, alternate stack and timers, which must be just what it set.
  * Build: cc -O2 -pthread own_settings.c
  * Right profile: everything in settle, 0.4 s. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/time.h>
 

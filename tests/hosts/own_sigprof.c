@@ -1,7 +1,7 @@
 /* Limits each of three scripts to 250 ms of CPU with its own ITIMER_PROF and SIGPROF handler.
  * Build: cc -O2 own_sigprof.c
  * Right profile: compile_scripts 25%, run_script 75%. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/time.h>
 

@@ -1,7 +1,7 @@
 /* Runs one plugin, unloads it, and runs a second, which usually lands at the same address.
  * Build: cc -O2 plugin_swap.c -ldl; beside it, for X in alpha, beta: cc -O2 -shared -fPIC
  * -DPLUGIN=X_work -o plugin_X.so plugin_swap.c Right profile: alpha_work 60%, beta_work 40%. */
-#include "host.h"
+#include "harness/host.h"
 
 #ifdef PLUGIN
 

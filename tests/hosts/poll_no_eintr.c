@@ -1,7 +1,7 @@
 /* Has no signal handlers, so none of its waits may be interrupted: first between bursts of its own
  * work, then while a thread that blocks all signals works.  Build: cc -O2 -pthread poll_no_eintr.c
  * Right profile: background_work 60%, foreground_work most of the rest, little in wait_briefly. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <poll.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Sets every signal to its default, then ignores it, then gives it a handler that must never run,
  * by a different call each time.  Build: cc -O2 reset_signals.c   (glibc)
  * Right profile: a quarter each in after_default, after_ignore, after_handler and after_hold. */
-#include "host.h"
+#include "harness/host.h"
 
 /* The System V calls are old, but programs still use them. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

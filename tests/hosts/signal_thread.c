@@ -1,7 +1,7 @@
 /* Blocks every signal in every thread and collects them with sigwaitinfo; only its own SIGUSR1 may
  * arrive. Build: cc -O2 -pthread signal_thread.c Right profile: load_settings 20%, serve_requests
  * 80%, nothing in the waiting thread. */
-#include "host.h"
+#include "harness/host.h"
 
 static NOINLINE void load_settings(void)
 {

@@ -1,7 +1,7 @@
 /* An event loop that blocks every signal and reads them all from a signalfd; only the SIGUSR1 that
  * it sends itself may come.  Build: cc -O2 signalfd_loop.c
  * Right profile: everything in handle_event, 0.4 s. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/signalfd.h>
 

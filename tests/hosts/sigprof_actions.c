@@ -1,7 +1,7 @@
 /* Gives SIGPROF each kind of action in turn: ignored, fatal by default, one-shot, interrupting a
  * read or restarting it, and sent by a timer of its own.  Build: cc -O2 sigprof_actions.c
  * Right profile: everything in work, 0.4 s; a quarter of it in a child that SIGPROF kills. */
-#include "host.h"
+#include "harness/host.h"
 
 enum { TOKEN = 42 };
 

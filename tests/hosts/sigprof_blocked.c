@@ -3,7 +3,7 @@
  * signalfd.
  * Build: cc -O2 -pthread sigprof_blocked.c
  * Right profile: half each in work_while_pending and work_while_clear. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <poll.h>
 #include <sys/signalfd.h>

@@ -2,7 +2,7 @@
  * fires at every tick: first with no alternate stack, and then with one.
  * Build: cc -O2 sigprof_nesting.c
  * Right profile: everything in work, 0.5 s. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/time.h>
 

@@ -1,7 +1,7 @@
 /* Sends SIGPROF to a busy thread, one at a time, as the samplers of language runtimes do. None may
  * be lost by merging with someone else's.  Build: cc -O2 -pthread sigprof_pings.c
  * Right profile: answer_pings 0.4 s; the rest in main. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>

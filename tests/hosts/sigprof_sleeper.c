@@ -2,7 +2,7 @@
  * signals belong to the working thread, so neither may be woken.
  * Build: cc -O2 -pthread sigprof_sleeper.c
  * Right profile: everything in work, 0.4 s. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <poll.h>
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
  * 4 KiB (or argv[1] bytes in all).  Build: cc -O2 small_altstack.c -Wl,-z,now   (glibc 2.34 or
  * later) Right profile: about half each in mutate_page and record_dirty_page, less the cost of the
  * faults. */
-#include "host.h"
+#include "harness/host.h"
 
 static char *tracked_page;
 static size_t page_size;

@@ -1,7 +1,7 @@
 /* Has no signal handlers; a thread works with only 2 KiB (or argv[1] bytes) of its small stack to
  * spare. Build: cc -O2 -pthread small_stack.c -Wl,-z,now Right profile: everything in
  * work_near_limit, called by fill_stack. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <limits.h>
 

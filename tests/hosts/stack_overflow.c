@@ -1,7 +1,7 @@
 /* Overflows a stack of its own making again and again, recovers on an alternate stack, and then
  * disables and unmaps that stack.  Build: cc -O2 -pthread stack_overflow.c
  * Right profile: half each in recurse and after_recovery. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <setjmp.h>
 

@@ -1,7 +1,7 @@
 /* Spins with rbp at what looks like a frame record, whose return address is in a library that
  * another thread keeps unloading.  Build: cc -O2 -pthread stale_code_pointer.c -ldl   (x86-64)
  * Right profile: reload_library 0.4 s; the rest in spin_until. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <dlfcn.h>
 

@@ -2,7 +2,7 @@
  * point long after the request; none may end early or skip its clean-up.
  * Build: cc -O2 -pthread thread_cancel.c
  * Right profile: finish_batch 0.3 s; the rest in spin_until_cancelled. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <semaphore.h>
 

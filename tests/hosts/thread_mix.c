@@ -1,7 +1,7 @@
 /* Splits one second of CPU unevenly over three long-lived threads and 800 that live half a
  * millisecond each. Build: cc -O2 -pthread thread_mix.c Right profile: about 1 s; main_share 10%,
  * light_share 20%, heavy_share 30%, brief_task 40%. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
 /* Has no signal handlers, so its large writes and reads on a pipe and on a socket with time-outs
  * must all be whole.  Build: cc -O2 -pthread whole_transfers.c
  * Right profile: send_blocks 0.4 s, mostly in the kernel; the rest under receive_blocks. */
-#include "host.h"
+#include "harness/host.h"
 
 #include <sys/socket.h>
 

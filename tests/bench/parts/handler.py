@@ -4,9 +4,10 @@ import os
 import statistics
 from pathlib import Path
 
+from harness.real_programs import NAMES, command_for
+
 from ..measuring import build, interleave, table, times
 from ..profilers import GPERFTOOLS, GPERFTOOLS_MODES, SAMPLER, Profiler
-from ..real_programs import NAMES, command_for
 
 FREQUENCY = 250
 DURATIONS = Path("handler-times.txt")

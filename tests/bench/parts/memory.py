@@ -1,8 +1,9 @@
 """Resident memory added to real programs, and for each thread."""
 
+from harness.real_programs import NAMES, command_for
+
 from ..measuring import build, medians, stopwatch, table
 from ..profilers import GPERFTOOLS, NO_PROFILER, SAMPLER, Profiler
-from ..real_programs import NAMES, command_for
 
 THREADS = 200
 CONTENDERS = ((SAMPLER, 250), (SAMPLER, 4000), (GPERFTOOLS, 250))

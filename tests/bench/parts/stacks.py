@@ -3,11 +3,11 @@
 import statistics
 
 from harness import pprof
+from harness.real_programs import NAMES, command_for
+from harness.whole_stacks import read_legacy, read_perf, stacks_of, whole_share
 
 from ..measuring import interleave, table, times
 from ..profilers import GPERFTOOLS_MODES, OUTPUT, PERF, SAMPLER, Profiler
-from ..real_programs import NAMES, command_for
-from ..whole_stacks import read_legacy, read_perf, stacks_of, whole_share
 
 FREQUENCY = 1000
 PROFILERS = (SAMPLER, *GPERFTOOLS_MODES, PERF)

@@ -1,7 +1,7 @@
 /* Usage: stopwatch REPEAT [NAME=VALUE...] -- COMMAND...
  * Prints the elapsed nanoseconds and peak resident KiB of each run. A child inherits its parent's
  * peak, so the parent has to be as small as this one. */
-#include "../../hosts/host.h"
+#include "harness/host.h"
 
 #include <fcntl.h>
 #include <spawn.h>

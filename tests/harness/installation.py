@@ -1,0 +1,66 @@
+"""An installed copy of the product, used the way its users do."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import ROOT, TESTS, pprof, run
+
+EXAMPLES = ROOT / "examples"
+JOBS = f"-j{os.cpu_count()}"
+
+
+@dataclass
+class Installation:
+    prefix: Path
+    libdir: Path
+
+    @classmethod
+    def from_sources(cls, sources: Path, prefix: Path) -> "Installation":
+        run("./configure", f"--prefix={prefix}", cwd=sources, timeout=600)
+        run("make", JOBS, "install", cwd=sources, timeout=1800)
+        return cls(prefix, prefix / "lib")
+
+    @property
+    def library(self) -> Path:
+        return self.libdir / "libsampler.so"
+
+    def flags(self, *options: str) -> list[str]:
+        settings = {"PKG_CONFIG_PATH": self.libdir / "pkgconfig"}
+        return shlex.split(run("pkg-config", *options, "libsampler", env=settings).stdout)
+
+    def symprof(self, *arguments: Any, **options: Any) -> Any:
+        return run(self.prefix / "bin/symprof", *arguments, **options).stdout
+
+    def read(self, profile: Path, *options: str) -> pprof.Profile:
+        return pprof.read(self.symprof("--proto", *options, profile, binary=True))
+
+    def profile(self, program: Path, **settings: Any) -> pprof.Profile:
+        """Runs a program under CPUPROFILE, which must add nothing to its stderr."""
+        output = program.parent / "out.prof"
+        assert run(program, env={"CPUPROFILE": output, **settings}).stderr == ""
+        return self.read(output)
+
+    def check_main_job(self, folder: Path, source: Path) -> None:
+        """From an unmodified program to a picture, by LD_PRELOAD and by `symprof record`."""
+        program = build(folder, source)
+        assert_spin_profile(self.profile(program, LD_PRELOAD=self.library))
+        graph = self.symprof("--dot", program, "out.prof", cwd=folder)
+        picture = run("dot", "-Tsvg", input=graph).stdout
+        assert ">spin<" in picture and ">main<" in picture
+        self.symprof("record", "-o", "recorded.prof", "--", program, cwd=folder)
+        assert_spin_profile(self.read(folder / "recorded.prof"))
+
+
+def build(folder: Path, source: Path, *flags: Any, compiler: str = "gcc") -> Path:
+    run(compiler, "-O2", "-g", f"-I{TESTS}", source, *flags, "-o", folder / source.stem)
+    return folder / source.stem
+
+
+def assert_spin_profile(profile: pprof.Profile, spins: int = 1, caller: str = "main") -> None:
+    """Each call of spin() in spin.h burns 0.3 s; up to two ticks of it can be missed."""
+    assert 0.27 * spins <= profile.total() / 1e9 <= 0.36 * spins
+    called = profile.total(lambda sample: {"spin", caller} <= set(sample.names))
+    assert called >= 0.25e9 * spins

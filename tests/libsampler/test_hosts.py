@@ -1,0 +1,209 @@
+"""Every program in tests/hosts is unharmed, and gets the profile that its header describes."""
+
+import platform
+import shutil
+import signal
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from harness import TESTS, compile_program, run
+from harness.pprof import marked
+from harness.profiled import FLAGS, MODES, host, in_module, labelled, profiled, seconds, share
+from harness.profiled import under
+from harness.tolerance import INTERLEAVED, TICK, assert_time, tolerance, unseen_by_chance
+
+HOST_MODES = {**MODES, "1000Hz": {"frequency": 1000}}
+
+
+@dataclass
+class Right:
+    times: dict  # CPU seconds under each function
+    slices: float = 1  # the stretches in which each function's work is done
+    callers: dict = field(default_factory=dict)  # for a function, some callers, innermost first
+    unseen: float = 0  # CPU seconds that may be missing, or marked as lost
+    whole: bool = True  # whether every stack can be walked to its root
+    cut_samples: int = 0  # that may fall, by chance, in the few places where one cannot
+
+
+def each(seconds_each, *functions):
+    return dict.fromkeys(functions, seconds_each)
+
+
+HOSTS = {
+    "abrupt_exit": Right({"serve_requests": 1}),
+    "c11_threads": Right({"return_result": 0.3, "exit_with_result": 0.2}),
+    "close_descriptors": Right(each(0.2, "before_closing", "after_closing")),
+    "coroutines": Right(
+        {"produce_item": 0.39, "consume_item": 0.2},
+        INTERLEAVED,
+        {"produce_item": ["producer"], "consume_item": ["consumer"]},
+        whole=False,
+    ),
+    # A fifth of a percent of it is in libgcc while that overwrites its own frame.
+    "cxx_exceptions": Right(
+        each(0.25, "parse_numbers", "check_ranges"), INTERLEAVED, cut_samples=3
+    ),
+    "daemonize": Right({"launcher_work": 0.3, "daemon_work": 0.7}),
+    "deep_stack": Right(
+        {"visit_leaf": 0.5, "sort_records": 0.25, "read_clock": 0.25},
+        callers={
+            "visit_leaf": ["descend", "parse_document", "main"],
+            "compare_records": ["sort_records", "main"],
+            "read_clock": ["main"],
+        },
+    ),
+    "early_fork_handler": Right({"foreground_work": 0.15}, 3, unseen=0.15),
+    "exec_chain": Right({"first_stage": 0.4, "second_stage": 0.3}, unseen=0.3),
+    "exit_while_busy": Right({"finish_job": 0.2, "save_state": 0.1}, unseen=0.05),
+    "failed_exec": Right(each(0.15, "before_attempts", "after_failed_exec", "after_vfork")),
+    "fork_in_handler": Right({"parent_work": 0.2}, 2, unseen=0.12),
+    "fork_tree": Right(
+        each(0.2, "root_work", "child_work", "child_thread_work", "grandchild_work"), 2
+    ),
+    "handler_longjmp": Right(each(0.2, "search_by_alarm", "search_by_cpu_limit", "print_results")),
+    "inherited_settings": Right({"between_children": 0.3}, 9, unseen=0.25),
+    "jit_code": Right({"count_down": 0.5}, INTERLEAVED, whole=False),
+    "kernel_time": Right(each(0.66, "compute", "read_zeros", "touch_pages"), 20),
+    "libc_threads": Right({"set_up": 0.2}, unseen=0.3),
+    "loader_lock": Right(each(0.33, "list_modules", "reload_library", "take_backtraces"), 20),
+    "lowest_descriptor": Right(each(0.25, "reopen_input", "compute")),
+    "main_exits_first": Right({"start_up": 0.1, "outlive_main": 0.3, "release_cache": 0.1}),
+    "malloc_reentry": Right({"churn_heap": 1}, 40),
+    "masked_handler": Right(
+        each(0.25, "reload_settings", "serve_requests"),
+        5,
+        {"reload_settings": ["on_hangup", "main"]},
+    ),
+    "mostly_waiting": Right({"handle_reply": 0.3}, 3),
+    "own_sandbox": Right(each(0.2, "parse_input", "decode_images")),
+    "own_settings": Right({"settle": 0.4}, 8),
+    # The limits that end run_script follow the ticks, so only the total vouches for it.
+    "own_sigprof": Right({"compile_scripts": 0.25}, callers={"run_script": ["main"]}),
+    "plugin_swap": Right(
+        {"alpha_work": 0.6, "beta_work": 0.4},
+        callers={"alpha_work": ["run_plugin", "main"], "beta_work": ["run_plugin", "main"]},
+    ),
+    "poll_no_eintr": Right({"background_work": 0.6, "foreground_work": 0.38}, INTERLEAVED),
+    "reset_signals": Right(
+        each(0.15, "after_default", "after_ignore", "after_handler", "after_hold")
+    ),
+    "signal_thread": Right({"load_settings": 0.2, "serve_requests": 0.8}),
+    "signalfd_loop": Right({"handle_event": 0.4}, INTERLEAVED),
+    "sigprof_actions": Right({"work": 0.4}, 4),
+    "sigprof_blocked": Right(each(0.2, "work_while_pending", "work_while_clear"), 5),
+    "sigprof_nesting": Right({"work": 0.5}, 2),
+    "sigprof_pings": Right({"answer_pings": 0.4}, INTERLEAVED),
+    "sigprof_sleeper": Right({"work": 0.4}),
+    "small_altstack": Right(
+        each(0.47, "record_dirty_page"),
+        INTERLEAVED,
+        {"record_dirty_page": ["on_fault", "mutate_page", "main"]},
+    ),
+    "small_stack": Right({"work_near_limit": 1}, callers={"work_near_limit": ["fill_stack"]}),
+    "stack_overflow": Right(each(0.25, "recurse", "after_recovery"), 20),
+    "stale_code_pointer": Right({"reload_library": 0.4}, whole=False),
+    "thread_cancel": Right({"finish_batch": 0.3}, 30),
+    "thread_mix": Right(
+        {"main_share": 0.1, "light_share": 0.2, "heavy_share": 0.3, "brief_task": 0.42},
+        INTERLEAVED,
+        unseen=0.15,
+    ),
+    "whole_transfers": Right({"send_blocks": 0.4}, INTERLEAVED),
+}
+
+
+def command_for(name):
+    if name in ("jit_code", "stale_code_pointer") and platform.machine() != "x86_64":
+        pytest.skip("its assembly is for x86-64")
+    if name != "plugin_swap":
+        return [host(name)]
+    for plugin in ("alpha", "beta"):
+        flags = [*FLAGS, "-shared", "-fPIC", f"-DPLUGIN={plugin}_work"]
+        built = compile_program("tests/hosts/plugin_swap.c", flags=flags)
+        shutil.copy(built, f"plugin_{plugin}.so")
+    return [Path(shutil.copy(host(name), name)).resolve()]
+
+
+def check_cpu_times(result, right):
+    profile = result.profile
+    for function, true_seconds in right.times.items():
+        assert_time(profile, function, true_seconds, right.slices)
+    # The kernel's figure also holds the loading of the program and the writing of the profile.
+    slack = 0.05 * result.cpu_seconds + 10 * TICK
+    assert seconds(profile) <= result.cpu_seconds + slack + right.unseen / 2
+    assert seconds(profile) - seconds(profile, marked("[lost")) >= (
+        result.cpu_seconds - slack - max(right.unseen, unseen_by_chance(profile))
+    )
+
+
+def check_wall_times(result, right):
+    """Waiting for a core or a lock adds to elapsed time, so only the least is known."""
+    profile = result.profile
+    for function, true_seconds in right.times.items():
+        least = true_seconds - tolerance(profile, true_seconds, right.slices)
+        assert seconds(profile, under(function)) + unseen_by_chance(profile) >= least, function
+    for tid in {sample.labels["tid"] for sample in profile.samples if "tid" in sample.labels}:
+        assert seconds(profile, labelled(tid=tid)) <= result.elapsed_seconds + 0.05
+
+
+def check_stacks(profile, right):
+    assert seconds(profile, in_module("libsampler")) == 0
+    if right.whole:
+        by_chance = right.cut_samples * profile.period / 1e9
+        assert seconds(profile, marked("[truncated")) < 0.02 * seconds(profile) + by_chance
+    for function, callers in right.callers.items():
+        assert share(profile, under(function, *callers), among=under(function)) == 1, function
+
+
+def test_every_host_is_listed():
+    assert sorted(HOSTS) == sorted(source.stem for source in (TESTS / "hosts").glob("*.c*"))
+
+
+@pytest.mark.parametrize("mode", HOST_MODES)
+@pytest.mark.parametrize("name", HOSTS)
+def test_host(name, mode):
+    result = profiled(command_for(name), check=False, timeout=30, **HOST_MODES[mode])
+    if (result.status, result.stdout, result.stderr) != (0, "ok\n", ""):
+        alone = run(*command_for(name), check=False)
+        pytest.fail(f"{result}\nwithout the library: {alone}", pytrace=False)
+    (check_wall_times if mode == "wall" else check_cpu_times)(result, HOSTS[name])
+    check_stacks(result.profile, HOSTS[name])
+
+
+def test_an_onstack_handler_with_no_alternate_stack_may_use_a_large_frame():
+    assert profiled([host("masked_handler"), 512 << 10]).stdout == "ok\n"
+
+
+def test_the_host_s_timer_may_fire_during_a_sample():
+    assert profiled([host("sigprof_nesting")], frequency=10000).stdout == "ok\n"
+
+
+def test_the_host_s_own_sigprof_can_be_read_from_a_signalfd():
+    assert profiled([host("sigprof_blocked"), 1]).stdout == "ok\n"
+
+
+def test_it_can_when_another_signal_is_chosen_for_sampling():
+    number = int(signal.SIGRTMIN) + 3
+    assert profiled([host("sigprof_blocked"), 1], timer_signal=number).stdout == "ok\n"
+
+
+@pytest.mark.parametrize("walker", ["cfi", "libunwind"])
+def test_callers_of_code_without_unwind_data_are_never_invented(walker):
+    profile = profiled(command_for("jit_code"), frequency=1000, unwinder=walker).profile
+
+    def is_generated(sample):
+        leaf = sample.stack[0]
+        return leaf.address and not (leaf.mapping and leaf.mapping.path.startswith(("/", "[vdso")))
+
+    assert_time(profile, is_generated, 0.5, INTERLEAVED)
+    for sample in profile.samples:
+        if is_generated(sample) or sample.leaf == "count_down":
+            callers = [at.lines[-1].function for at in sample.stack[1:]]
+            assert callers[0].startswith("[truncated") or callers[:2] == ["drive_routine", "main"]
+
+
+def test_time_of_threads_that_the_c_library_makes_is_accounted_for():
+    profile = profiled(command_for("libc_threads")).profile
+    assert_time(profile, lambda s: under("on_timer")(s) or marked("[lost")(s), 0.3)

@@ -1,0 +1,122 @@
+"""Every way of getting the installed library into a program."""
+
+from pathlib import Path
+
+import pytest
+
+from harness import require_program, run
+from harness.installation import assert_spin_profile, build
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def test_layout(installed):
+    for name in (
+        "bin/symprof",
+        "include/libsampler/sampler.h",
+        "include/libsampler/gperftools/profiler.h",
+        "lib/libsampler.a",
+        "lib/libsampler.so.1",
+        "lib/pkgconfig/libsampler.pc",
+        "share/bash-completion/completions/symprof",
+        "share/man/man1/symprof.1",
+        "share/man/man3/libsampler.3",
+    ):
+        assert (installed.prefix / name).is_file()
+    assert installed.library.read_bytes().startswith(b"\x7fELF")
+
+
+def test_main_job(installed, tmp_path):
+    installed.check_main_job(tmp_path, PROGRAMS / "plain.c")
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "g++", "clang"])
+def test_gperftools_code_compiles_unchanged(installed, tmp_path, compiler):
+    flags = ["-Wall", "-Wextra", "-Werror", "-DEXPECT_OUR_HEADER"]
+    flags += installed.flags("--cflags", "--libs")
+    source = PROGRAMS / "gperftools_api.c"
+    program = build(tmp_path, source, *flags, compiler=require_program(compiler))
+    assert run(program, tmp_path / "api.prof").stderr == ""
+    assert_spin_profile(installed.read(tmp_path / "api.prof"))
+
+
+@pytest.mark.parametrize(
+    "extra", ["-fuse-ld=bfd", "-fuse-ld=gold", "-fuse-ld=lld", "-flto", "-no-pie"]
+)
+def test_as_needed_keeps_the_library_without_an_api_call(installed, tmp_path, extra):
+    if extra.startswith("-fuse-ld="):
+        require_program("ld." + extra.split("=")[1])
+    flags = [extra, "-Wl,--as-needed,--gc-sections", *installed.flags("--libs")]
+    assert_spin_profile(installed.profile(build(tmp_path, PROGRAMS / "plain.c", *flags)))
+
+
+def test_plain_lsampler_is_enough_and_adds_no_frame(installed, tmp_path):
+    flags = ["-Wl,--as-needed", f"-L{installed.libdir}", "-lsampler"]
+    program = build(tmp_path, PROGRAMS / "plain.c", *flags)
+    profile = installed.profile(program, LD_LIBRARY_PATH=installed.libdir)
+    assert_spin_profile(profile)
+    frames = [frame for sample in profile.samples for frame in sample.stack if frame.mapping]
+    assert not [frame for frame in frames if "libsampler.so" in frame.mapping.path]
+    assert profile.cum("_start") == profile.cum("main")
+
+
+def test_linked_program_writes_nothing_unasked(installed, tmp_path):
+    program = build(tmp_path, PROGRAMS / "plain.c", *installed.flags("--libs"))
+    assert run(program, cwd=tmp_path).stderr == ""
+    assert list(tmp_path.iterdir()) == [program]
+
+
+def test_preloaded_program_starts_through_libc_alone(installed, tmp_path):
+    program = build(tmp_path, PROGRAMS / "plain.c")
+    log = run(program, env={"LD_PRELOAD": installed.library, "LD_DEBUG": "bindings"}).stderr
+    bindings = [line for line in log.splitlines() if "`__libc_start_main'" in line]
+    assert bindings and all("libc.so" in line.split(" to ")[1] for line in bindings)
+
+
+@pytest.mark.parametrize("source, spins, caller", [("threaded", 2, "worker"), ("plain", 1, "main")])
+def test_fully_static_program(installed, tmp_path, source, spins, caller):
+    flags = ["-static", *installed.flags("--static", "--libs")]
+    program = build(tmp_path, PROGRAMS / f"{source}.c", *flags)
+    assert "INTERP" not in run("readelf", "--segments", program).stdout
+    assert_spin_profile(installed.profile(program), spins, caller)
+
+
+def test_static_pie_without_the_run_path(installed, tmp_path):
+    flags = ["-static-pie", *installed.flags("--define-variable=rpath=", "--static", "--libs")]
+    program = build(tmp_path, PROGRAMS / "threaded.c", *flags)
+    assert_spin_profile(installed.profile(program), 2, "worker")
+
+
+def test_archive_in_a_dynamic_program(installed, tmp_path):
+    flags = ["-Wl,-u,ProfilerStart", installed.libdir / "libsampler.a", "-lz"]
+    program = build(tmp_path, PROGRAMS / "threaded.c", *flags)
+    assert_spin_profile(installed.profile(program), 2, "worker")
+
+
+@pytest.fixture(scope="module")
+def cmake_build(installed, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cmake")
+    options = [f"-DCMAKE_PREFIX_PATH={installed.prefix}", "-DCMAKE_BUILD_TYPE=RelWithDebInfo"]
+    run(require_program("cmake"), "-S", PROGRAMS, "-B", folder, *options)
+    run("cmake", "--build", folder)
+    return folder
+
+
+@pytest.mark.parametrize("target", ["shared", "static", "by_pkg_config"])
+def test_cmake(installed, cmake_build, target):
+    assert_spin_profile(installed.profile(cmake_build / target))
+
+
+def test_soname_and_dependencies(installed):
+    dynamic = run("objdump", "--private-headers", installed.library).stdout.split()
+    entries = list(zip(dynamic, dynamic[1:]))
+    assert ("SONAME", "libsampler.so.1") in entries
+    needed = {name.split(".")[0] for kind, name in entries if kind == "NEEDED"}
+    libc = {"libc", "libdl", "libpthread", "librt", "ld-linux-x86-64", "ld-linux-aarch64"}
+    assert needed - libc == {"libz"}
+
+
+def test_exported_symbols_are_pinned(installed):
+    table = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", installed.library)
+    pinned = (PROGRAMS.parent / "exported_symbols.txt").read_text().split()
+    assert sorted(table.stdout.split()) == sorted(pinned)

@@ -1,8 +1,0 @@
-/* Calls nothing that the library defines, so only the linker flags can keep it linked. */
-#include "spin.h"
-
-int main(void)
-{
-    spin();
-    return 0;
-}
