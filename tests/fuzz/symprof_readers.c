@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "analysis/build.h"
 #include "input/readers.h"
 #include "profile/merge.h"
 #include "profile/pprof_writer.h"

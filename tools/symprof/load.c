@@ -14,7 +14,7 @@
 #include "profile/merge.h"
 #include "symbols/given_binary.h"
 #include "symbols/symbolize.h"
-#include "util/terminal.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 /* Loads one side: the profile, or its base. */

@@ -2,10 +2,15 @@ bin_PROGRAMS += tools/symprof/symprof
 tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof
 tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm
 tools_symprof_symprof_SOURCES = \
+	tools/symprof/analysis/build.c \
+	tools/symprof/analysis/build.h \
 	tools/symprof/analysis/caller_tree.c \
 	tools/symprof/analysis/caller_tree.h \
 	tools/symprof/analysis/diagnose_run.c \
+	tools/symprof/analysis/diagnose_run.h \
 	tools/symprof/analysis/diagnose_stacks.c \
+	tools/symprof/analysis/diagnose_stacks.h \
+	tools/symprof/analysis/edge.h \
 	tools/symprof/analysis/figures.c \
 	tools/symprof/analysis/figures.h \
 	tools/symprof/analysis/frame_filter.c \
@@ -14,22 +19,27 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/graph.c \
 	tools/symprof/analysis/graph.h \
 	tools/symprof/analysis/header.c \
+	tools/symprof/analysis/header.h \
 	tools/symprof/analysis/namesakes.c \
+	tools/symprof/analysis/namesakes.h \
 	tools/symprof/analysis/nodes.c \
 	tools/symprof/analysis/nodes.h \
+	tools/symprof/analysis/notes.c \
+	tools/symprof/analysis/notes.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
 	tools/symprof/analysis/report.c \
 	tools/symprof/analysis/report.h \
 	tools/symprof/analysis/sites.c \
 	tools/symprof/analysis/sites.h \
-	tools/symprof/analysis/summary.c \
-	tools/symprof/analysis/summary.h \
 	tools/symprof/analysis/tag_filter.c \
 	tools/symprof/analysis/tag_filter.h \
 	tools/symprof/analysis/tags.c \
 	tools/symprof/analysis/tags.h \
 	tools/symprof/analysis/thinning.c \
+	tools/symprof/analysis/thinning.h \
+	tools/symprof/analysis/totals.c \
+	tools/symprof/analysis/totals.h \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
@@ -37,12 +47,18 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \
+	tools/symprof/input/folded.h \
 	tools/symprof/input/gunzip.c \
+	tools/symprof/input/gunzip.h \
 	tools/symprof/input/id_map.h \
 	tools/symprof/input/legacy.c \
+	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
 	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/parsing.c \
+	tools/symprof/input/parsing.h \
 	tools/symprof/input/pprof.c \
+	tools/symprof/input/pprof.h \
 	tools/symprof/input/pprof_comments.c \
 	tools/symprof/input/pprof_comments.h \
 	tools/symprof/input/protobuf.c \
@@ -67,6 +83,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/alloc.h \
 	tools/symprof/util/error.c \
 	tools/symprof/util/error.h \
+	tools/symprof/util/escape.c \
+	tools/symprof/util/escape.h \
 	tools/symprof/util/key_table.c \
 	tools/symprof/util/key_table.h \
 	tools/symprof/util/numbers.h \
@@ -74,10 +92,14 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/output.h \
 	tools/symprof/util/pattern.c \
 	tools/symprof/util/pattern.h \
-	tools/symprof/util/terminal.c \
-	tools/symprof/util/terminal.h \
+	tools/symprof/util/printable.c \
+	tools/symprof/util/printable.h \
+	tools/symprof/util/progress.c \
+	tools/symprof/util/progress.h \
 	tools/symprof/util/text.c \
 	tools/symprof/util/text.h \
+	tools/symprof/util/units.c \
+	tools/symprof/util/units.h \
 	tools/symprof/views/callers.c \
 	tools/symprof/views/callgrind.c \
 	tools/symprof/views/collapsed.c \

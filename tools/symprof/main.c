@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/build.h"
 #include "analysis/regression.h"
 #include "cli/arguments.h"
 #include "load.h"

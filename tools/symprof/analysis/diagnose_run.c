@@ -1,9 +1,12 @@
+#include "analysis/diagnose_run.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/summary.h"
+#include "analysis/figures.h"
+#include "analysis/notes.h"
 #include "format/metadata.h"
 #include "util/numbers.h"
 #include "util/text.h"

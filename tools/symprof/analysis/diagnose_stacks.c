@@ -1,8 +1,11 @@
+#include "analysis/diagnose_stacks.h"
+
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/figures.h"
+#include "analysis/notes.h"
 #include "analysis/sites.h"
-#include "analysis/summary.h"
 #include "format/metadata.h"
 #include "util/text.h"
 

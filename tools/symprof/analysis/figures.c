@@ -5,53 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "util/text.h"
-
-/* Each kind from small to large. */
-static const struct unit {
-    const char *symbol, *name;
-    double scale;
-    bool is_time;
-} units[] = {
-    {"ns", "nanosecond", 1, true},     {"us", "microsecond", 1e3, true},
-    {"ms", "millisecond", 1e6, true},  {"s", "second", 1e9, true},
-    {"B", "byte", 1, false},           {"kB", "kilobyte", 0x1p10, false},
-    {"MB", "megabyte", 0x1p20, false}, {"GB", "gigabyte", 0x1p30, false},
-    {"TB", "terabyte", 0x1p40, false},
-};
-
-static const struct unit *find_unit(const char *text)
-{
-    for (const struct unit *unit = units; unit < units + COUNT_OF(units); unit++)
-        if (strcasecmp(text, unit->symbol) == 0 ||
-            (starts_with(text, unit->name) &&
-             (!text[strlen(unit->name)] || strcmp(text + strlen(unit->name), "s") == 0)))
-            return unit;
-    return NULL;
-}
-
-double unit_scale(const char *unit)
-{
-    return find_unit(unit) ? find_unit(unit)->scale : 0;
-}
-
-bool unit_is_time(const char *unit)
-{
-    return find_unit(unit) && find_unit(unit)->is_time;
-}
-
-/* The largest unit of which the value is at least one. */
-static const struct unit *unit_for(double value, const struct unit *own)
-{
-    const struct unit *best = own;
-
-    for (const struct unit *unit = own; unit < units + COUNT_OF(units); unit++)
-        if (unit->is_time == own->is_time && unit->scale <= fabs(value) * own->scale)
-            best = unit;
-    return best;
-}
+#include "util/units.h"
 
 static struct figure format_scaled(int64_t value, double size, const char *symbol)
 {

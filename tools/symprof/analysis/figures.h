@@ -21,11 +21,12 @@ struct figure format_percent(int64_t value, int64_t total);
 /* A value in the unit that suits it alone. `unit` is a sample type's, such as "nanoseconds". */
 struct figure format_quantity(int64_t value, const char *unit);
 
+static inline struct figure format_duration(int64_t nanoseconds)
+{
+    return format_quantity(nanoseconds, "nanoseconds");
+}
+
 /* Sets the report's unit from --unit, or to suit its values. */
 bool choose_unit(struct report *report, struct error *error);
-
-/* How many nanoseconds, or bytes, a unit such as "ms" or "kB" stands for; 0 if unknown. */
-double unit_scale(const char *unit);
-bool unit_is_time(const char *unit);
 
 #endif

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/thinning.h"
+
 enum { DEFAULT_NODE_COUNT = 80 };
 
 static int compare_edges(const void *left, const void *right, void *context)
@@ -186,7 +188,7 @@ void graph_build(struct graph *graph, const struct report *report, enum graph_st
 
     collect_edges(graph, report);
     if (style == GRAPH_PICTURE) {
-        graph_thin_edges(graph, report->nodes.count);
+        graph->edges_dropped = thin_edges(&graph->edges, graph->edge_cutoff, report->nodes.count);
         return;
     }
     while (graph->edges.count &&

@@ -2,18 +2,11 @@
 #ifndef SYMPROF_ANALYSIS_GRAPH_H
 #define SYMPROF_ANALYSIS_GRAPH_H
 
-#include "analysis/report.h"
-
-struct edge {
-    uint32_t caller, callee; /* node ids, never equal */
-    struct cost cost;        /* counts once in a sample */
-    bool is_inlined;         /* in every sample */
-    bool is_residual;        /* in some sample, trimmed nodes lie between */
-};
+#include "analysis/edge.h"
 
 struct graph {
-    ARRAY(uint32_t) nodes;    /* in the order to show them */
-    ARRAY(struct edge) edges; /* heaviest first */
+    ARRAY(uint32_t) nodes; /* in the order to show them */
+    edge_list edges;       /* heaviest first */
 
     int64_t node_cutoff, edge_cutoff;
     size_t nodes_below_cutoff, nodes_above_cutoff, edges_dropped;
@@ -28,8 +21,5 @@ enum graph_style {
 
 void graph_build(struct graph *graph, const struct report *report, enum graph_style style);
 void graph_release(struct graph *graph);
-
-/* For a picture: drops light and redundant edges, but never so that the graph falls apart. */
-void graph_thin_edges(struct graph *graph, size_t node_count);
 
 #endif

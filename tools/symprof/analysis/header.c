@@ -1,10 +1,12 @@
+#include "analysis/header.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "analysis/figures.h"
 #include "analysis/sites.h"
-#include "analysis/summary.h"
 #include "util/numbers.h"
 #include "util/text.h"
 

@@ -1,10 +1,11 @@
 /* Overloads gain their parameters; other functions of one name gain the end of their file's path,
  * or of their module's. Only a clash within one side of a comparison counts, so that a function
  * keeps its name across builds in different folders. */
+#include "analysis/namesakes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/sites.h"
 #include "symbols/demangle.h"
 #include "util/text.h"
 

@@ -73,9 +73,6 @@ struct report {
     struct key_table stacks; /* holds the samples' frames */
 };
 
-/* The profile and options must outlive the report. The caller releases it, also after a failure. */
-bool report_build(struct report *report, const struct profile *profile,
-                  const struct options *options, struct error *error);
 void report_release(struct report *report);
 
 /* The node at a depth of a sample's stack; 0 is the leaf. */

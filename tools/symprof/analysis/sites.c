@@ -82,7 +82,6 @@ void sites_build(struct sites *sites, const struct profile *profile)
         sites->first[i + 1] = (uint32_t)sites->all.count;
     }
     free(sides);
-    separate_namesakes(sites, profile);
 }
 
 void sites_expand(const struct sites *sites, const struct profile *profile, uint32_t stack,

@@ -31,9 +31,6 @@ void sites_expand(const struct sites *sites, const struct profile *profile, uint
                   site_stack *out);
 void sites_release(struct sites *sites);
 
-/* Extends the names of different functions that share one, just enough to tell them apart. */
-void separate_namesakes(struct sites *sites, const struct profile *profile);
-
 /* A mapping's file, or else what is known in its place. */
 const char *module_path(const struct profile *profile, uint32_t mapping);
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/figures.h"
 #include "util/pattern.h"
 #include "util/text.h"
+#include "util/units.h"
 
 /* One of a filter's comma-separated parts. It is a pattern for text, and may also be a range. */
 struct term {

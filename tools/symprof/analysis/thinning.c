@@ -1,10 +1,10 @@
-/* Chooses the edges of a picture. */
+#include "analysis/thinning.h"
+
 #include <stdlib.h>
 
-#include "analysis/graph.h"
-
 struct thinner {
-    const struct graph *graph;
+    const edge_list *edges;
+    int64_t cutoff;
     bool *is_kept;         /* for each edge */
     uint32_t *next_out;    /* for each edge, the next from the same caller */
     uint32_t *first_out;   /* for each node */
@@ -22,21 +22,20 @@ static uint32_t component_of(uint32_t *parents, uint32_t node)
 /* Heavy edges stay, and each node's heaviest way in; then whatever joins the remaining pieces. */
 static void keep_heavy_and_connecting(const struct thinner *thinner, size_t node_count)
 {
-    const struct graph *graph = thinner->graph;
+    const edge_list *edges = thinner->edges;
     uint32_t *parents = xcalloc(node_count, sizeof(*parents));
     bool *has_caller = xcalloc(node_count, sizeof(*has_caller));
 
     for (uint32_t node = 0; node < node_count; node++)
         parents[node] = node;
     for (int joining = 0; joining <= 1; joining++) {
-        for (size_t i = 0; i < graph->edges.count; i++) {
-            const struct edge *edge = &graph->edges.items[i];
+        for (size_t i = 0; i < edges->count; i++) {
+            const struct edge *edge = &edges->items[i];
             uint32_t from = component_of(parents, edge->caller),
                      to = component_of(parents, edge->callee);
 
-            if (joining
-                    ? from != to
-                    : !has_caller[edge->callee] || llabs(edge->cost.value) >= graph->edge_cutoff) {
+            if (joining ? from != to
+                        : !has_caller[edge->callee] || llabs(edge->cost.value) >= thinner->cutoff) {
                 thinner->is_kept[i] = has_caller[edge->callee] = true;
                 parents[from] = to;
             }
@@ -49,7 +48,7 @@ static void keep_heavy_and_connecting(const struct thinner *thinner, size_t node
 /* Whether other edges, none of them lighter, lead from this one's caller to its callee. */
 static bool has_detour(const struct thinner *thinner, uint32_t id)
 {
-    const struct edge *edges = thinner->graph->edges.items;
+    const struct edge *edges = thinner->edges->items;
     size_t queued = 0;
 
     thinner->queue[queued++] = edges[id].caller;
@@ -70,39 +69,41 @@ static bool has_detour(const struct thinner *thinner, uint32_t id)
     return false;
 }
 
-void graph_thin_edges(struct graph *graph, size_t node_count)
+size_t thin_edges(edge_list *edges, int64_t cutoff, size_t node_count)
 {
     struct thinner thinner = {
-        .graph = graph,
-        .is_kept = xcalloc(graph->edges.count, sizeof(bool)),
-        .next_out = xcalloc(graph->edges.count, sizeof(uint32_t)),
+        .edges = edges,
+        .cutoff = cutoff,
+        .is_kept = xcalloc(edges->count, sizeof(bool)),
+        .next_out = xcalloc(edges->count, sizeof(uint32_t)),
         .first_out = xcalloc(node_count, sizeof(uint32_t)),
         .visited_for = xcalloc(node_count, sizeof(uint32_t)),
         .queue = xcalloc(node_count, sizeof(uint32_t)),
     };
-    size_t kept = 0;
+    size_t kept = 0, dropped = 0;
 
     for (size_t node = 0; node < node_count; node++)
         thinner.first_out[node] = NO_ID;
-    for (uint32_t i = (uint32_t)graph->edges.count; i-- > 0;) {
-        thinner.next_out[i] = thinner.first_out[graph->edges.items[i].caller];
-        thinner.first_out[graph->edges.items[i].caller] = i;
+    for (uint32_t i = (uint32_t)edges->count; i-- > 0;) {
+        thinner.next_out[i] = thinner.first_out[edges->items[i].caller];
+        thinner.first_out[edges->items[i].caller] = i;
     }
 
     keep_heavy_and_connecting(&thinner, node_count);
-    for (uint32_t i = 0; i < graph->edges.count; i++) {
-        graph->edges_dropped += !thinner.is_kept[i];
-        if (thinner.is_kept[i] && graph->edges.items[i].is_residual && has_detour(&thinner, i))
+    for (uint32_t i = 0; i < edges->count; i++) {
+        dropped += !thinner.is_kept[i];
+        if (thinner.is_kept[i] && edges->items[i].is_residual && has_detour(&thinner, i))
             thinner.is_kept[i] = false;
     }
-    for (size_t i = 0; i < graph->edges.count; i++)
+    for (size_t i = 0; i < edges->count; i++)
         if (thinner.is_kept[i])
-            graph->edges.items[kept++] = graph->edges.items[i];
-    graph->edges.count = kept;
+            edges->items[kept++] = edges->items[i];
+    edges->count = kept;
 
     free(thinner.is_kept);
     free(thinner.next_out);
     free(thinner.first_out);
     free(thinner.visited_for);
     free(thinner.queue);
+    return dropped;
 }

@@ -11,6 +11,7 @@
 
 #include "format/live_pprof.h"
 #include "format/metadata.h"
+#include "input/pprof.h"
 #include "input/readers.h"
 #include "util/numbers.h"
 #include "util/text.h"

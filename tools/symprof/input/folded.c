@@ -1,10 +1,11 @@
 /* Folded stacks: frames from root to leaf joined by ';', then a blank and a count. */
+#include "input/folded.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/readers.h"
 #include "util/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

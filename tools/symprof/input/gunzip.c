@@ -1,8 +1,8 @@
+#include "input/gunzip.h"
+
 #define ZLIB_CONST
 #include <stdlib.h>
 #include <zlib.h>
-
-#include "input/readers.h"
 
 enum { GZIP_WINDOW = 15 + 16, STEP_SIZE = 1 << 18 };
 

@@ -1,5 +1,7 @@
 /* gperftools' CPU profile: a header, records of (count, depth, addresses) and a trailer, all in the
  * profiled process's words, and then text. */
+#include "input/legacy.h"
+
 #include <stdlib.h>
 #include <string.h>
 

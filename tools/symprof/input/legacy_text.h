@@ -2,7 +2,7 @@
 #ifndef SYMPROF_INPUT_LEGACY_TEXT_H
 #define SYMPROF_INPUT_LEGACY_TEXT_H
 
-#include "input/readers.h"
+#include "input/parsing.h"
 
 /* Starts zeroed. */
 struct legacy_text {

@@ -1,4 +1,6 @@
 /* profile.proto. Fields come in any order, so each kind is read in a pass of its own. */
+#include "input/pprof.h"
+
 #include <string.h>
 
 #include "format/pprof.h"

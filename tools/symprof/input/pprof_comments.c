@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "format/metadata.h"
-#include "input/readers.h"
+#include "input/parsing.h"
 #include "profile/facts.h"
 #include "util/text.h"
 

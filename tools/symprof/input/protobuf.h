@@ -3,7 +3,7 @@
 #define SYMPROF_INPUT_PROTOBUF_H
 
 #include "format/wire.h"
-#include "input/readers.h"
+#include "input/parsing.h"
 
 /* The rest of a message. Nested messages share `problem`, which keeps the first thing to go wrong;
  * once it is set, every loop over fields ends. */

@@ -1,11 +1,13 @@
 #include "input/readers.h"
 
-#include <ctype.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/text.h"
+#include "input/folded.h"
+#include "input/gunzip.h"
+#include "input/legacy.h"
+#include "input/pprof.h"
 
 static bool has_magic(struct bytes input, const char *magic)
 {
@@ -44,31 +46,4 @@ bool read_any_format(struct profile *profile, struct bytes input, struct error *
     bool ok = read_uncompressed(profile, input, error);
     free((void *)input.data);
     return ok;
-}
-
-struct bytes take_line(struct bytes *text)
-{
-    const uint8_t *start = text->data, *end = start, *limit = start + text->size;
-
-    while (end < limit && *end != '\n' && *end != '\r')
-        end++;
-    text->data = end + (end < limit) + (limit - end >= 2 && end[0] == '\r' && end[1] == '\n');
-    text->size = (size_t)(limit - text->data);
-
-    while (start < end && isspace(*start))
-        start++;
-    while (start < end && isspace(end[-1]))
-        end--;
-    return (struct bytes){start, (size_t)(end - start)};
-}
-
-bool is_anonymous_path(const char *path)
-{
-    static const char *const prefixes[] = {
-        GENERATED_CODE_PATH, "[heap]", "[anon", "[stack", "//anon", "/dev/zero", "/anon_hugepage"};
-
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(path, prefixes[i]))
-            return true;
-    return starts_with(base_name(path), "perf-") && ends_with(path, ".map");
 }

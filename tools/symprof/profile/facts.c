@@ -6,7 +6,7 @@
 
 #include "format/metadata.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 /* Beyond any date or duration, and small enough that two can be added. */

@@ -164,6 +164,14 @@ static inline const struct line *location_lines(const struct profile *profile,
     return location->line_count ? &profile->lines.items[location->first_line] : NULL;
 }
 
+/* The name of a location's innermost function, or "". */
+static inline const char *location_name(const struct profile *profile, uint32_t location)
+{
+    const struct line *lines = location_lines(profile, &profile->locations.items[location]);
+
+    return lines ? profile->functions.items[lines->function].name : "";
+}
+
 static inline bool location_is_jit(const struct profile *profile, const struct location *location)
 {
     return location->mapping != NO_ID && profile->mappings.items[location->mapping].is_generated;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/build.h"
 #include "input/recording.h"
 #include "load.h"
 #include "profile/pprof_writer.h"

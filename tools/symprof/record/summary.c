@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "analysis/figures.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/views.h"
 

@@ -11,7 +11,7 @@
 
 #include "symbols/jitdump.h"
 #include "symbols/perf_map.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 #define SECOND INT64_C(1000000000)

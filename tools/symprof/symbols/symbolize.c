@@ -7,7 +7,7 @@
 #include "symbols/module.h"
 #include "symbols/remedy.h"
 #include "symbols/short_names.h"
-#include "util/terminal.h"
+#include "util/progress.h"
 #include "util/text.h"
 
 /* How many modules are being opened while one is named. */

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "util/terminal.h"
+#include "util/escape.h"
+#include "util/progress.h"
 
 #define FORMAT_INTO(message, format)                                          \
     do {                                                                      \

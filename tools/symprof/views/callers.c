@@ -5,8 +5,9 @@
 
 #include "analysis/caller_tree.h"
 #include "analysis/figures.h"
+#include "util/escape.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/summary.h"
 #include "views/views.h"

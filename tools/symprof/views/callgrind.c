@@ -6,7 +6,7 @@
 
 #include "analysis/sites.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/views.h"
 

@@ -5,8 +5,9 @@
 
 #include "analysis/figures.h"
 #include "util/numbers.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
+#include "util/units.h"
 #include "views/views.h"
 
 struct folded_stack {

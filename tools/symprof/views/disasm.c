@@ -4,7 +4,7 @@
 
 #include "input/source.h"
 #include "symbols/disassembly.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/routines.h"
 #include "views/views.h"

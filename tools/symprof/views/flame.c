@@ -5,7 +5,7 @@
 
 #include "analysis/figures.h"
 #include "page/assets.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/flame_colour.h"
 #include "views/views.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "format/metadata.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/frame_style.h"
 #include "views/html_source.h"

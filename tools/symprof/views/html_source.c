@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "input/source.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 
 /* The second keeps minified scripts from swelling the page. */
 enum { CONTEXT_LINES = 5, LONGEST_LINE = 1000 };

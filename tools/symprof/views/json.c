@@ -4,9 +4,9 @@
 
 #include "analysis/graph.h"
 #include "analysis/regression.h"
-#include "analysis/summary.h"
 #include "analysis/tags.h"
-#include "util/terminal.h"
+#include "analysis/totals.h"
+#include "util/printable.h"
 #include "views/views.h"
 
 enum { FORMAT_VERSION = 1 };

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "input/source.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "views/routines.h"
 #include "views/views.h"
 

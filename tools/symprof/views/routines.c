@@ -5,7 +5,8 @@
 
 #include "analysis/figures.h"
 #include "analysis/frame_match.h"
-#include "util/terminal.h"
+#include "util/escape.h"
+#include "util/printable.h"
 #include "views/summary.h"
 
 struct gathering {

@@ -5,7 +5,8 @@
 #include <sys/ioctl.h>
 
 #include "analysis/figures.h"
-#include "util/terminal.h"
+#include "util/escape.h"
+#include "util/printable.h"
 #include "util/text.h"
 #include "views/views.h"
 

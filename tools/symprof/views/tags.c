@@ -3,7 +3,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/tags.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "views/views.h"
 
 static void print_key(const struct report *report, const struct tag_total *values, size_t count,

@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "analysis/figures.h"
-#include "util/terminal.h"
+#include "util/escape.h"
+#include "util/printable.h"
 #include "views/views.h"
 
 #define RULE "-----------+-------------------------------------------------------\n"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/figures.h"
-#include "util/terminal.h"
+#include "util/escape.h"
 #include "views/summary.h"
 #include "views/views.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "analysis/figures.h"
-#include "util/terminal.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 enum { HEADING_ROWS = 2, FIGURE_COLUMNS = 46, NARROWEST_NAME = 12 };

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/build.h"
 #include "load.h"
 #include "util/clock.h"
 #include "views/views.h"

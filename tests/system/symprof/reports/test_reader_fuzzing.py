@@ -14,6 +14,7 @@ SOURCES = [
         path
         for pattern in (
             "input/legacy*.c",
+            "input/parsing.c",
             "input/pprof*.c",
             "util/*.c",
             "profile/*.c",

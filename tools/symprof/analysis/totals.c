@@ -1,7 +1,5 @@
-#include "analysis/summary.h"
+#include "analysis/totals.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,13 +7,6 @@
 #include "profile/facts.h"
 #include "util/numbers.h"
 #include "util/text.h"
-
-const char *location_name(const struct profile *profile, uint32_t location)
-{
-    const struct line *lines = location_lines(profile, &profile->locations.items[location]);
-
-    return lines ? profile->functions.items[lines->function].name : "";
-}
 
 static bool has_label(const struct profile *profile, const struct sample *sample, const char *key,
                       const char *text)
@@ -62,15 +53,4 @@ struct totals side_totals(const struct report *report, bool of_base)
             totals.cpu_ns = saturating_add(totals.cpu_ns, process->cpu_ns);
     }
     return totals;
-}
-
-void add_note(struct report *report, const struct totals *totals, const char *format, ...)
-{
-    char text[2048];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(text, sizeof(text), format, arguments);
-    va_end(arguments);
-    ARRAY_PUSH(report->notes, intern_format("%s%s", totals->of_base ? "In the base: " : "", text));
 }

@@ -1,0 +1,205 @@
+#include "analysis/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/diagnose_run.h"
+#include "analysis/diagnose_stacks.h"
+#include "analysis/figures.h"
+#include "analysis/frame_filter.h"
+#include "analysis/header.h"
+#include "analysis/namesakes.h"
+#include "analysis/nodes.h"
+#include "analysis/notes.h"
+#include "analysis/tag_filter.h"
+#include "util/numbers.h"
+#include "util/text.h"
+
+/* Inlined frames multiply the size of a small file, so their sum needs a limit of its own. */
+enum { MAX_EXPANDED_FRAMES = 1 << 28 };
+
+static bool choose_type(struct report *report, struct error *error)
+{
+    const struct profile *profile = report->profile;
+    const char *wanted = report->options->sample_index;
+    size_t index = wanted ? SIZE_MAX : profile_default_type(profile);
+
+    report->count_index = NO_ID;
+    for (uint32_t i = 0; i < profile->types.count; i++) {
+        const char *type = profile->types.items[i].type;
+
+        if (wanted && (strcmp(wanted, type) == 0 || strcmp(wanted, intern_format("%u", i)) == 0))
+            index = i;
+        if (strcmp(type, "samples") == 0)
+            report->count_index = i;
+    }
+    if (index >= profile->types.count)
+        return fail(error, "--sample_index=%s: the profile has only %s", wanted ? wanted : "",
+                    profile_type_names(profile));
+    report->type_index = index;
+    report->type = profile->types.items[index];
+    return true;
+}
+
+/* Counts are taken as Poisson, which errs on the safe side for a steady timer. */
+static struct cost sample_cost(const struct report *report, size_t sample)
+{
+    int64_t value = sample_values(report->profile, sample)[report->type_index];
+    int64_t count = sample_count(report, sample);
+    bool is_base = report->profile->samples.items[sample].is_base;
+
+    if (!is_base && report->scale != 1)
+        value = saturating_round((double)value * report->scale);
+    return (struct cost){
+        .value = is_base ? -value : value,
+        .base = is_base ? value : 0,
+        .variance = count ? (double)value * (double)value / (double)count : 0,
+    };
+}
+
+/* A stack of the profile, once it has been through the filters. */
+struct converted_stack {
+    enum { NOT_SEEN, KEPT, DROPPED } state;
+    uint32_t id; /* in report->stacks */
+};
+
+static bool select_samples(struct report *report, const struct sites *sites,
+                           const struct frame_filter *filter, const bool *rejected,
+                           struct error *error)
+{
+    const struct profile *profile = report->profile;
+    struct converted_stack *converted =
+        xcalloc(key_table_count(&profile->stacks), sizeof(*converted));
+    struct node_maker maker;
+    site_stack stack = {0};
+    size_t expanded = 0;
+
+    node_maker_init(&maker, report, sites);
+    for (uint32_t i = 0; i < profile->samples.count && expanded <= MAX_EXPANDED_FRAMES; i++) {
+        const struct sample *source = &profile->samples.items[i];
+        struct converted_stack *own = &converted[source->stack];
+        struct report_sample sample = {.source = i,
+                                       .labels = source->labels,
+                                       .is_base = source->is_base,
+                                       .cost = sample_cost(report, i),
+                                       .count = sample_count(report, i)};
+        size_t size;
+
+        cost_add(&report->whole, sample.cost);
+        if (rejected[source->labels] || !sample.cost.value)
+            continue;
+        if (own->state == NOT_SEEN) {
+            sites_expand(sites, profile, source->stack, &stack);
+            expanded += stack.count;
+            own->state = frame_filter_apply(filter, &stack) ? KEPT : DROPPED;
+            if (own->state == KEPT) {
+                node_maker_convert(&maker, &stack);
+                own->id = key_table_add(&report->stacks, stack.items,
+                                        stack.count * sizeof(uint32_t), NULL);
+            }
+        }
+        if (own->state == DROPPED)
+            continue;
+        sample.frames = key_table_key(&report->stacks, own->id, &size);
+        sample.depth = (uint32_t)(size / sizeof(uint32_t));
+        ARRAY_PUSH(report->samples, sample);
+    }
+    node_maker_release(&maker);
+    free(stack.items);
+    free(converted);
+    return expanded <= MAX_EXPANDED_FRAMES ||
+           fail(error, "the profile's distinct stacks hold more than the limit of %d frames",
+                MAX_EXPANDED_FRAMES);
+}
+
+/* pprof's total under --base: what is left, without signs, once equal stacks have cancelled. */
+static int64_t sum_of_changes(const struct report *report, const struct sites *sites)
+{
+    const struct profile *profile = report->profile;
+    int64_t *changes = xcalloc(profile->samples.count, sizeof(*changes)), sum = 0;
+    struct key_table distinct = {0};
+    string_list names = {0};
+    site_stack stack = {0};
+
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        sites_expand(sites, profile, profile->samples.items[i].stack, &stack);
+        names.count = 0;
+        for (size_t k = 0; k < stack.count; k++)
+            ARRAY_PUSH(names, sites->all.items[stack.items[k]].name);
+        changes[key_table_add(&distinct, names.items, names.count * sizeof(char *), NULL)] +=
+            sample_cost(report, i).value;
+    }
+    for (size_t i = 0; i < key_table_count(&distinct); i++)
+        sum += llabs(changes[i]);
+    key_table_release(&distinct);
+    free((void *)names.items);
+    free(stack.items);
+    free(changes);
+    return sum;
+}
+
+static int64_t find_total(const struct report *report, const struct sites *sites,
+                          const struct totals *totals)
+{
+    bool relative = report->options->relative_percentages;
+
+    if (report->options->bases.count && !relative)
+        return sum_of_changes(report, sites);
+    if (report->is_comparison)
+        return relative ? report->selected.base : report->whole.base;
+    return relative ? report->selected.value : totals->value;
+}
+
+static bool build_samples(struct report *report, const struct totals *totals, struct error *error)
+{
+    const struct profile *profile = report->profile;
+    bool *rejected = xcalloc(key_table_count(&profile->label_sets), sizeof(*rejected));
+    struct frame_filter filter = {0};
+    struct sites sites;
+
+    sites_build(&sites, profile);
+    separate_namesakes(&sites, profile);
+    bool ok =
+        frame_filter_init(&filter, profile, &sites, report->options, &report->filters, error) &&
+        reject_label_sets(profile, report->options, rejected, &report->filters, error) &&
+        select_samples(report, &sites, &filter, rejected, error);
+    if (ok) {
+        sum_node_costs(report);
+        report->total = find_total(report, &sites, totals);
+    }
+    frame_filter_release(&filter);
+    sites_release(&sites);
+    free(rejected);
+    return ok;
+}
+
+bool report_build(struct report *report, const struct profile *profile,
+                  const struct options *options, struct error *error)
+{
+    *report = (struct report){.profile = profile, .options = options, .scale = 1};
+    if (!choose_type(report, error))
+        return false;
+
+    struct totals new = side_totals(report, false), base = side_totals(report, true);
+
+    report->is_comparison = base.value || options->bases.count || options->diff_bases.count;
+    if (options->normalize && new.value)
+        report->scale = (double)base.value / (double)new.value;
+    if (!build_samples(report, &new, error) || !choose_unit(report, error))
+        return false;
+
+    write_header(report, &new);
+    diagnose_run(report, &new);
+    diagnose_stacks(report, &new);
+    if (report->is_comparison) {
+        diagnose_run(report, &base);
+        diagnose_stacks(report, &base);
+        add_note(report, &new,
+                 "%s Machine noise (other load, clock speed, caches) comes on top: compare two "
+                 "runs of one build to see how much.",
+                 report->whole.variance > 0
+                     ? "The ± figures are sampling error alone, at 95% confidence."
+                     : "The profiles give no sample counts, so the sampling error is unknown.");
+    }
+    return true;
+}

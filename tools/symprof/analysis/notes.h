@@ -1,0 +1,11 @@
+/* The notes that end a report, which say what to distrust and what to do. */
+#ifndef SYMPROF_ANALYSIS_NOTES_H
+#define SYMPROF_ANALYSIS_NOTES_H
+
+#include "analysis/totals.h"
+
+/* A note on the base says so. */
+void add_note(struct report *report, const struct totals *totals, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

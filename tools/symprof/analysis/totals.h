@@ -1,0 +1,20 @@
+/* The sums from which the header and the notes are written. */
+#ifndef SYMPROF_ANALYSIS_TOTALS_H
+#define SYMPROF_ANALYSIS_TOTALS_H
+
+#include "analysis/report.h"
+
+/* The whole of one side of a report, before any filter. */
+struct totals {
+    bool of_base;
+    int64_t value, count;
+    int64_t lost; /* the part of `value` whose stacks are unknown */
+    int64_t user, kernel, running, blocked;
+    /* From the facts, which other profilers do not record: 0 if unknown. */
+    int64_t cpu_ns, elapsed_ns, processes;
+    bool is_cpu_time, is_wall_time;
+};
+
+struct totals side_totals(const struct report *report, bool of_base);
+
+#endif
