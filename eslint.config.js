@@ -5,7 +5,7 @@ export default [
   { ignores: ["build*/"] },
   js.configs.recommended,
   {
-    files: ["tools/symprof/page/**/*.js"],
+    files: ["tools/symprof/views/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       eqeqeq: "error",

@@ -14,24 +14,24 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void show(const struct profile *profile)
 {
-    struct options options = OPTIONS_DEFAULT;
+    struct analysis_options options = ANALYSIS_OPTIONS_DEFAULT;
+    const struct view_options view = {.pattern = "."};
     struct report report;
     struct error error;
     FILE *out = fopen("/dev/null", "w");
 
-    options.pattern = ".";
     options.node_count = 3;
     options.granularity = profile->locations.count % (BY_MODULE + 1);
     options.normalize = profile->samples.count % 2;
     if (report_build(&report, profile, &options, &error)) {
-        view_text(&report, out);
-        view_dot(&report, out);
-        view_collapsed(&report, out);
-        view_json(&report, out);
+        view_text(&report, &view, out);
+        view_dot(&report, &view, out);
+        view_collapsed(&report, &view, out);
+        view_json(&report, &view, out);
         if (report.frames.count)
-            view_callers(&report, out);
+            view_callers(&report, &view, out);
         if (!report.is_comparison)
-            view_callgrind(&report, out);
+            view_callgrind(&report, &view, out);
     }
     report_release(&report);
     fclose(out);

@@ -1,6 +1,8 @@
 bin_PROGRAMS += tools/symprof/symprof
-tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof
-tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm
+tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
+	-DSAMPLER_BINDIR='"$(bindir)"' -DSAMPLER_LIBDIR='"$(libdir)"'
+tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm \
+	-liberty -lcapstone -ldeflate -lzstd -ldl -lpthread
 tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/build.c \
 	tools/symprof/analysis/build.h \
@@ -26,6 +28,7 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/nodes.h \
 	tools/symprof/analysis/notes.c \
 	tools/symprof/analysis/notes.h \
+	tools/symprof/analysis/options.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
 	tools/symprof/analysis/report.c \
@@ -44,10 +47,42 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
 	tools/symprof/cli/flags.h \
+	tools/symprof/cli/main.c \
+	tools/symprof/cli/record_arguments.c \
+	tools/symprof/cli/record_arguments.h \
+	tools/symprof/commands/load.c \
+	tools/symprof/commands/load.h \
+	tools/symprof/commands/options.c \
+	tools/symprof/commands/options.h \
+	tools/symprof/commands/record/closing_message.c \
+	tools/symprof/commands/record/closing_message.h \
+	tools/symprof/commands/record/command.c \
+	tools/symprof/commands/record/command.h \
+	tools/symprof/commands/record/descendants.c \
+	tools/symprof/commands/record/descendants.h \
+	tools/symprof/commands/record/preload.c \
+	tools/symprof/commands/record/preload.h \
+	tools/symprof/commands/record/record.c \
+	tools/symprof/commands/record/record.h \
+	tools/symprof/commands/record/request.h \
+	tools/symprof/commands/record/scratch.c \
+	tools/symprof/commands/record/scratch.h \
+	tools/symprof/commands/record/target.c \
+	tools/symprof/commands/record/target.h \
+	tools/symprof/commands/report/report.c \
+	tools/symprof/commands/report/report.h \
+	tools/symprof/commands/watch/activity.c \
+	tools/symprof/commands/watch/activity.h \
+	tools/symprof/commands/watch/screen.c \
+	tools/symprof/commands/watch/screen.h \
+	tools/symprof/commands/watch/watch.c \
+	tools/symprof/commands/watch/watch.h \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \
 	tools/symprof/input/folded.h \
+	tools/symprof/input/gather.c \
+	tools/symprof/input/gather.h \
 	tools/symprof/input/gunzip.c \
 	tools/symprof/input/gunzip.h \
 	tools/symprof/input/id_map.h \
@@ -55,6 +90,7 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
 	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/options.h \
 	tools/symprof/input/parsing.c \
 	tools/symprof/input/parsing.h \
 	tools/symprof/input/pprof.c \
@@ -65,12 +101,12 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/protobuf.h \
 	tools/symprof/input/readers.c \
 	tools/symprof/input/readers.h \
+	tools/symprof/input/recording.c \
+	tools/symprof/input/recording.h \
 	tools/symprof/input/siblings.c \
 	tools/symprof/input/siblings.h \
-	tools/symprof/load.c \
-	tools/symprof/load.h \
-	tools/symprof/main.c \
-	tools/symprof/options.h \
+	tools/symprof/input/source.c \
+	tools/symprof/input/source.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
 	tools/symprof/profile/merge.c \
@@ -79,8 +115,57 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/symbols/debuginfod.c \
+	tools/symprof/symbols/debuginfod.h \
+	tools/symprof/symbols/decoder.c \
+	tools/symprof/symbols/decoder.h \
+	tools/symprof/symbols/demangle.c \
+	tools/symprof/symbols/demangle.h \
+	tools/symprof/symbols/disassembly.c \
+	tools/symprof/symbols/disassembly.h \
+	tools/symprof/symbols/dwarf_index.c \
+	tools/symprof/symbols/dwarf_index.h \
+	tools/symprof/symbols/dwarf_names.c \
+	tools/symprof/symbols/dwarf_names.h \
+	tools/symprof/symbols/dwarf_open.c \
+	tools/symprof/symbols/dwarf_open.h \
+	tools/symprof/symbols/elf_file.c \
+	tools/symprof/symbols/elf_file.h \
+	tools/symprof/symbols/file_search.c \
+	tools/symprof/symbols/file_search.h \
+	tools/symprof/symbols/given_binary.c \
+	tools/symprof/symbols/given_binary.h \
+	tools/symprof/symbols/jit.c \
+	tools/symprof/symbols/jit.h \
+	tools/symprof/symbols/jit_code.c \
+	tools/symprof/symbols/jit_code.h \
+	tools/symprof/symbols/jitdump.c \
+	tools/symprof/symbols/jitdump.h \
+	tools/symprof/symbols/line_prefetch.c \
+	tools/symprof/symbols/line_prefetch.h \
+	tools/symprof/symbols/module.c \
+	tools/symprof/symbols/module.h \
+	tools/symprof/symbols/options.h \
+	tools/symprof/symbols/perf_map.c \
+	tools/symprof/symbols/perf_map.h \
+	tools/symprof/symbols/plt.c \
+	tools/symprof/symbols/plt.h \
+	tools/symprof/symbols/range_index.c \
+	tools/symprof/symbols/range_index.h \
+	tools/symprof/symbols/remedy.c \
+	tools/symprof/symbols/remedy.h \
+	tools/symprof/symbols/short_names.c \
+	tools/symprof/symbols/short_names.h \
+	tools/symprof/symbols/source_frame.h \
+	tools/symprof/symbols/symbol_table.c \
+	tools/symprof/symbols/symbol_table.h \
+	tools/symprof/symbols/symbolize.c \
+	tools/symprof/symbols/symbolize.h \
+	tools/symprof/symbols/unwind_extents.c \
+	tools/symprof/symbols/unwind_extents.h \
 	tools/symprof/util/alloc.c \
 	tools/symprof/util/alloc.h \
+	tools/symprof/util/clock.h \
 	tools/symprof/util/error.c \
 	tools/symprof/util/error.h \
 	tools/symprof/util/escape.c \
@@ -100,21 +185,41 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/text.h \
 	tools/symprof/util/units.c \
 	tools/symprof/util/units.h \
-	tools/symprof/views/callers.c \
-	tools/symprof/views/callgrind.c \
-	tools/symprof/views/collapsed.c \
-	tools/symprof/views/dot.c \
-	tools/symprof/views/graphviz.c \
-	tools/symprof/views/json.c \
-	tools/symprof/views/proto.c \
-	tools/symprof/views/summary.c \
-	tools/symprof/views/summary.h \
-	tools/symprof/views/tags.c \
-	tools/symprof/views/text.c \
-	tools/symprof/views/traces.c \
-	tools/symprof/views/tree.c \
+	tools/symprof/views/assets.h \
+	tools/symprof/views/export/callgrind.c \
+	tools/symprof/views/export/collapsed.c \
+	tools/symprof/views/export/json.c \
+	tools/symprof/views/export/proto.c \
+	tools/symprof/views/flame/boxes.c \
+	tools/symprof/views/flame/boxes.h \
+	tools/symprof/views/flame/colour.c \
+	tools/symprof/views/flame/colour.h \
+	tools/symprof/views/flame/flame.c \
+	tools/symprof/views/frame_style.c \
+	tools/symprof/views/frame_style.h \
+	tools/symprof/views/graph/dot.c \
+	tools/symprof/views/graph/graphviz.c \
+	tools/symprof/views/header_and_notes.c \
+	tools/symprof/views/header_and_notes.h \
+	tools/symprof/views/html/excerpts.c \
+	tools/symprof/views/html/excerpts.h \
+	tools/symprof/views/html/html.c \
+	tools/symprof/views/html/page_data.c \
+	tools/symprof/views/html/page_data.h \
+	tools/symprof/views/options.h \
+	tools/symprof/views/text/callers.c \
+	tools/symprof/views/text/columns.c \
+	tools/symprof/views/text/columns.h \
+	tools/symprof/views/text/disasm.c \
+	tools/symprof/views/text/list.c \
+	tools/symprof/views/text/routines.c \
+	tools/symprof/views/text/routines.h \
+	tools/symprof/views/text/table.c \
+	tools/symprof/views/text/tags.c \
+	tools/symprof/views/text/traces.c \
+	tools/symprof/views/text/tree.c \
+	tools/symprof/views/text/view_pattern.c \
+	tools/symprof/views/text/view_pattern.h \
 	tools/symprof/views/views.h
 
-include tools/symprof/symbols/local.mk
-include tools/symprof/page/local.mk
-include tools/symprof/record/local.mk
+include tools/symprof/views/local.mk

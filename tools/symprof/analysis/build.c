@@ -143,7 +143,7 @@ static int64_t find_total(const struct report *report, const struct sites *sites
 {
     bool relative = report->options->relative_percentages;
 
-    if (report->options->bases.count && !relative)
+    if (report->options->base == BASE_SUBTRACTED && !relative)
         return sum_of_changes(report, sites);
     if (report->is_comparison)
         return relative ? report->selected.base : report->whole.base;
@@ -174,7 +174,7 @@ static bool build_samples(struct report *report, const struct totals *totals, st
 }
 
 bool report_build(struct report *report, const struct profile *profile,
-                  const struct options *options, struct error *error)
+                  const struct analysis_options *options, struct error *error)
 {
     *report = (struct report){.profile = profile, .options = options, .scale = 1};
     if (!choose_type(report, error))
@@ -182,7 +182,7 @@ bool report_build(struct report *report, const struct profile *profile,
 
     struct totals new = side_totals(report, false), base = side_totals(report, true);
 
-    report->is_comparison = base.value || options->bases.count || options->diff_bases.count;
+    report->is_comparison = base.value || options->base != BASE_NOT_GIVEN;
     if (options->normalize && new.value)
         report->scale = (double)base.value / (double)new.value;
     if (!build_samples(report, &new, error) || !choose_unit(report, error))

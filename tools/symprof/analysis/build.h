@@ -6,6 +6,6 @@
 
 /* The profile and options must outlive the report. The caller releases it, also after a failure. */
 bool report_build(struct report *report, const struct profile *profile,
-                  const struct options *options, struct error *error);
+                  const struct analysis_options *options, struct error *error);
 
 #endif

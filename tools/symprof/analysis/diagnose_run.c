@@ -227,11 +227,10 @@ static struct children_time find_children_time(const struct profile *profile, bo
 
 static void note_time_elsewhere(struct report *report, const struct totals *totals)
 {
-    const struct options *options = report->options;
     struct children_time children = find_children_time(report->profile, totals->of_base);
     int64_t busy = saturating_add(totals->cpu_ns, children.unclocked);
 
-    if (options->no_children || options->pids.count)
+    if (report->options->omits_processes)
         return;
     if (children.unsampled >= NOTICEABLE_NS && children.unsampled >= busy / 10)
         add_note(report, totals,

@@ -72,7 +72,7 @@ static bool mark_stored(struct frame_filter *filter, const struct sites *sites, 
 }
 
 bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
-                       const struct sites *sites, const struct options *options,
+                       const struct sites *sites, const struct analysis_options *options,
                        string_list *descriptions, struct error *error)
 {
     const struct {

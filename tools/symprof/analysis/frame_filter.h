@@ -3,8 +3,8 @@
 #ifndef SYMPROF_ANALYSIS_FRAME_FILTER_H
 #define SYMPROF_ANALYSIS_FRAME_FILTER_H
 
+#include "analysis/options.h"
 #include "analysis/sites.h"
-#include "options.h"
 
 /* Starts zeroed. */
 struct frame_filter {
@@ -15,7 +15,7 @@ struct frame_filter {
 /* Adds a description of each filter in force to `descriptions`, and warns of one that matches
  * nothing. */
 bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
-                       const struct sites *sites, const struct options *options,
+                       const struct sites *sites, const struct analysis_options *options,
                        string_list *descriptions, struct error *error);
 
 /* Removes frames, and returns whether the sample stays. */

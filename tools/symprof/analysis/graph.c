@@ -141,7 +141,7 @@ static void rank_by_interest(struct graph *graph, const struct report *report)
     free(scores);
 }
 
-static size_t node_limit(const struct options *options, enum graph_style style)
+static size_t node_limit(const struct analysis_options *options, enum graph_style style)
 {
     if (!options->trim || !options->node_count || style == GRAPH_WHOLE)
         return SIZE_MAX;

@@ -8,7 +8,7 @@
 bool is_significant(struct cost change);
 
 /* Whether the total, or any node's flat value, grew by more than both its sampling error and
- * --fail-above percent of the base's total. If so, `reason` says which. */
-bool find_regression(const struct report *report, struct error *reason);
+ * `fail_above` percent of the base's total. If so, `reason` says which. */
+bool find_regression(const struct report *report, double fail_above, struct error *reason);
 
 #endif

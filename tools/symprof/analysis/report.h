@@ -2,7 +2,7 @@
 #ifndef SYMPROF_ANALYSIS_REPORT_H
 #define SYMPROF_ANALYSIS_REPORT_H
 
-#include "options.h"
+#include "analysis/options.h"
 #include "profile/profile.h"
 #include "util/error.h"
 
@@ -39,7 +39,7 @@ struct report_sample {
     const uint32_t *frames; /* leaf first; there may be none */
     uint32_t depth;
     uint32_t source; /* the profile's sample */
-    uint32_t labels; /* see profile_labels; all are kept only with options->keep_labels */
+    uint32_t labels; /* see profile_labels; complete only if read with keep_labels */
     bool is_base;
     struct cost cost; /* a base sample's value is negative */
     int64_t count;    /* how many samples were taken; 0 if the profile does not say */
@@ -47,7 +47,7 @@ struct report_sample {
 
 struct report {
     const struct profile *profile;
-    const struct options *options;
+    const struct analysis_options *options;
     struct value_type type;
     size_t type_index;
     uint32_t count_index; /* of the type that counts samples, or NO_ID */

@@ -127,8 +127,8 @@ static bool apply_filter(const struct profile *profile, const char *flag, const 
     return ok;
 }
 
-bool reject_label_sets(const struct profile *profile, const struct options *options, bool *rejected,
-                       string_list *descriptions, struct error *error)
+bool reject_label_sets(const struct profile *profile, const struct analysis_options *options,
+                       bool *rejected, string_list *descriptions, struct error *error)
 {
     for (int ignoring = 0; ignoring <= 1; ignoring++) {
         const string_list *texts = ignoring ? &options->tag_ignore : &options->tag_focus;

@@ -2,12 +2,12 @@
 #ifndef SYMPROF_ANALYSIS_TAG_FILTER_H
 #define SYMPROF_ANALYSIS_TAG_FILTER_H
 
-#include "options.h"
+#include "analysis/options.h"
 #include "profile/profile.h"
 
 /* Sets rejected[i] for each label set i that the filters leave out. Adds a description of each
  * filter to `descriptions`, and warns of one that matches nothing. */
-bool reject_label_sets(const struct profile *profile, const struct options *options, bool *rejected,
-                       string_list *descriptions, struct error *error);
+bool reject_label_sets(const struct profile *profile, const struct analysis_options *options,
+                       bool *rejected, string_list *descriptions, struct error *error);
 
 #endif

@@ -119,7 +119,7 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
         break;
     case FLAG_GRANULARITY:
         if (take_switch(parser))
-            options->granularity = (enum granularity)flag->field;
+            options->analysis.granularity = (enum granularity)flag->field;
         break;
     case FLAG_HEADING:
         break;
@@ -176,7 +176,7 @@ static void parse_option(struct parser *parser, struct options *options, const s
         if (!is_named(parser, view->name))
             continue;
         if (view->traits & VIEW_PATTERN)
-            options->pattern = take_value(parser);
+            options->view.pattern = take_value(parser);
         else if (!take_switch(parser))
             return;
         if (*chosen && (*chosen)->write != view->write)
@@ -189,17 +189,15 @@ static void parse_option(struct parser *parser, struct options *options, const s
 
 static void check_combination(const struct parser *parser, const struct options *options)
 {
-    bool has_base = options->bases.count || options->diff_bases.count;
-
-    if (!options->inputs.count && parser->took_file)
+    if (!options->input.files.count && parser->took_file)
         die_usage("no profile given: %s", parser->took_file);
-    if (!options->inputs.count)
+    if (!options->input.files.count)
         die_usage("no profile given. Usage: symprof [options] [binary] profile...; see --help");
-    if (options->bases.count && options->diff_bases.count)
+    if (options->input.bases.count && options->input.diff_bases.count)
         die_usage("--base and --diff_base cannot be used together");
-    if (options->normalize && !has_base)
+    if (options->analysis.normalize && !has_base(&options->input))
         die_usage("--normalize needs --base or --diff_base");
-    if (options->fail_above >= 0 && !has_base)
+    if (options->fail_above >= 0 && !has_base(&options->input))
         die_usage("--fail-above needs --base or --diff_base");
 }
 
@@ -207,7 +205,7 @@ static void warn_of_surprises(const struct options *options, bool has_view)
 {
     const char *extension = options->output ? strrchr(options->output, '.') : NULL;
 
-    if (options->node_fraction > 1 || options->edge_fraction > 1)
+    if (options->analysis.node_fraction > 1 || options->analysis.edge_fraction > 1)
         complain("a fraction above 1 hides everything: for 5%%, give 0.05");
     for (const struct view *view = views; !has_view && extension && view->help; view++)
         if (!(view->traits & VIEW_FOR_READING) && strcmp(extension + 1, view->name) == 0)
@@ -226,7 +224,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
         const char *argument = *parser.next++;
 
         if (options_ended || argument[0] != '-' || !argument[1]) {
-            ARRAY_PUSH(options->inputs, argument);
+            ARRAY_PUSH(options->input.files, argument);
         } else if (strcmp(argument, "--") == 0) {
             options_ended = true;
         } else {
@@ -242,6 +240,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     warn_of_surprises(options, view);
     if (!view)
         view = &views[0];
-    options->keep_labels = view->traits & VIEW_LABELS;
+    options->input.keep_labels = view->traits & VIEW_LABELS;
+    connect_stages(options);
     return view;
 }

@@ -2,24 +2,8 @@
 #ifndef SYMPROF_CLI_FLAGS_H
 #define SYMPROF_CLI_FLAGS_H
 
-#include <stdio.h>
-
-#include "analysis/report.h"
-
-enum view_traits {
-    VIEW_PATTERN = 1 << 0,     /* takes =RE, which goes to options->pattern */
-    VIEW_FOR_READING = 1 << 1, /* notes end the output; otherwise they go to stderr */
-    VIEW_LABELS = 1 << 2,      /* needs every label */
-    VIEW_BINARY = 1 << 3,      /* not for a terminal */
-};
-
-struct view {
-    const char *name, *help;
-    unsigned traits;
-    int (*write)(const struct report *report, FILE *out);
-    /* In place of `write`, for a view that loads profiles itself. */
-    int (*run)(const struct options *options);
-};
+#include "commands/options.h"
+#include "views/views.h"
 
 enum flag_kind {
     FLAG_HEADING,     /* of the flags that follow, in --help */

@@ -3,7 +3,9 @@
 #ifndef SYMPROF_INPUT_RECORDING_H
 #define SYMPROF_INPUT_RECORDING_H
 
-#include "options.h"
+#include <stdbool.h>
+
+#include "util/alloc.h"
 
 #define RAW_FOLDER_PREFIX "raw-"
 #define RAW_PROFILE_NAME "profile"

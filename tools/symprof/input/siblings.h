@@ -2,7 +2,9 @@
 #ifndef SYMPROF_INPUT_SIBLINGS_H
 #define SYMPROF_INPUT_SIBLINGS_H
 
-#include "options.h"
+#include <stdint.h>
+
+#include "util/alloc.h"
 
 /* Remembers the last folder listed, since a thousand ranks ask about the same one. Starts zeroed;
  * the owner frees `names.items`. */

@@ -59,7 +59,7 @@ static const char *trim(const char *path, const char *prefixes)
     return path;
 }
 
-struct source_file *source_file_find(const char *path, const struct options *options)
+struct source_file *source_file_find(const char *path, const struct source_options *options)
 {
     const char *trimmed = trim(path, options->trim_path);
     struct source_file *source = NULL;

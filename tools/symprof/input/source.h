@@ -4,8 +4,12 @@
 
 #include <time.h>
 
-#include "options.h"
 #include "profile/profile.h"
+
+/* Lists with colons, or NULL. */
+struct source_options {
+    const char *source_path, *trim_path;
+};
 
 struct source_file {
     const char *path; /* where it was found; interned */
@@ -16,7 +20,7 @@ struct source_file {
 
 /* Looks in the folders of --source_path, with ever shorter tails of the path, and then at the path
  * itself, after --trim_path. NULL unless that finds a regular file of at most 256 MB. */
-struct source_file *source_file_find(const char *path, const struct options *options);
+struct source_file *source_file_find(const char *path, const struct source_options *options);
 
 /* Whether it lacks a line that was sampled, or was written after the recording. A copy that was
  * found away from its `recorded_path` is not judged by its date. */

@@ -2,14 +2,14 @@
 #ifndef SYMPROF_SYMBOLS_DISASSEMBLY_H
 #define SYMPROF_SYMBOLS_DISASSEMBLY_H
 
-#include "options.h"
 #include "profile/profile.h"
+#include "symbols/options.h"
 #include "util/error.h"
 
 /* Starts zeroed, but for the first two fields. Keeps the last module open. */
 struct disassembler {
     const struct profile *profile;
-    const struct options *options;
+    const struct symbol_options *options;
     struct module *module;
     uint32_t mapping;
 };

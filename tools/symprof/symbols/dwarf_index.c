@@ -220,7 +220,7 @@ void dwarf_index_expect(struct dwarf_index *index, const struct range_index *add
         read_functions(index, addresses->ranges.items[i].start);
 }
 
-void dwarf_index_attach_shared_file(struct dwarf_index *index, const struct options *options)
+void dwarf_index_attach_shared_file(struct dwarf_index *index, const struct symbol_options *options)
 {
     struct error error;
     const char *name;

@@ -2,14 +2,15 @@
 #ifndef SYMPROF_SYMBOLS_DWARF_INDEX_H
 #define SYMPROF_SYMBOLS_DWARF_INDEX_H
 
-#include "options.h"
 #include "symbols/elf_file.h"
+#include "symbols/options.h"
 #include "symbols/source_frame.h"
 
 /* NULL if the DWARF is unreadable. The file must outlive the result. Any thread may call it. */
 struct dwarf_index *dwarf_index_open(struct elf_file *file, struct error *error);
 /* Finds the part that dwz moved to another file, if any. Call once, before any lookup. */
-void dwarf_index_attach_shared_file(struct dwarf_index *index, const struct options *options);
+void dwarf_index_attach_shared_file(struct dwarf_index *index,
+                                    const struct symbol_options *options);
 /* Takes NULL too. */
 void dwarf_index_close(struct dwarf_index *index);
 

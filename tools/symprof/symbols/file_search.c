@@ -113,7 +113,8 @@ static void try_folder(struct search *search, const char *folder, const char *pa
     TRY_PATH(search, "%s" SYSTEM_DEBUG_FOLDER "/%s.debug", folder, path);
 }
 
-static void try_symbol_path(struct search *search, const struct options *options, const char *path)
+static void try_symbol_path(struct search *search, const struct symbol_options *options,
+                            const char *path)
 {
     string_list folders = {0};
     const char *from_environment = getenv("PPROF_BINARY_PATH"), *home = getenv("HOME");
@@ -126,7 +127,7 @@ static void try_symbol_path(struct search *search, const struct options *options
     free((void *)folders.items);
 }
 
-static void try_given_debug_files(struct search *search, const struct options *options)
+static void try_given_debug_files(struct search *search, const struct symbol_options *options)
 {
     const char *other_build = search->failure.other_build;
     for (size_t i = 0; i < options->debug_files.count; i++)
@@ -167,7 +168,7 @@ static bool holds_code(const struct elf_file *file)
     return file->holds_code;
 }
 
-struct elf_file *find_binary(const struct mapping *mapping, const struct options *options,
+struct elf_file *find_binary(const struct mapping *mapping, const struct symbol_options *options,
                              struct search_failure *failure)
 {
     struct search search = {.build_id = mapping->build_id, .is_complete = holds_code};
@@ -206,7 +207,7 @@ static void try_debug_link(struct search *search, const char *folder, const char
 /* With neither a build id nor a checksum to go by, the user's word is taken for a file whose code
  * has the same addresses. */
 static struct elf_file *find_given_by_layout(const struct elf_file *binary,
-                                             const struct options *options)
+                                             const struct symbol_options *options)
 {
     size_t count = binary->code.ranges.count;
     for (size_t i = 0; count > 0 && i < options->debug_files.count; i++) {
@@ -228,7 +229,7 @@ static bool has_symbol_table(const struct elf_file *file)
 
 static struct elf_file *search_debug_file(struct search *search, const struct elf_file *binary,
                                           const char *recorded_path, const char *link,
-                                          const struct options *options)
+                                          const struct symbol_options *options)
 {
     try_given_debug_files(search, options);
     try_build_id_forms(search, SYSTEM_DEBUG_FOLDER);
@@ -240,7 +241,7 @@ static struct elf_file *search_debug_file(struct search *search, const struct el
 }
 
 struct elf_file *find_debug_file(const struct elf_file *binary, const char *recorded_path,
-                                 const struct options *options)
+                                 const struct symbol_options *options)
 {
     GElf_Word crc;
     const char *link = dwelf_elf_gnu_debuglink(binary->elf, &crc);
@@ -269,7 +270,7 @@ static bool any_file(const struct elf_file *file)
 }
 
 struct elf_file *find_shared_debug_file(const struct elf_file *debug, const char *name,
-                                        const char *build_id, const struct options *options)
+                                        const char *build_id, const struct symbol_options *options)
 {
     struct search search = {.build_id = build_id, .is_complete = any_file};
     const char *folder = real_folder_of(debug->path);

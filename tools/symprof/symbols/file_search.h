@@ -2,9 +2,9 @@
 #ifndef SYMPROF_SYMBOLS_FILE_SEARCH_H
 #define SYMPROF_SYMBOLS_FILE_SEARCH_H
 
-#include "options.h"
 #include "profile/profile.h"
 #include "symbols/elf_file.h"
+#include "symbols/options.h"
 
 #define VDSO_PATH "[vdso]"
 
@@ -15,15 +15,15 @@ struct search_failure {
 };
 
 /* The program or library itself, or failing that its debug file. The caller closes each result. */
-struct elf_file *find_binary(const struct mapping *mapping, const struct options *options,
+struct elf_file *find_binary(const struct mapping *mapping, const struct symbol_options *options,
                              struct search_failure *failure);
 
 /* A separate file with the DWARF or symbols of `binary`, which was loaded from `recorded_path`. */
 struct elf_file *find_debug_file(const struct elf_file *binary, const char *recorded_path,
-                                 const struct options *options);
+                                 const struct symbol_options *options);
 
 /* The file of shared DWARF (from dwz) that `debug` refers to by this name and build id. */
 struct elf_file *find_shared_debug_file(const struct elf_file *debug, const char *name,
-                                        const char *build_id, const struct options *options);
+                                        const char *build_id, const struct symbol_options *options);
 
 #endif

@@ -25,7 +25,8 @@ static void *read_tables(void *argument)
     return NULL;
 }
 
-struct module *module_start_opening(const struct mapping *mapping, const struct options *options,
+struct module *module_start_opening(const struct mapping *mapping,
+                                    const struct symbol_options *options,
                                     struct search_failure *failure)
 {
     struct elf_file *binary = find_binary(mapping, options, failure);
@@ -47,7 +48,7 @@ struct module *module_start_opening(const struct mapping *mapping, const struct 
     return module;
 }
 
-void module_finish_opening(struct module *module, const struct options *options)
+void module_finish_opening(struct module *module, const struct symbol_options *options)
 {
     if (module->has_reader)
         pthread_join(module->reader, NULL);

@@ -26,10 +26,11 @@ struct module {
 
 /* Finds the files, and has another thread decompress and index them. NULL if no file of the
  * mapping's build is found. */
-struct module *module_start_opening(const struct mapping *mapping, const struct options *options,
+struct module *module_start_opening(const struct mapping *mapping,
+                                    const struct symbol_options *options,
                                     struct search_failure *failure);
 /* Call once, before any other use of the module. */
-void module_finish_opening(struct module *module, const struct options *options);
+void module_finish_opening(struct module *module, const struct symbol_options *options);
 /* Takes NULL too. */
 void module_close(struct module *module);
 

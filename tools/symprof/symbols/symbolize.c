@@ -24,7 +24,7 @@ struct module_job {
 
 struct symbolizer {
     struct profile *profile;
-    const struct options *options;
+    const struct symbol_options *options;
     /* DWARF and the symbol table may call one function by different names. This leads from its
      * inlined copies to the function that was made from its symbol. */
     struct key_table inlined_forms;
@@ -163,7 +163,7 @@ static void name_modules(struct symbolizer *state, const id_list *unnamed)
     free(jobs.items);
 }
 
-static void check_debug_files(const struct profile *profile, const struct options *options)
+static void check_debug_files(const struct profile *profile, const struct symbol_options *options)
 {
     for (size_t i = 0; i < options->debug_files.count; i++) {
         struct error error;
@@ -192,7 +192,7 @@ static bool needs_names(const struct profile *profile, const struct location *lo
     return location->line_count == 0 || (mapping->status == SYMBOLS_STRIPPED && *mapping->build_id);
 }
 
-void symbolize(struct profile *profile, const struct options *options)
+void symbolize(struct profile *profile, const struct symbol_options *options)
 {
     check_debug_files(profile, options);
     id_list *unnamed = xcalloc(profile->mappings.count, sizeof *unnamed);

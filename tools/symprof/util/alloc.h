@@ -24,6 +24,8 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
         size_t count, capacity; \
     }
 
+typedef ARRAY(const char *) string_list;
+
 /* Makes room for `total` elements. Pointers into the array do not survive this or ARRAY_PUSH. */
 #define ARRAY_RESERVE(array, total)                                                     \
     ((total) > (array).capacity                                                         \

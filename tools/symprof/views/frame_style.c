@@ -76,10 +76,9 @@ struct cost drawn_cost(const struct report_sample *sample)
     return cost;
 }
 
-const char *report_title(const struct report *report)
+const char *report_title(const struct report *report, const struct view_options *options)
 {
     const struct profile *profile = report->profile;
-    const string_list *inputs = &report->options->inputs;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
@@ -90,5 +89,5 @@ const char *report_title(const struct report *report)
     for (size_t i = 0; i < profile->mappings.count; i++)
         if (profile->mappings.items[i].is_main && *profile->mappings.items[i].path)
             return base_name(profile->mappings.items[i].path);
-    return base_name(inputs->items[inputs->count - 1]);
+    return options->fallback_title;
 }

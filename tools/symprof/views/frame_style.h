@@ -3,6 +3,7 @@
 #define SYMPROF_VIEWS_FRAME_STYLE_H
 
 #include "analysis/report.h"
+#include "views/options.h"
 
 /* The last two are the flame graph's own: waiting, and a set of stacks such as one program's. */
 enum frame_kind { KIND_NATIVE, KIND_JIT, KIND_KERNEL, KIND_PSEUDO, KIND_BLOCKED, KIND_GROUP };
@@ -28,6 +29,6 @@ static inline int64_t cost_weight(struct cost cost)
 struct cost drawn_cost(const struct report_sample *sample);
 
 /* The name of the program, or else of the profile. */
-const char *report_title(const struct report *report);
+const char *report_title(const struct report *report, const struct view_options *options);
 
 #endif

@@ -1,33 +1,39 @@
-/* Each view writes a report in one form and returns an exit status. The caller opens `out`, checks
- * it for errors, and prints the notes. cli/flags.c lists the views. */
+/* What a view is, and the views that exist. cli/flags.c gives each its flag. */
 #ifndef SYMPROF_VIEWS_VIEWS_H
 #define SYMPROF_VIEWS_VIEWS_H
 
 #include <stdio.h>
 
 #include "analysis/report.h"
+#include "views/options.h"
 
-int view_text(const struct report *report, FILE *out);
-int view_tree(const struct report *report, FILE *out);
-int view_peek(const struct report *report, FILE *out);
-int view_callers(const struct report *report, FILE *out);
-int view_list(const struct report *report, FILE *out);
-int view_disasm(const struct report *report, FILE *out);
-int view_traces(const struct report *report, FILE *out);
-int view_tags(const struct report *report, FILE *out);
-int view_callgrind(const struct report *report, FILE *out);
-int view_json(const struct report *report, FILE *out);
-int view_dot(const struct report *report, FILE *out);
-int view_svg(const struct report *report, FILE *out);
-int view_png(const struct report *report, FILE *out);
-int view_pdf(const struct report *report, FILE *out);
-int view_flame(const struct report *report, FILE *out);
-int view_html(const struct report *report, FILE *out);
-int view_collapsed(const struct report *report, FILE *out);
-int view_proto(const struct report *report, FILE *out);
+/* Writes a report in one form and returns an exit status. The caller opens `out`, checks it for
+ * errors, and prints the notes. */
+typedef int view_writer(const struct report *report, const struct view_options *options, FILE *out);
 
-/* The header lines, and the notes wrapped for a terminal. */
-void print_header(const struct report *report, FILE *out);
-void print_notes(const struct report *report, FILE *out);
+enum view_traits {
+    VIEW_PATTERN = 1 << 0,     /* takes =RE, which goes to options->pattern */
+    VIEW_FOR_READING = 1 << 1, /* notes end the output; otherwise they go to stderr */
+    VIEW_LABELS = 1 << 2,      /* needs every label */
+    VIEW_BINARY = 1 << 3,      /* not for a terminal */
+    VIEW_LOSSLESS = 1 << 4,    /* keeps all that a profile holds, and so may replace it */
+    VIEW_LIVE = 1 << 5,        /* has no writer: the watch command draws it */
+};
+
+struct view {
+    const char *name, *help;
+    unsigned traits;
+    view_writer *write;
+};
+
+/* text/ */
+view_writer view_text, view_tree, view_peek, view_callers, view_list, view_disasm, view_traces,
+    view_tags;
+/* graph/ */
+view_writer view_dot, view_svg, view_png, view_pdf;
+/* flame/ and html/ */
+view_writer view_flame, view_html;
+/* export/ */
+view_writer view_collapsed, view_callgrind, view_json, view_proto;
 
 #endif

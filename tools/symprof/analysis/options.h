@@ -1,0 +1,42 @@
+/* What a report selects, and how it groups and trims it. Strings are NULL, and lists empty, when
+ * not given. */
+#ifndef SYMPROF_ANALYSIS_OPTIONS_H
+#define SYMPROF_ANALYSIS_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/alloc.h"
+
+/* What one node of a report stands for. */
+enum granularity { BY_FUNCTION, BY_FILE_FUNCTION, BY_LINE, BY_FILE, BY_ADDRESS, BY_MODULE };
+
+/* No base was given, or --base, or --diff_base. A saved comparison has a base even with none. */
+enum base_kind { BASE_NOT_GIVEN, BASE_SUBTRACTED, BASE_COMPARED };
+
+struct analysis_options {
+    /* How the profile was read */
+    enum base_kind base;
+    bool omits_processes; /* the user chose some of the run's processes */
+
+    /* Selection */
+    const char *sample_index;
+    const char *focus, *ignore, *hide, *show, *show_from, *prune_from;
+    string_list tag_focus, tag_ignore;
+
+    /* Grouping and scale */
+    enum granularity granularity;
+    bool no_inlines, normalize, relative_percentages;
+    const char *unit;
+
+    /* Order and trimming */
+    bool sort_by_cum, trim;
+    int64_t node_count; /* negative for the view's default, 0 for no limit */
+    double node_fraction, edge_fraction;
+};
+
+#define ANALYSIS_OPTIONS_DEFAULT \
+    ((struct analysis_options){  \
+        .trim = true, .node_count = -1, .node_fraction = 0.005, .edge_fraction = 0.001})
+
+#endif

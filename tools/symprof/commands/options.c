@@ -1,0 +1,17 @@
+#include "commands/options.h"
+
+#include "util/text.h"
+
+void connect_stages(struct options *options)
+{
+    struct input_options *input = &options->input;
+    struct analysis_options *analysis = &options->analysis;
+
+    if (analysis->tag_focus.count || analysis->tag_ignore.count)
+        input->keep_labels = true;
+    if (has_base(input))
+        analysis->base = input->bases.count ? BASE_SUBTRACTED : BASE_COMPARED;
+    analysis->omits_processes = input->no_children || input->pids.count;
+    options->view.symbols = &options->symbols;
+    options->view.fallback_title = base_name(input->files.items[input->files.count - 1]);
+}

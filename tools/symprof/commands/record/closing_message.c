@@ -1,0 +1,56 @@
+#include "commands/record/closing_message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/figures.h"
+#include "util/printable.h"
+#include "util/text.h"
+#include "views/header_and_notes.h"
+
+enum { SUMMARY_ROWS = 5, SUMMARY_COLUMNS = 90 };
+
+const char *shell_word(const char *path)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:=@_";
+    const char *quoted = "";
+
+    if (path[0] == '-')
+        path = intern_format("./%s", path);
+    if (!path[strspn(path, plain)])
+        return path;
+    for (const char *quote; (quote = strchr(path, '\'')); path = quote + 1)
+        quoted = intern_format("%s%.*s'\\''", quoted, (int)(quote - path), path);
+    return printable(intern_format("'%s%s'", quoted, path));
+}
+
+static void print_costliest(const struct report *report)
+{
+    uint32_t *order = report_sorted_nodes(report, false);
+
+    for (size_t i = 0; i < SUMMARY_ROWS && i < report->nodes.count; i++) {
+        const struct node *node = &report->nodes.items[order[i]];
+
+        if (node->flat.value)
+            fprintf(stderr, "%8s  %s\n", format_percent(node->flat.value, report->total).text,
+                    printable_within(node->name, SUMMARY_COLUMNS));
+    }
+    free(order);
+}
+
+void print_closing_message(const struct report *report, const char *output)
+{
+    size_t processes = report->profile->processes.count;
+    const char *page = intern_format(
+        "%.*s.html", (int)(strlen(output) - (ends_with(output, ".prof") ? strlen(".prof") : 0)),
+        output);
+
+    complain("wrote %s: %s of %s time in %zu process%s", output,
+             format_quantity(report->total, report->type.unit).text,
+             strcmp(report->type.type, "wall") == 0 ? "elapsed" : "CPU", processes,
+             processes == 1 ? "" : "es");
+    print_costliest(report);
+    print_notes(report, stderr);
+    fprintf(stderr, "Next: symprof --html -o %s %s\n", shell_word(page), shell_word(output));
+}

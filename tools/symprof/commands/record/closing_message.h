@@ -1,0 +1,12 @@
+/* What symprof record says on stderr once the profile is written. */
+#ifndef SYMPROF_COMMANDS_RECORD_CLOSING_MESSAGE_H
+#define SYMPROF_COMMANDS_RECORD_CLOSING_MESSAGE_H
+
+#include "analysis/report.h"
+
+void print_closing_message(const struct report *report, const char *output);
+
+/* Quoted if need be, so that a suggested command can be pasted into a shell. */
+const char *shell_word(const char *path);
+
+#endif

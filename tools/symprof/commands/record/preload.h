@@ -1,0 +1,20 @@
+/* Finds the library, and sets up the environment that makes a command load it. */
+#ifndef SYMPROF_COMMANDS_RECORD_PRELOAD_H
+#define SYMPROF_COMMANDS_RECORD_PRELOAD_H
+
+#include "commands/record/request.h"
+
+#define SAMPLER_SONAME "libsampler.so.1"
+
+/* The absolute path of the library that was asked for, or else of the one that belongs to this
+ * symprof. Exits if there is none. */
+const char *find_library(const struct request *request);
+
+/* The loader splits LD_PRELOAD at spaces and colons, and has no way to quote them. */
+bool fits_in_preload(const char *path);
+
+/* Changes this process's environment. With no `library`, nothing is added to LD_PRELOAD. */
+void set_profiling_environment(const struct request *request, const char *library,
+                               const char *raw_name);
+
+#endif

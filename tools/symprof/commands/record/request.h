@@ -1,0 +1,16 @@
+/* What symprof record was asked to do. */
+#ifndef SYMPROF_COMMANDS_RECORD_REQUEST_H
+#define SYMPROF_COMMANDS_RECORD_REQUEST_H
+
+#include <stdbool.h>
+
+struct request {
+    const char *output;
+    const char *library; /* NULL to look for it */
+    long frequency;      /* 0 for the library's default */
+    double duration;     /* in seconds; 0 for no limit */
+    bool wall;
+    char **command;
+};
+
+#endif

@@ -1,0 +1,18 @@
+/* Tells beforehand why a command will not load the library. */
+#ifndef SYMPROF_COMMANDS_RECORD_TARGET_H
+#define SYMPROF_COMMANDS_RECORD_TARGET_H
+
+#include <stdbool.h>
+
+struct obstacle {
+    const char *explanation; /* NULL if there is none */
+    bool forbids_preload;    /* the command's loader would complain of the library */
+};
+
+/* The file that execvp would run, or NULL. */
+const char *find_in_path(const char *command);
+
+/* Follows a script to its interpreter. `path` may be NULL. Exits if `library` is not a library. */
+struct obstacle find_obstacle(const char *path, const char *library);
+
+#endif

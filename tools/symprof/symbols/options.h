@@ -1,0 +1,12 @@
+/* Where to look for binaries and debug information, besides the usual places. */
+#ifndef SYMPROF_SYMBOLS_OPTIONS_H
+#define SYMPROF_SYMBOLS_OPTIONS_H
+
+#include "util/alloc.h"
+
+struct symbol_options {
+    string_list debug_files;
+    const char *symbol_path; /* NULL when not given */
+};
+
+#endif

@@ -1,0 +1,161 @@
+/* --json: the whole report for scripts. docs/symprof.md describes the fields. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/graph.h"
+#include "analysis/regression.h"
+#include "analysis/tags.h"
+#include "analysis/totals.h"
+#include "util/printable.h"
+#include "views/views.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* An object's fields. The separator before the next one is "" at first. */
+struct object {
+    FILE *out;
+    const char *separator;
+};
+
+static void put_key(struct object *object, const char *key)
+{
+    fprintf(object->out, "%s\"%s\": ", object->separator, key);
+    object->separator = ", ";
+}
+
+static void put_string(struct object *object, const char *key, const char *value)
+{
+    put_key(object, key);
+    put_json_string(object->out, value);
+}
+
+static void put_number(struct object *object, const char *key, int64_t value)
+{
+    put_key(object, key);
+    fprintf(object->out, "%" PRId64, value);
+}
+
+static void put_truth(struct object *object, const char *key, bool value)
+{
+    put_key(object, key);
+    fputs(value ? "true" : "false", object->out);
+}
+
+static void begin_list(FILE *out, const char *key)
+{
+    fprintf(out, ",\n \"%s\": [", key);
+}
+
+static struct object begin_element(FILE *out, size_t index)
+{
+    fputs(index ? ",\n  {" : "\n  {", out);
+    return (struct object){out, ""};
+}
+
+static void put_lines(FILE *out, const char *key, const string_list *lines)
+{
+    begin_list(out, key);
+    for (size_t i = 0; i < lines->count; i++) {
+        fputs(i ? ",\n  " : "\n  ", out);
+        put_json_string(out, lines->items[i]);
+    }
+    fputc(']', out);
+}
+
+static void put_summary(const struct report *report, FILE *out)
+{
+    struct totals totals = side_totals(report, false);
+    struct object top = {out, "{"};
+
+    put_number(&top, "version", FORMAT_VERSION);
+    put_string(&top, "type", report->type.type);
+    put_string(&top, "unit", report->type.unit);
+    put_number(&top, "total", report->total);
+    put_number(&top, "selected", report->selected.value);
+    put_number(&top, "samples", totals.count);
+    put_number(&top, "duration_ns", report->profile->duration_ns);
+    if (totals.cpu_ns)
+        put_number(&top, "process_cpu_ns", totals.cpu_ns);
+    if (report->is_comparison) {
+        put_number(&top, "selected_base", report->selected.base);
+        put_number(&top, "selected_error", cost_error(report->selected));
+    }
+    put_lines(out, "header", &report->header);
+    put_lines(out, "notes", &report->notes);
+}
+
+static void put_nodes(const struct report *report, const struct graph *graph, FILE *out)
+{
+    begin_list(out, "nodes");
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct node *node = &report->nodes.items[graph->nodes.items[i]];
+        struct object object = begin_element(out, i);
+
+        put_string(&object, "name", node->name);
+        put_number(&object, "flat", node->flat.value);
+        put_number(&object, "cum", node->cum.value);
+        put_string(&object, "file", node->file);
+        put_string(&object, "module", node->module);
+        put_truth(&object, "inlined", node->has_inlined);
+        put_truth(&object, "jit", node->is_jit);
+        if (report->is_comparison) {
+            put_number(&object, "flat_base", node->flat.base);
+            put_number(&object, "cum_base", node->cum.base);
+            put_number(&object, "flat_error", cost_error(node->flat));
+            put_number(&object, "cum_error", cost_error(node->cum));
+            put_truth(&object, "significant",
+                      is_significant(node->flat) || is_significant(node->cum));
+        }
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_edges(const struct report *report, const struct graph *graph, FILE *out)
+{
+    begin_list(out, "edges");
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        const struct edge *edge = &graph->edges.items[i];
+        struct object object = begin_element(out, i);
+
+        put_string(&object, "caller", report->nodes.items[edge->caller].name);
+        put_string(&object, "callee", report->nodes.items[edge->callee].name);
+        put_number(&object, "value", edge->cost.value);
+        put_truth(&object, "inlined", edge->is_inlined);
+        fputc('}', out);
+    }
+    fputc(']', out);
+}
+
+static void put_tags(const struct report *report, FILE *out)
+{
+    tag_totals totals = sum_tags(report);
+
+    begin_list(out, "tags");
+    for (size_t i = 0; i < totals.count; i++) {
+        struct object object = begin_element(out, i);
+
+        put_string(&object, "key", totals.items[i].key);
+        put_string(&object, "label", totals.items[i].value);
+        put_number(&object, "value", totals.items[i].cost);
+        fputc('}', out);
+    }
+    fputc(']', out);
+    free(totals.items);
+}
+
+int view_json(const struct report *report, const struct view_options *options, FILE *out)
+{
+    (void)options;
+
+    struct graph graph;
+
+    graph_build(&graph, report, GRAPH_WHOLE);
+    put_summary(report, out);
+    put_nodes(report, &graph, out);
+    put_edges(report, &graph, out);
+    put_tags(report, out);
+    fputs("}\n", out);
+    graph_release(&graph);
+    return STATUS_OK;
+}

@@ -1,0 +1,127 @@
+/* --proto: the symbolized profile as pprof. */
+#include <stdlib.h>
+
+#include "profile/pprof_writer.h"
+#include "util/numbers.h"
+#include "views/views.h"
+
+/* A profile of the report's samples alone, with the ids of the original's functions, mappings and
+ * processes. */
+struct rebuilder {
+    const struct report *report;
+    struct profile profile;
+    ARRAY(struct line) lines;
+    ARRAY(uint32_t) stack;
+    ARRAY(struct label) labels;
+};
+
+/* Filters remove single frames, so a location is made anew from the lines that it has left. */
+static uint32_t rebuild_stack(struct rebuilder *rebuilder, const struct report_sample *sample)
+{
+    const struct report *report = rebuilder->report;
+
+    rebuilder->stack.count = rebuilder->lines.count = 0;
+    for (size_t i = 0; i < sample->depth; i++) {
+        const struct frame *frame = &report->frames.items[sample->frames[i]];
+        const struct location *location = &report->profile->locations.items[frame->location];
+
+        if (frame->function != NO_ID)
+            ARRAY_PUSH(rebuilder->lines, (struct line){frame->function, frame->line, frame->file});
+        if (frame->is_inlined && i + 1 < sample->depth &&
+            report->frames.items[sample->frames[i + 1]].location == frame->location)
+            continue;
+        ARRAY_PUSH(rebuilder->stack,
+                   profile_add_location(&rebuilder->profile, location->mapping, location->address,
+                                        rebuilder->lines.items, rebuilder->lines.count));
+        rebuilder->lines.count = 0;
+    }
+    return profile_add_stack(&rebuilder->profile, rebuilder->stack.items, rebuilder->stack.count);
+}
+
+static uint32_t rebuild_labels(struct rebuilder *rebuilder, uint32_t set)
+{
+    size_t count;
+    const struct label *labels = profile_labels(rebuilder->report->profile, set, &count);
+
+    rebuilder->labels.count = 0;
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(rebuilder->labels, labels[i]);
+    return profile_add_labels(&rebuilder->profile, rebuilder->labels.items, count);
+}
+
+static bool rebuild_samples(struct rebuilder *rebuilder, struct error *error)
+{
+    const struct report *report = rebuilder->report;
+    int64_t *values = xcalloc(report->profile->types.count, sizeof(*values));
+    bool subtracts = report->options->base == BASE_SUBTRACTED, ok = true;
+
+    for (size_t i = 0; ok && i < report->samples.count; i++) {
+        const struct report_sample *own = &report->samples.items[i];
+        struct sample sample = {rebuild_stack(rebuilder, own),
+                                rebuild_labels(rebuilder, own->labels), own->is_base && !subtracts};
+
+        for (size_t k = 0; k < report->profile->types.count; k++) {
+            values[k] = sample_values(report->profile, own->source)[k];
+            if (own->is_base && subtracts)
+                values[k] = -values[k];
+            else if (!own->is_base && report->scale != 1)
+                values[k] = saturating_round((double)values[k] * report->scale);
+        }
+        ok = profile_add_sample(&rebuilder->profile, sample, values, error);
+    }
+    free(values);
+    return ok;
+}
+
+static void copy_all_but_samples(struct profile *copy, const struct profile *original)
+{
+    *copy = (struct profile){
+        .period_type = original->period_type,
+        .default_type = original->default_type,
+        .doc_url = original->doc_url,
+        .period = original->period,
+        .time_ns = original->time_ns,
+        .duration_ns = original->duration_ns,
+    };
+    for (size_t i = 0; i < original->types.count; i++)
+        ARRAY_PUSH(copy->types, original->types.items[i]);
+    for (size_t i = 0; i < original->mappings.count; i++)
+        ARRAY_PUSH(copy->mappings, original->mappings.items[i]);
+    for (size_t i = 0; i < original->functions.count; i++)
+        ARRAY_PUSH(copy->functions, original->functions.items[i]);
+    for (size_t i = 0; i < original->comments.count; i++)
+        ARRAY_PUSH(copy->comments, original->comments.items[i]);
+    for (size_t i = 0; i < original->processes.count; i++) {
+        ARRAY_PUSH(copy->processes, original->processes.items[i]);
+        /* What was filtered out must not look like time that the profiler missed. */
+        copy->processes.items[i].cpu_ns = copy->processes.items[i].child_cpu_ns = -1;
+    }
+}
+
+int view_proto(const struct report *report, const struct view_options *options, FILE *out)
+{
+    (void)options;
+
+    const struct analysis_options *asked = report->options;
+
+    if (!report->filters.count && asked->base != BASE_SUBTRACTED && !asked->normalize &&
+        !asked->no_inlines) {
+        pprof_write(report->profile, out);
+        return STATUS_OK;
+    }
+
+    struct rebuilder rebuilder = {.report = report};
+    struct error error;
+
+    copy_all_but_samples(&rebuilder.profile, report->profile);
+    bool ok = rebuild_samples(&rebuilder, &error);
+    if (ok)
+        pprof_write(&rebuilder.profile, out);
+    else
+        complain("cannot write the profile: %s", error.text);
+    profile_release(&rebuilder.profile);
+    free(rebuilder.lines.items);
+    free(rebuilder.stack.items);
+    free(rebuilder.labels.items);
+    return ok ? STATUS_OK : STATUS_ERROR;
+}

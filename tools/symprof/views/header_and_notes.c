@@ -1,0 +1,88 @@
+#include "views/header_and_notes.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "analysis/figures.h"
+#include "util/escape.h"
+#include "util/printable.h"
+#include "util/text.h"
+
+#define NOTE_LABEL "Note: "
+
+enum { NARROWEST_NOTE = 40, WIDEST_NOTE = 100 };
+
+static void print_lines(const string_list *lines, FILE *out)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        put_text(out, lines->items[i]);
+        fputc('\n', out);
+    }
+}
+
+void print_header(const struct report *report, FILE *out)
+{
+    print_lines(&report->header, out);
+}
+
+/* In a file or a pipe each note stays on one line, for grep. */
+static size_t note_width(FILE *out)
+{
+    struct winsize window;
+
+    if (ioctl(fileno(out), TIOCGWINSZ, &window) != 0 || window.ws_col < NARROWEST_NOTE)
+        return SIZE_MAX;
+    return (window.ws_col < WIDEST_NOTE ? window.ws_col : WIDEST_NOTE) - sizeof(NOTE_LABEL);
+}
+
+void print_notes(const struct report *report, FILE *out)
+{
+    size_t width = note_width(out);
+
+    for (size_t i = 0; i < report->notes.count; i++) {
+        const char *label = NOTE_LABEL;
+
+        for (const char *rest = printable(report->notes.items[i]); *rest; label = "") {
+            const char *blank = strlen(rest) > width ? memrchr(rest, ' ', width + 1) : NULL;
+            size_t length = blank ? (size_t)(blank - rest) : strlen(rest);
+
+            fprintf(out, "%*s%.*s\n", (int)strlen(NOTE_LABEL), label, (int)length, rest);
+            rest += length + strspn(rest + length, " ");
+        }
+    }
+}
+
+void describe_trimming(const struct report *report, const struct graph *graph, string_list *lines)
+{
+    int64_t shown = 0;
+
+    for (size_t i = 0; i < graph->nodes.count; i++)
+        shown += report->nodes.items[graph->nodes.items[i]].flat.value;
+    ARRAY_PUSH(*lines, intern_format("Showing nodes accounting for %s, %s of %s total",
+                                     format_value(report, shown).text,
+                                     format_percent(shown, report->total).text,
+                                     format_value(report, report->total).text));
+    if (graph->nodes_below_cutoff)
+        ARRAY_PUSH(*lines,
+                   intern_format("Dropped %zu node%s (cum <= %s)", graph->nodes_below_cutoff,
+                                 graph->nodes_below_cutoff == 1 ? "" : "s",
+                                 format_value(report, graph->node_cutoff).text));
+    if (graph->edges_dropped)
+        ARRAY_PUSH(*lines, intern_format("Dropped %zu edge%s (freq <= %s)", graph->edges_dropped,
+                                         graph->edges_dropped == 1 ? "" : "s",
+                                         format_value(report, graph->edge_cutoff).text));
+    if (graph->nodes.count < graph->nodes_above_cutoff)
+        ARRAY_PUSH(*lines, intern_format("Showing top %zu nodes out of %zu", graph->nodes.count,
+                                         graph->nodes_above_cutoff));
+}
+
+void print_graph_header(const struct report *report, const struct graph *graph, FILE *out)
+{
+    string_list lines = {0};
+
+    describe_trimming(report, graph, &lines);
+    print_header(report, out);
+    print_lines(&lines, out);
+    free((void *)lines.items);
+}

@@ -1,0 +1,99 @@
+#include "views/html/excerpts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "input/source.h"
+#include "util/printable.h"
+
+/* The second keeps minified scripts from swelling the page. */
+enum { CONTEXT_LINES = 5, LONGEST_LINE = 1000 };
+enum { TAB_WIDTH = 4 };
+
+uint32_t excerpts_add(struct source_excerpts *excerpts, const char *path, int64_t line)
+{
+    uint32_t file = key_table_add(&excerpts->paths, path, strlen(path), NULL);
+
+    if (line > 0 && line < INT32_MAX)
+        ARRAY_PUSH(excerpts->lines, (struct sampled_line){file, line});
+    return file;
+}
+
+static int by_file_then_number(const void *a, const void *b, void *unused)
+{
+    const struct sampled_line *first = a, *second = b;
+    int order = COMPARE(first->file, second->file);
+
+    (void)unused;
+    return order ? order : COMPARE(first->number, second->number);
+}
+
+/* Tabs become spaces, since they would otherwise be escaped like any control character. */
+static void write_line(FILE *out, const char *text)
+{
+    char line[LONGEST_LINE + TAB_WIDTH + sizeof("…")];
+    size_t size = 0;
+
+    for (; *text && size < LONGEST_LINE; text++) {
+        do
+            line[size++] = (char)(*text == '\t' ? ' ' : *text);
+        while (*text == '\t' && size % TAB_WIDTH);
+    }
+    snprintf(line + size, sizeof(line) - size, "%s", *text ? "…" : "");
+    put_json_string(out, line);
+}
+
+static void write_excerpts(FILE *out, const struct source_file *source,
+                           const struct sampled_line *lines, size_t count)
+{
+    int64_t written = 0;
+    const char *text;
+
+    for (size_t i = 0; i < count; i++) {
+        int64_t number = lines[i].number - CONTEXT_LINES;
+
+        for (number = number > written ? number : written + 1;
+             number <= lines[i].number + CONTEXT_LINES && (text = source_line(source, number));
+             number++) {
+            fprintf(out, "%s\"%" PRId64 "\":", written ? "," : "", number);
+            write_line(out, text);
+            written = number;
+        }
+    }
+}
+
+void excerpts_write(struct source_excerpts *excerpts, const struct report *report,
+                    const struct view_options *options, FILE *out)
+{
+    size_t end = 0;
+
+    ARRAY_SORT(excerpts->lines, by_file_then_number, NULL);
+    fputc('[', out);
+    for (uint32_t file = 0; file < key_table_count(&excerpts->paths); file++) {
+        const char *path = key_table_key(&excerpts->paths, file, NULL);
+        size_t start = end;
+
+        while (end < excerpts->lines.count && excerpts->lines.items[end].file == file)
+            end++;
+        struct source_file *source =
+            options->no_source || start == end ? NULL : source_file_find(path, &options->sources);
+
+        fputs(file ? ",\n[" : "[", out);
+        put_json_string(out, path);
+        fputs(",{", out);
+        if (source)
+            write_excerpts(out, source, &excerpts->lines.items[start], end - start);
+        bool has_changed = source && source_has_changed(source, report->profile, path,
+                                                        excerpts->lines.items[end - 1].number);
+        fputs(has_changed ? "},true]" : "},false]", out);
+        source_file_close(source);
+    }
+    fputc(']', out);
+}
+
+void excerpts_release(struct source_excerpts *excerpts)
+{
+    key_table_release(&excerpts->paths);
+    free(excerpts->lines.items);
+}

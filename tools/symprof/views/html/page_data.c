@@ -1,0 +1,219 @@
+#include "views/html/page_data.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "format/metadata.h"
+#include "util/printable.h"
+#include "util/text.h"
+#include "views/frame_style.h"
+#include "views/html/excerpts.h"
+
+struct page_writer {
+    const struct report *report;
+    const struct view_options *options;
+    FILE *out;
+    uint32_t *frame_sites; /* many frames differ only in their address */
+    ARRAY(const struct report_sample *) samples;
+};
+
+static const char *comma(size_t index)
+{
+    return index ? "," : "";
+}
+
+static void write_strings(FILE *out, const char *key, const string_list *strings)
+{
+    fprintf(out, ",\n\"%s\":[", key);
+    for (size_t i = 0; i < strings->count; i++) {
+        fputs(comma(i), out);
+        put_json_string(out, strings->items[i]);
+    }
+    fputc(']', out);
+}
+
+static void write_functions(const struct report *report, FILE *out)
+{
+    static const char *const kinds[] = {[KIND_NATIVE] = "native",
+                                        [KIND_JIT] = "jit",
+                                        [KIND_KERNEL] = "kernel",
+                                        [KIND_PSEUDO] = "pseudo"};
+    struct module_ranking modules;
+
+    rank_modules(&modules, report);
+    write_strings(out, "modules", &modules.names);
+    fputs(",\n\"functions\":[", out);
+    for (size_t i = 0; i < report->nodes.count; i++) {
+        const struct node *node = &report->nodes.items[i];
+
+        fprintf(out, "%s[", comma(i));
+        put_json_string(out, node->name);
+        fprintf(out, ",%d,\"%s\"]", (int)modules.node_ranks[i], kinds[node_kind(node)]);
+    }
+    fputc(']', out);
+    module_ranking_release(&modules);
+}
+
+static void write_sites_and_files(struct page_writer *writer)
+{
+    const struct report *report = writer->report;
+    struct key_table sites = {0};
+    struct source_excerpts excerpts = {0};
+
+    fputs(",\n\"sites\":[", writer->out);
+    for (size_t i = 0; i < report->frames.count; i++) {
+        const struct frame *frame = &report->frames.items[i];
+        uint64_t key[] = {frame->node, (uintptr_t)frame->file, (uint64_t)frame->line,
+                          frame->is_inlined};
+        bool added;
+
+        writer->frame_sites[i] = key_table_add(&sites, key, sizeof(key), &added);
+        if (added)
+            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d]", comma(i),
+                    frame->node, excerpts_add(&excerpts, frame->file, frame->line), frame->line,
+                    frame->is_inlined);
+    }
+    fputs("],\n\"files\":", writer->out);
+    excerpts_write(&excerpts, report, writer->options, writer->out);
+    excerpts_release(&excerpts);
+    key_table_release(&sites);
+}
+
+static uint32_t site_from_root(const struct page_writer *writer, const struct report_sample *sample,
+                               uint32_t level)
+{
+    return writer->frame_sites[sample->frames[sample->depth - 1 - level]];
+}
+
+static uint32_t shared_levels(const struct page_writer *writer, const struct report_sample *a,
+                              const struct report_sample *b)
+{
+    uint32_t level = 0;
+
+    while (level < a->depth && level < b->depth &&
+           site_from_root(writer, a, level) == site_from_root(writer, b, level))
+        level++;
+    return level;
+}
+
+static int by_stack(const void *a, const void *b, void *writer)
+{
+    const struct report_sample *first = *(const struct report_sample *const *)a;
+    const struct report_sample *second = *(const struct report_sample *const *)b;
+    uint32_t level = shared_levels(writer, first, second);
+
+    if (level == first->depth || level == second->depth)
+        return COMPARE(first->depth, second->depth);
+    return COMPARE(site_from_root(writer, first, level), site_from_root(writer, second, level));
+}
+
+static void write_stacks(const struct page_writer *writer)
+{
+    fputs(",\n\"stacks\":[", writer->out);
+    for (size_t i = 0; i < writer->samples.count; i++) {
+        const struct report_sample *sample = writer->samples.items[i];
+        uint32_t level = i ? shared_levels(writer, writer->samples.items[i - 1], sample) : 0;
+
+        fprintf(writer->out, "%s%" PRIu32 ",%" PRIu32, comma(i), level, sample->depth - level);
+        for (; level < sample->depth; level++)
+            fprintf(writer->out, ",%" PRIu32, site_from_root(writer, sample, level));
+    }
+    fputc(']', writer->out);
+}
+
+static void write_values(const struct page_writer *writer)
+{
+    fputs(",\n\"values\":[", writer->out);
+    for (size_t i = 0; i < writer->samples.count; i++)
+        fprintf(writer->out, "%s%" PRId64, comma(i), writer->samples.items[i]->cost.value);
+    fputs("],\n\"variances\":[", writer->out);
+    for (size_t i = 0; writer->report->is_comparison && i < writer->samples.count; i++)
+        fprintf(writer->out, "%s%.7g", comma(i), writer->samples.items[i]->cost.variance);
+    fputc(']', writer->out);
+}
+
+/* A bare number says little in a menu, so ids come with the name of their process or thread. */
+static const char *shown_value(const struct profile *profile, uint32_t set,
+                               const struct label *label)
+{
+    const char *name_key = strcmp(label->key, LABEL_PID) == 0   ? PROGRAM_LABEL
+                           : strcmp(label->key, LABEL_TID) == 0 ? LABEL_THREAD
+                                                                : NULL;
+    const struct label *name = name_key ? profile_find_label(profile, set, name_key) : NULL;
+
+    return name ? intern_format("%s %s", label_value(label), name->text) : label_value(label);
+}
+
+static void write_label_set(const struct page_writer *writer, uint32_t set, struct key_table *pairs)
+{
+    const struct profile *profile = writer->report->profile;
+    size_t count;
+    const struct label *labels = profile_labels(profile, set, &count);
+
+    fputc('[', writer->out);
+    for (size_t i = 0; i < count; i++) {
+        const char *pair[] = {labels[i].key, shown_value(profile, set, &labels[i])};
+
+        fprintf(writer->out, "%s%" PRIu32, comma(i),
+                key_table_add(pairs, pair, sizeof(pair), NULL));
+    }
+    fputc(']', writer->out);
+}
+
+static void write_labels(const struct page_writer *writer)
+{
+    struct key_table sets = {0}, pairs = {0};
+    FILE *out = writer->out;
+
+    fputs(",\n\"sampleLabels\":[", out);
+    for (size_t i = 0; i < writer->samples.count; i++)
+        fprintf(out, "%s%" PRIu32, comma(i),
+                key_table_add(&sets, &writer->samples.items[i]->labels, sizeof(uint32_t), NULL));
+    fputs("],\n\"labelSets\":[", out);
+    for (uint32_t i = 0; i < key_table_count(&sets); i++) {
+        fputs(comma(i), out);
+        write_label_set(writer, *(const uint32_t *)key_table_key(&sets, i, NULL), &pairs);
+    }
+    fputs("],\n\"labels\":[", out);
+    for (uint32_t i = 0; i < key_table_count(&pairs); i++) {
+        const char *const *pair = key_table_key(&pairs, i, NULL);
+
+        fprintf(out, "%s[", comma(i));
+        put_json_string(out, pair[0]);
+        fputc(',', out);
+        put_json_string(out, pair[1]);
+        fputc(']', out);
+    }
+    fputc(']', out);
+    key_table_release(&pairs);
+    key_table_release(&sets);
+}
+
+void write_page_data(const struct report *report, const struct view_options *options, FILE *out)
+{
+    struct page_writer writer = {
+        report, options, out, xcalloc(report->frames.count, sizeof(uint32_t)), {0}};
+
+    fputs("{\"title\":", out);
+    put_json_string(out, report_title(report, options));
+    fputs(",\"unit\":", out);
+    put_json_string(out, report->type.unit);
+    fprintf(out, ",\"total\":%" PRId64 ",\"comparison\":%s,\"withSource\":%s", report->total,
+            report->is_comparison ? "true" : "false", options->no_source ? "false" : "true");
+    write_strings(out, "header", &report->header);
+    write_strings(out, "notes", &report->notes);
+    write_functions(report, out);
+    write_sites_and_files(&writer);
+
+    for (size_t i = 0; i < report->samples.count; i++)
+        if (report->samples.items[i].cost.value)
+            ARRAY_PUSH(writer.samples, &report->samples.items[i]);
+    ARRAY_SORT(writer.samples, by_stack, &writer);
+    write_stacks(&writer);
+    write_values(&writer);
+    write_labels(&writer);
+    fputc('}', out);
+    free((void *)writer.samples.items);
+    free(writer.frame_sites);
+}

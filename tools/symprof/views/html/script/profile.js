@@ -1,0 +1,92 @@
+// The profile that symprof embeds in the page (page_data.c writes it), made ready for use.
+
+/**
+ * @typedef {object} PageData
+ * @property {string} title
+ * @property {string[]} header The lines that open a text report.
+ * @property {string[]} notes
+ * @property {string} unit Of every value.
+ * @property {number} total What percentages refer to.
+ * @property {boolean} comparison
+ * @property {boolean} withSource False under --no-source.
+ * @property {string[]} modules
+ * @property {[name: string, module: number, kind: Kind][]} functions
+ * @property {[fn: number, file: number, line: number, inlined: 0 | 1][]} sites
+ * @property {[path: string, lines: Record<number, string>, changed: boolean][]} files
+ * @property {[key: string, value: string][]} labels
+ * @property {number[][]} labelSets
+ * @property {number[]} stacks For each sample: how many sites it shares with the one before it,
+ *   counted from the root; how many follow; and those sites.
+ * @property {number[]} values For each sample. Those of the base are negative.
+ * @property {number[]} variances For each sample, in a comparison.
+ * @property {number[]} sampleLabels For each sample, its label set.
+ */
+
+/** @typedef {"native" | "jit" | "kernel" | "blocked" | "pseudo" | "group"} Kind */
+
+/**
+ * A function, or a made-up frame that only the flame graph shows.
+ * @typedef {{name: string, module: number, kind: Kind}} Frame
+ */
+
+/** @type {PageData} */
+export const data = JSON.parse(document.getElementById("profile")?.textContent ?? "");
+
+export const NO_MODULE = -1;
+
+/**
+ * @param {string} name
+ * @param {Kind} kind
+ * @returns {Frame}
+ */
+function madeUpFrame(name, kind) {
+  return { name, module: NO_MODULE, kind };
+}
+
+/** @type {Frame[]} */
+export const frames = data.functions.map(([name, module, kind]) => ({ name, module, kind }));
+export const functionCount = frames.length;
+export const ROOT_FRAME = frames.push(madeUpFrame("all", "group")) - 1;
+export const KERNEL_FRAME = frames.push(madeUpFrame("[kernel]", "kernel")) - 1;
+export const BLOCKED_FRAME = frames.push(madeUpFrame("[blocked]", "blocked")) - 1;
+export const UNLABELLED_FRAME = frames.push(madeUpFrame("(no label)", "group")) - 1;
+/** Label number N has frame FIRST_LABEL_FRAME + N. */
+export const FIRST_LABEL_FRAME = frames.length;
+for (const [, value] of data.labels) frames.push(madeUpFrame(value, "group"));
+
+export const sampleCount = data.values.length;
+const siteFunction = Int32Array.from(data.sites, (site) => site[0]);
+export const siteInlined = Uint8Array.from(data.sites, (site) => site[3]);
+
+/** The stack of sample S, root first, is stackSites[stackStart[S] .. stackStart[S + 1]). */
+export const stackStart = new Int32Array(sampleCount + 1);
+export const stackSites = expandStacks();
+export const stackFunctions = stackSites.map((site) => siteFunction[site]);
+
+/** @returns {Int32Array} */
+function expandStacks() {
+  const packed = data.stacks;
+  for (let sample = 0, at = 0; sample < sampleCount; sample++) {
+    stackStart[sample + 1] = stackStart[sample] + packed[at] + packed[at + 1];
+    at += 2 + packed[at + 1];
+  }
+  const sites = new Int32Array(stackStart[sampleCount]);
+  for (let sample = 0, at = 0; sample < sampleCount; sample++) {
+    const shared = packed[at];
+    const previous = stackStart[Math.max(sample - 1, 0)];
+    sites.copyWithin(stackStart[sample], previous, previous + shared);
+    at += 2;
+    for (let to = stackStart[sample] + shared; to < stackStart[sample + 1]; to++) {
+      sites[to] = packed[at++];
+    }
+  }
+  return sites;
+}
+
+/**
+ * @param {number} frame
+ * @returns {string}
+ */
+export function moduleName(frame) {
+  return data.modules[frames[frame].module] ?? "";
+}

@@ -1,0 +1,51 @@
+# The files that --html and --flame embed.
+VIEWS_DIR = $(srcdir)/tools/symprof/views
+PAGE_DIR = $(VIEWS_DIR)/html
+PAGE_CSS = \
+	$(PAGE_DIR)/style/theme.css \
+	$(PAGE_DIR)/style/layout.css \
+	$(PAGE_DIR)/style/controls.css \
+	$(PAGE_DIR)/style/tables.css
+# Each comes after those that it imports.
+PAGE_JS = \
+	$(PAGE_DIR)/script/profile.js \
+	$(PAGE_DIR)/script/cost.js \
+	$(PAGE_DIR)/script/labels.js \
+	$(VIEWS_DIR)/name-matcher.js \
+	$(PAGE_DIR)/script/search.js \
+	$(PAGE_DIR)/script/short-names.js \
+	$(PAGE_DIR)/script/format.js \
+	$(PAGE_DIR)/script/dom.js \
+	$(PAGE_DIR)/script/state.js \
+	$(PAGE_DIR)/script/theme.js \
+	$(PAGE_DIR)/script/colours.js \
+	$(PAGE_DIR)/script/flame-tree.js \
+	$(PAGE_DIR)/script/flame-layout.js \
+	$(PAGE_DIR)/script/flame-paint.js \
+	$(PAGE_DIR)/script/tooltip.js \
+	$(PAGE_DIR)/script/flame-view.js \
+	$(PAGE_DIR)/script/legend.js \
+	$(PAGE_DIR)/script/table.js \
+	$(PAGE_DIR)/script/source.js \
+	$(PAGE_DIR)/script/details.js \
+	$(PAGE_DIR)/script/controls.js \
+	$(PAGE_DIR)/script/header.js \
+	$(PAGE_DIR)/script/splitter.js \
+	$(PAGE_DIR)/script/main.js
+FLAME_JS = $(VIEWS_DIR)/name-matcher.js $(VIEWS_DIR)/flame/flame.js
+PAGE_FILES = $(VIEWS_DIR)/embed.sh $(PAGE_DIR)/page.html $(VIEWS_DIR)/flame/flame.css \
+	$(PAGE_CSS) $(PAGE_JS) $(FLAME_JS)
+EMBED = $(SHELL) $(VIEWS_DIR)/embed.sh
+
+nodist_tools_symprof_symprof_SOURCES = tools/symprof/page_assets.c
+CLEANFILES += tools/symprof/page_assets.c
+tools/symprof/page_assets.c: $(PAGE_FILES)
+	$(AM_V_GEN)$(MKDIR_P) tools/symprof && { \
+		$(EMBED) page_template $(PAGE_DIR)/page.html && \
+		$(EMBED) page_style $(PAGE_CSS) && \
+		$(EMBED) page_script $(PAGE_JS) && \
+		$(EMBED) flame_svg_style $(VIEWS_DIR)/flame/flame.css && \
+		$(EMBED) flame_svg_script $(FLAME_JS); \
+	} >$@.tmp && mv $@.tmp $@
+
+EXTRA_DIST += $(PAGE_FILES) .npmrc eslint.config.js package.json package-lock.json tsconfig.json

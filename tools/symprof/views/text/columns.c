@@ -1,0 +1,21 @@
+#include "views/text/columns.h"
+
+#include "analysis/figures.h"
+#include "util/escape.h"
+
+void print_columns(const struct report *report, const struct node *node, int64_t *sum, FILE *out)
+{
+    *sum += node->flat.value;
+    fprintf(out, "%10s %6s %6s %10s %6s", format_change(report, node->flat.value).text,
+            format_percent(node->flat.value, report->total).text,
+            format_percent(*sum, report->total).text, format_change(report, node->cum.value).text,
+            format_percent(node->cum.value, report->total).text);
+}
+
+void print_node_name(const struct node *node, FILE *out)
+{
+    put_text(out, node->name);
+    if (node->has_inlined)
+        fputs(node->has_physical ? " (partial-inline)" : " (inline)", out);
+    fputc('\n', out);
+}

@@ -1,0 +1,144 @@
+/* --list: source code, with the cost of each line. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "input/source.h"
+#include "util/printable.h"
+#include "views/text/routines.h"
+#include "views/views.h"
+
+enum {
+    MARGIN = 5,        /* lines shown around those with a cost */
+    LONGEST_QUIET = 60 /* a longer run of lines without a cost is left out */
+};
+
+static const char *file_of(const struct report *report, const struct routine *routine)
+{
+    const char *file = report->profile->functions.items[routine->frame->function].file;
+    for (size_t i = 0; i < routine->spots.count; i++)
+        if (routine->spots.items[i].frame->file == file)
+            return file;
+    return routine->frame->file;
+}
+
+/* The routine's own file, its other files, then what was inlined into it. */
+static int compare_spots(const void *left, const void *right, void *own_file)
+{
+    const struct spot *a = left, *b = right;
+    int order = COMPARE(a->is_inlined_callee, b->is_inlined_callee);
+    order = order ? order : strcmp(a->frame->name, b->frame->name);
+    order = order ? order : COMPARE(a->frame->file != own_file, b->frame->file != own_file);
+    order = order ? order : strcmp(a->frame->file, b->frame->file);
+    return order ? order : COMPARE(a->frame->line, b->frame->line);
+}
+
+struct excerpt {
+    const struct report *report;
+    const struct source_file *source; /* or NULL */
+    FILE *out;
+};
+
+static void print_row(const struct excerpt *excerpt, int64_t number, struct tally cost)
+{
+    const char *text = excerpt->source ? source_line(excerpt->source, number) : NULL;
+    print_tally(excerpt->report, cost, excerpt->out);
+    if (number > 0)
+        fprintf(excerpt->out, "%6" PRId64 ":", number);
+    else
+        fputs("     ?:(code with no line)", excerpt->out);
+    put_source_line(excerpt->out, text ? text : "");
+    fputc('\n', excerpt->out);
+}
+
+/* The lines from `first` up to, but not including, `end`. */
+static void print_quiet_lines(const struct excerpt *excerpt, int64_t first, int64_t end)
+{
+    for (int64_t number = first; number < end && source_line(excerpt->source, number); number++) {
+        if (end - first > LONGEST_QUIET && number == first + MARGIN) {
+            fprintf(excerpt->out, "%28s\n", "...");
+            number = end - MARGIN;
+        }
+        print_row(excerpt, number, (struct tally){0});
+    }
+}
+
+/* `start` is the function's first line, or 0 if that is not known to be in this file. */
+static void print_with_context(const struct excerpt *excerpt, const struct spot *spots,
+                               size_t count, int64_t start)
+{
+    int64_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t line = spots[i].frame->line;
+        if (line > 0 && line <= (int64_t)excerpt->source->lines.count) {
+            if (next == 0)
+                next = start > 0 && start <= line ? start : line > MARGIN ? line - MARGIN : 1;
+            print_quiet_lines(excerpt, next, line);
+            next = line + 1;
+        }
+        print_row(excerpt, line, spots[i].cost);
+    }
+    if (next > 0)
+        print_quiet_lines(excerpt, next, next + MARGIN);
+}
+
+static void print_caveat(const struct excerpt *excerpt, const struct spot *last)
+{
+    const struct profile *profile = excerpt->report->profile;
+    const struct source_file *source = excerpt->source;
+    if (last->frame->line <= 0)
+        fputs("No line numbers: build with -g or install its debug file; --disasm needs neither.\n",
+              excerpt->out);
+    else if (!source)
+        fputs("The source file was not found: give its folder with --source_path.\n", excerpt->out);
+    else if (source_has_changed(source, profile, last->frame->file, last->frame->line))
+        fputs("The source file has changed since the recording, so lines may be off.\n",
+              excerpt->out);
+}
+
+/* Spots of one function in one file. */
+static void print_section(const struct report *report, const struct source_options *sources,
+                          const struct spot *spots, size_t count, FILE *out)
+{
+    const struct frame *frame = spots[0].frame;
+    struct source_file *source = source_file_find(frame->file, sources);
+    struct excerpt excerpt = {report, source, out};
+    if (!spots[0].is_inlined_callee)
+        print_caveat(&excerpt, &spots[count - 1]);
+    if (source && !spots[0].is_inlined_callee) {
+        const struct function *function = &report->profile->functions.items[frame->function];
+        print_with_context(&excerpt, spots, count,
+                           function->file == frame->file ? function->start_line : 0);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            print_row(&excerpt, spots[i].frame->line, spots[i].cost);
+    }
+    source_file_close(source);
+}
+
+static bool print_source(const struct report *report, struct routine *routine, void *sources,
+                         FILE *out)
+{
+    const char *file = file_of(report, routine);
+    ARRAY_SORT(routine->spots, compare_spots, file);
+    print_routine_heading(report, routine, file, out);
+    const struct spot *spots = routine->spots.items;
+    for (size_t start = 0, end = 0; start < routine->spots.count; start = end) {
+        const struct frame *frame = spots[start].frame;
+        while (end < routine->spots.count && spots[end].frame->name == frame->name &&
+               spots[end].frame->file == frame->file)
+            end++;
+        if (start > 0)
+            fprintf(out, "%s ------------------------ %s in %s\n",
+                    spots[start].is_inlined_callee ? "INLINED" : "ALSO IN", printable(frame->name),
+                    printable(frame->file));
+        print_section(report, sources, &spots[start], end - start, out);
+    }
+    return true;
+}
+
+int view_list(const struct report *report, const struct view_options *options, FILE *out)
+{
+    struct source_options sources = options->sources;
+
+    return print_routines(report, options, "list", SPOT_LINE, print_source, &sources, out);
+}

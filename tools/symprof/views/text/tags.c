@@ -1,0 +1,49 @@
+/* --tags: the cost of each process, thread, mode and label of the program's own. */
+#include <stdlib.h>
+
+#include "analysis/figures.h"
+#include "analysis/tags.h"
+#include "util/printable.h"
+#include "views/header_and_notes.h"
+#include "views/views.h"
+
+static void print_key(const struct report *report, const struct tag_total *values, size_t count,
+                      FILE *out)
+{
+    int64_t limit = report->options->node_count, sum = 0;
+    size_t shown = limit > 0 && (size_t)limit < count ? (size_t)limit : count;
+
+    for (size_t i = 0; i < count; i++)
+        if (__builtin_add_overflow(sum, values[i].cost, &sum))
+            sum = INT64_MAX;
+    fprintf(out, "\n%s: Total %s of %s (%s)\n", printable(values->key),
+            format_change(report, sum).text, format_value(report, report->total).text,
+            format_percent(sum, report->total).text);
+    for (const struct tag_total *tag = values; tag < values + shown; tag++) {
+        fprintf(out, "%12s (%6s): %s", format_change(report, tag->cost).text,
+                format_percent(tag->cost, report->total).text, printable(tag->value));
+        if (*tag->owner)
+            fprintf(out, " (%s)", printable(tag->owner));
+        fputc('\n', out);
+    }
+    if (shown < count)
+        fprintf(out, "%12s and %zu more\n", "", count - shown);
+}
+
+int view_tags(const struct report *report, const struct view_options *options, FILE *out)
+{
+    (void)options;
+
+    tag_totals totals = sum_tags(report);
+
+    print_header(report, out);
+    if (!totals.count)
+        fputs("\nThe samples have no labels.\n", out);
+    for (size_t start = 0, end = 0; start < totals.count; start = end) {
+        while (end < totals.count && totals.items[end].key == totals.items[start].key)
+            end++;
+        print_key(report, &totals.items[start], end - start, out);
+    }
+    free(totals.items);
+    return STATUS_OK;
+}
