@@ -170,6 +170,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/error.h \
 	tools/symprof/util/escape.c \
 	tools/symprof/util/escape.h \
+	tools/symprof/util/huge_pages.c \
+	tools/symprof/util/huge_pages.h \
 	tools/symprof/util/key_table.c \
 	tools/symprof/util/key_table.h \
 	tools/symprof/util/numbers.h \

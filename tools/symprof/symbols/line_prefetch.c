@@ -53,7 +53,6 @@ static bool do_next_job(struct line_prefetch *prefetch, Dwarf *dwarf)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    prepare_thread_heap();
     pthread_mutex_lock(&worker->prefetch->lock);
     while (do_next_job(worker->prefetch, worker->dwarf))
         ;

@@ -13,7 +13,6 @@
 static void *read_tables(void *argument)
 {
     struct module *module = argument;
-    prepare_thread_heap();
     struct elf_file *described = module->debug ? module->debug : module->binary;
     if (elf_file_has_dwarf(described))
         module->dwarf = dwarf_index_open(described, &module->dwarf_error);

@@ -6,11 +6,6 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* Asks for huge pages for the heap, which saves a quarter of a typical run. */
-void prepare_heap(void);
-/* The same for the heap of a new thread. */
-void prepare_thread_heap(void);
-
 /* Zeroed, and never NULL, even for no elements. */
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));

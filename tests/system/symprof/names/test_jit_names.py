@@ -173,7 +173,7 @@ def test_script_names_that_node_garbles_are_recovered(tmp_path):
 )
 def test_fuzz(reader, seeds):
     parts = ["symbols/jit_code", "symbols/range_index", f"symbols/{reader}"]
-    parts += [f"util/{name}" for name in ("alloc", "error", "escape", "key_table", "progress")]
+    parts += [f"util/{name}" for name in "alloc error escape huge_pages key_table progress".split()]
     fuzz(f"tests/fuzz/{reader}.c", *(f"tools/symprof/{part}.c" for part in parts), seeds=seeds)
 
 

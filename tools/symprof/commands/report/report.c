@@ -6,6 +6,7 @@
 #include "analysis/build.h"
 #include "analysis/regression.h"
 #include "commands/load.h"
+#include "util/huge_pages.h"
 #include "util/output.h"
 #include "views/header_and_notes.h"
 
@@ -63,7 +64,7 @@ int run_report(const struct view *view, const struct options *options)
     protect_inputs(options->output, &options->input.bases);
     protect_inputs(options->output, &options->input.diff_bases);
 
-    prepare_heap();
+    use_huge_pages_for_heap();
     if (!load_profile(&profile, &options->input, &options->symbols, &error) ||
         !report_build(&report, &profile, &options->analysis, &error))
         die("%s", error.text);
