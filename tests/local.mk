@@ -17,7 +17,7 @@ EXTRA_DIST += \
 	tests/hosts \
 	tests/project \
 	tests/run.sh \
-	tests/system/symprof
+	tests/symprof
 
 include tests/bench/local.mk
 include tests/libsampler/local.mk

@@ -1,0 +1,68 @@
+import gzip
+
+import pytest
+
+from harness import ROOT, fuzz, pprof, symprof
+from harness.made_up_files import at, legacy, process
+
+SOURCES = [
+    "tests/fuzz/symprof_readers.c",
+    "tools/symprof/symbols/demangle.c",
+    *(f"libsampler/format/{name}.c" for name in ("buffer", "wire")),
+    *(f"tools/symprof/input/{name}.c" for name in ("folded", "gunzip", "protobuf", "readers")),
+    *sorted(
+        path
+        for pattern in (
+            "input/legacy*.c",
+            "input/parsing.c",
+            "input/pprof*.c",
+            "util/*.c",
+            "profile/*.c",
+            "analysis/*.c",
+        )
+        for path in (ROOT / "tools/symprof").glob(pattern)
+    ),
+    *(f"tools/symprof/views/{name}.c" for name in ("header_and_notes", "graph/dot")),
+    *(f"tools/symprof/views/text/{name}.c" for name in ("callers", "columns", "table")),
+    "tools/symprof/views/text/view_pattern.c",
+    *(f"tools/symprof/views/export/{name}.c" for name in ("callgrind", "collapsed", "json")),
+]
+FOLDED = b"# comment\nmain;a b;c 12\r\nmain;[lost: store full] -3\n"
+
+
+def pprof_seeds(save):
+    module = pprof.Mapping(0x1000, 0x2000, 0, "/bin/app", "ab12")
+    profile = process(1, "work", root=1, end="open", child_cpu_ns=10**9, rate_limit="no perf")
+    profile.add([at("f", "a/../f.h", 2, module, 0x1004, [("work", "w.c", 3)]), 0x9000], 3, tid=2)
+    profile.add([at("f", "f.c"), "[truncated: no unwind data]"], 1, mode="kernel")
+    path = save(profile)
+    saved = symprof("--proto", "--diff_base", path, path, binary=True).stdout
+    return [profile.encode(compress=False), gzip.decompress(saved)]
+
+
+def legacy_seeds(_):
+    records = [(3, 0x400100, 0x70000101), (1, 0x71000000, 0x70000101, 0x400301)]
+    return [
+        *(legacy(records, word) for word in ("<I", ">Q")),
+        legacy(records, text="build=/b\n400000-410000 $build/a (@10) ab\n"),
+        legacy([(1, 3)], "<I", " 0x3 a.b (a.java:1)\n", version=1),
+    ]
+
+
+SEEDS = {
+    "pprof": pprof_seeds,
+    "legacy": legacy_seeds,
+    "folded": lambda _: [FOLDED],
+    "gzip": lambda _: [gzip.compress(FOLDED, mtime=0) * 2],
+}
+
+
+@pytest.mark.parametrize("reader", SEEDS)
+def test_fuzz(save, reader):
+    fuzz(
+        *SOURCES,
+        seeds=SEEDS[reader](save),
+        runs=10000,
+        max_len=2048,
+        libs=["-liberty", "-lz", "-lm"],
+    )

@@ -1,0 +1,123 @@
+"""--flame, as XML and in a browser."""
+
+from collections import namedtuple
+from xml.etree import ElementTree
+
+import pytest
+
+from harness import pprof, symprof
+from harness.picture_profiles import (
+    HOSTILE_NAMES,
+    as_shown,
+    before_and_after,
+    counted,
+    crowded,
+    hostile,
+)
+
+Box = namedtuple("Box", "name figures row left width colour label")
+
+
+def flame(*arguments):
+    """Positions are in percent. Nothing is on PATH, so no other tool can have helped."""
+    svg = ElementTree.fromstring(
+        symprof("--flame", *arguments, env={"PATH": ""}, binary=True).stdout
+    )
+    groups = svg.find("{*}g[@id='frames']")
+    root = {key: float(groups[0][1].get(key)) for key in ("x", "y", "width", "height")}
+    return [
+        Box(
+            *title.text[:-1].rsplit(" (", 1),
+            (root["y"] - float(rect.get("y"))) / root["height"],
+            round(100 * (float(rect.get("x")) - root["x"]) / root["width"], 1),
+            round(100 * float(rect.get("width")) / root["width"], 1),
+            bytes.fromhex(rect.get("fill")[1:]),
+            label.text,
+        )
+        for title, rect, label in groups
+    ]
+
+
+def test_geometry(shop_profile):
+    boxes = flame(shop_profile)
+    assert [(box.name, box.row, box.left, box.width) for box in boxes] == [
+        ("all", 0, 0, 100),
+        ("main", 1, 0, 100),
+        ("serve", 2, 0, 80),
+        ("parse", 3, 0, 50),
+        ("strlen", 4, 0, 20),
+        ("render", 3, 50, 30),
+        ("escape", 4, 50, 18),
+        ("strlen", 5, 50, 8),
+        ("write", 4, 68, 12),
+        ("[kernel]", 5, 68, 12),
+        ("walk", 2, 80, 20),
+        ("walk", 3, 80, 20),
+        ("walk", 4, 80, 20),
+    ]
+    assert boxes[3].figures == "500ms, 50.00%"
+
+
+def test_colours_tell_modules_and_kinds_apart(shop_profile):
+    colours = {box.name: box.colour for box in flame(shop_profile)}
+    assert colours["parse"][0] > colours["parse"][2] and colours["strlen"][0] < colours["strlen"][2]
+    assert sum(colours["escape"]) > sum(colours["render"])
+    assert colours["[kernel]"][1] < colours["parse"][1]
+
+
+def test_filters_apply(shop_profile):
+    boxes = flame("--focus=walk", shop_profile)
+    assert [box.name for box in boxes] == ["all", "main", "walk", "walk", "walk"]
+    assert boxes[0].figures == "200ms, 20.00%"
+
+
+def test_programs_get_a_row(tmp_path):
+    profile = pprof.Profile().add(["main"], 3, program="cc1").add(["main"], 1, program="as")
+    boxes = flame(profile.write(tmp_path / "build.prof"))
+    assert [(box.name, box.width) for box in boxes if box.row == 1] == [("cc1", 75), ("as", 25)]
+
+
+def test_narrow_boxes_keep_the_function_s_own_name(tmp_path):
+    profile = counted(**{"wide": 90, "a::very::long::scope::of<b::c>::insert": 10})
+    assert [box.label for box in flame(profile.write(tmp_path / "p"))[2:]] == ["wide", "insert"]
+
+
+def test_narrow_boxes_do_not_pass_for_their_caller_s_own_time(tmp_path):
+    last = flame(crowded().write(tmp_path / "p"))[-1]
+    assert (last.name, last.row, last.left, last.width) == ("[10000 narrow frames]", 2, 50, 50)
+
+
+def test_differential(tmp_path):
+    boxes = {box.name: box for box in flame(*before_and_after(tmp_path))}
+    assert boxes["grew"].figures == "+3s ± 518.57ms from 2s, +30.00%"
+    assert boxes["gone"].figures.endswith("from 1s, -10.00%") and boxes["gone"].width == 5
+    redness = {name: box.colour[0] - box.colour[2] for name, box in boxes.items()}
+    assert redness["gone"] < redness["shrank"] < -50 and redness["grew"] > 50
+    assert abs(redness["steady"]) < 20
+
+
+def test_profile_without_samples(tmp_path):
+    assert [box.name for box in flame(pprof.Profile().write(tmp_path / "idle.prof"))] == ["all"]
+
+
+def test_hostile_names_stay_text(page, tmp_path):
+    path = hostile().write(tmp_path / "hostile.prof")
+    assert [box.name for box in flame(path)[2:]] == [as_shown(name) for name in HOSTILE_NAMES]
+    assert len(page.open(path, view="flame").texts("script")) == 1
+
+
+def test_zoom_and_search(page, shop_profile):
+    def box(index):
+        return f"#frames g:nth-child({index + 1}) rect"
+
+    page.open(shop_profile, view="flame").find(box(5)).click()
+    whole = page.bounds(box(0))["width"]
+    assert page.bounds(box(6))["width"] == pytest.approx(0.6 * whole, abs=1)
+    assert not page.find(box(3)).is_displayed()
+    page.find("#reset").click()
+    assert page.bounds(box(3))["width"] == pytest.approx(0.5 * whole, abs=1)
+
+    page.find("#search").click()
+    page.driver.switch_to.alert.send_keys("parse|strlen|walk")
+    page.driver.switch_to.alert.accept()
+    assert page.text("#matched") == "Matched 78.00%"
