@@ -209,6 +209,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/html/page_data.c \
 	tools/symprof/views/html/page_data.h \
 	tools/symprof/views/options.h \
+	tools/symprof/views/palette.c \
+	tools/symprof/views/palette.h \
 	tools/symprof/views/text/callers.c \
 	tools/symprof/views/text/columns.c \
 	tools/symprof/views/text/columns.h \

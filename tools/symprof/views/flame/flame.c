@@ -8,6 +8,7 @@
 #include "util/text.h"
 #include "views/assets.h"
 #include "views/flame/colour.h"
+#include "views/palette.h"
 #include "views/views.h"
 
 /* In pixels. */
@@ -128,13 +129,15 @@ static void put_legend(struct drawing *drawing, int row)
     }
     for (uint32_t rank = 0; rank < MODULES_IN_LEGEND; rank++)
         if (has_module[rank])
-            put_legend_entry(drawing, row, kind_colour(KIND_NATIVE, rank, 0.85),
+            put_legend_entry(drawing, row, kind_colour(KIND_NATIVE, rank, palette.legend),
                              drawing->modules.names.items[rank]);
     if (has_inlined)
-        put_legend_entry(drawing, row, kind_colour(KIND_NATIVE, 0, 0.3), "inlined");
+        put_legend_entry(drawing, row, kind_colour(KIND_NATIVE, 0, palette.inlined_legend),
+                         "inlined");
     for (enum frame_kind kind = 0; kind < COUNT_OF(kind_names); kind++)
         if (has_kind[kind] && kind_names[kind])
-            put_legend_entry(drawing, row, kind_colour(kind, NO_ID, 0.85), kind_names[kind]);
+            put_legend_entry(drawing, row, kind_colour(kind, NO_ID, palette.legend),
+                             kind_names[kind]);
 }
 
 static void put_figures(const struct report *report, FILE *out, struct cost cost)
@@ -228,9 +231,10 @@ static void put_opening(const char *title, FILE *out, int rows)
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-            "viewBox=\"0 0 %d %d\">\n<style><![CDATA[\n%s]]></style>\n"
-            "<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
-            IMAGE_WIDTH, rows * ROW_HEIGHT, IMAGE_WIDTH, rows * ROW_HEIGHT, flame_svg_style);
+            "viewBox=\"0 0 %d %d\">\n<style><![CDATA[\n",
+            IMAGE_WIDTH, rows * ROW_HEIGHT, IMAGE_WIDTH, rows * ROW_HEIGHT);
+    put_style_sheet(out, flame_svg_style);
+    fputs("]]></style>\n<rect width=\"100%\" height=\"100%\" fill=\"" PAPER_COLOUR "\"/>\n", out);
     put_line(out, "class=\"title\" dy=\"-4\"", MARGIN, 1, title, TITLE_LENGTH);
 }
 

@@ -3,6 +3,7 @@
 
 #include "views/assets.h"
 #include "views/html/page_data.h"
+#include "views/palette.h"
 #include "views/views.h"
 
 /* Writes the template up to a marker, and returns what follows it. */
@@ -18,7 +19,9 @@ int view_html(const struct report *report, const struct view_options *options, F
 {
     const char *rest = copy_up_to(out, page_template, "<!-- symprof:style -->");
 
-    fprintf(out, "<style>\n%s</style>", page_style);
+    fputs("<style>\n", out);
+    put_style_sheet(out, page_style);
+    fputs("</style>", out);
     rest = copy_up_to(out, rest, "<!-- symprof:profile -->");
     fputs("<script id=\"profile\" type=\"application/json\">", out);
     write_page_data(report, options, out);

@@ -7,8 +7,10 @@
 #include "format/metadata.h"
 #include "util/printable.h"
 #include "util/text.h"
+#include "util/units.h"
 #include "views/frame_style.h"
 #include "views/html/excerpts.h"
+#include "views/palette.h"
 
 struct page_writer {
     const struct report *report;
@@ -30,6 +32,19 @@ static void write_strings(FILE *out, const char *key, const string_list *strings
         fputs(comma(i), out);
         put_json_string(out, strings->items[i]);
     }
+    fputc(']', out);
+}
+
+/* The units that the values can be shown in, if theirs is known. */
+static void write_units(const struct report *report, FILE *out)
+{
+    const struct unit *own = find_unit(report->type.unit);
+    size_t count = 0;
+
+    fprintf(out, ",\n\"unitScale\":%.17g,\"units\":[", own ? own->scale : 1);
+    for (const struct unit *unit = units; own && unit->symbol; unit++)
+        if (unit->is_time == own->is_time)
+            fprintf(out, "%s[\"%s\",%.17g]", comma(count++), unit->symbol, unit->scale);
     fputc(']', out);
 }
 
@@ -201,6 +216,9 @@ void write_page_data(const struct report *report, const struct view_options *opt
     put_json_string(out, report->type.unit);
     fprintf(out, ",\"total\":%" PRId64 ",\"comparison\":%s,\"withSource\":%s", report->total,
             report->is_comparison ? "true" : "false", options->no_source ? "false" : "true");
+    write_units(report, out);
+    fputs(",\n\"palette\":", out);
+    put_palette_json(out);
     write_strings(out, "header", &report->header);
     write_strings(out, "notes", &report->notes);
     write_functions(report, out);

@@ -1,26 +1,28 @@
-// The colours of frames. views/flame/colour.c gives the SVG flame graph those of the light theme.
+// The colours of frames. In the light theme they are the SVG flame graph's.
 import { data, frames } from "./profile.js";
 import { dark } from "./theme.js";
 
-/** Modules come heaviest first. Green and red are kept for generated code and for the kernel. */
-const MODULE_HUES = [36, 208, 268, 178, 54, 322, 232, 18, 194, 292];
-const JIT_HUE = 112;
-const KERNEL_HUE = 356;
-const SLOWER_HUE = 4;
-const FASTER_HUE = 212;
+export const { palette } = data;
 
 /**
- * @param {number} hue
- * @param {number} saturation
+ * @param {import("./profile.js").Ramp} ramp
+ * @param {number} amount From 0 to 1.
+ * @returns {number}
+ */
+function rampAt({ start, span }, amount) {
+  return start + span * amount;
+}
+
+/**
+ * @param {import("./profile.js").Tone} tone
  * @param {number} strength From 0, near the background, to 1.
  * @returns {string}
  */
-function shade(hue, saturation, strength) {
-  // Violets are dark for their lightness, and would swallow black text.
-  if (!dark && hue > 225 && hue < 330) strength *= 0.7;
-  return dark
-    ? `hsl(${hue} ${saturation * 0.58}% ${19 + 19 * strength}%)`
-    : `hsl(${hue} ${saturation}% ${93 - 27 * strength}%)`;
+function shade({ hue, saturation }, strength) {
+  if (dark) return `hsl(${hue} ${saturation * 0.58}% ${19 + 19 * strength}%)`;
+  const { aboveHue, belowHue, factor } = palette.violet;
+  if (hue > aboveHue && hue < belowHue) strength *= factor;
+  return `hsl(${hue} ${saturation}% ${rampAt(palette.lightness, strength)}%)`;
 }
 
 /**
@@ -28,7 +30,7 @@ function shade(hue, saturation, strength) {
  * @returns {string}
  */
 export function grey(strength) {
-  return shade(220, 12, strength);
+  return shade(palette.grey, strength);
 }
 
 /**
@@ -36,8 +38,9 @@ export function grey(strength) {
  * @param {number} [strength]
  * @returns {string}
  */
-export function moduleColour(module, strength = 0.85) {
-  return shade(MODULE_HUES[Math.max(module, 0) % MODULE_HUES.length], 82, strength);
+export function moduleColour(module, strength = palette.legend) {
+  const hue = palette.moduleHues[Math.max(module, 0) % palette.moduleHues.length];
+  return shade({ hue, saturation: palette.moduleSaturation }, strength);
 }
 
 /**
@@ -46,11 +49,11 @@ export function moduleColour(module, strength = 0.85) {
  * @param {number} [strength]
  * @returns {string}
  */
-export function kindColour(kind, module, strength = 0.85) {
+export function kindColour(kind, module, strength = palette.legend) {
   if (kind === "native") return moduleColour(module, strength);
-  if (kind === "jit") return shade(JIT_HUE, 52, strength);
-  if (kind === "kernel") return shade(KERNEL_HUE, 78, 1);
-  return grey(kind === "group" ? 0.3 : 0.8);
+  if (kind === "jit") return shade(palette.jit, strength);
+  if (kind === "kernel") return shade(palette.kernel, 1);
+  return grey(kind === "group" ? palette.group : palette.pseudo);
 }
 
 /**
@@ -61,7 +64,7 @@ export function kindColour(kind, module, strength = 0.85) {
 export function frameColour(frame, inlined = false) {
   const { kind, module } = frames[frame];
   const variation = (frame * 0.618) % 1;
-  return kindColour(kind, module, inlined ? 0.25 + 0.1 * variation : 0.65 + 0.35 * variation);
+  return kindColour(kind, module, rampAt(inlined ? palette.inlined : palette.physical, variation));
 }
 
 /**
@@ -69,7 +72,10 @@ export function frameColour(frame, inlined = false) {
  * @returns {string}
  */
 export function changeColour(change) {
-  return shade(change > 0 ? SLOWER_HUE : FASTER_HUE, 85, 0.25 + 0.75 * Math.abs(change));
+  return shade(
+    change > 0 ? palette.slower : palette.faster,
+    rampAt(palette.change, Math.abs(change)),
+  );
 }
 
 /**
@@ -78,6 +84,6 @@ export function changeColour(change) {
  */
 export function nodeColour({ frame, inlined, cost }) {
   if (!data.comparison) return frameColour(frame, inlined);
-  if (cost.withinError) return grey(0.3);
+  if (cost.withinError) return grey(palette.withinError);
   return changeColour(cost.value / Math.max(cost.before, cost.after));
 }

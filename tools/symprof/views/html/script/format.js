@@ -3,40 +3,15 @@ import { data } from "./profile.js";
 
 /** @typedef {import("./cost.js").Cost} Cost */
 
-/** @type {[string, number][]} */
-const TIME_UNITS = [
-  ["s", 1e9],
-  ["ms", 1e6],
-  ["µs", 1e3],
-  ["ns", 1],
-];
-/** @type {[string, number][]} */
-const SIZE_UNITS = [
-  ["TB", 2 ** 40],
-  ["GB", 2 ** 30],
-  ["MB", 2 ** 20],
-  ["kB", 2 ** 10],
-  ["B", 1],
-];
-/** @type {Map<string, [size: number, units: [string, number][]]>} */
-const SCALES = new Map([
-  ["nanoseconds", [1, TIME_UNITS]],
-  ["microseconds", [1e3, TIME_UNITS]],
-  ["milliseconds", [1e6, TIME_UNITS]],
-  ["seconds", [1e9, TIME_UNITS]],
-  ["bytes", [1, SIZE_UNITS]],
-]);
-
 /**
  * @param {number} value Not negative.
  * @returns {string}
  */
 export function formatValue(value) {
-  const scale = SCALES.get(data.unit);
-  if (!scale || value === 0) return String(Math.round(value));
-  const [size, units] = scale;
-  const amount = value * size;
-  const [suffix, divisor] = units.find((unit) => amount >= unit[1]) ?? units[units.length - 1];
+  const { units, unitScale } = data;
+  if (units.length === 0 || value === 0) return String(Math.round(value));
+  const amount = value * unitScale;
+  const [suffix, divisor] = units.filter((unit) => amount >= unit[1]).at(-1) ?? units[0];
   const scaled = amount / divisor;
   return `${suffix === "s" ? scaled.toFixed(2) : Number(scaled.toPrecision(3))} ${suffix}`;
 }

@@ -1,5 +1,5 @@
 // The key to the flame graph's colours.
-import { changeColour, grey, kindColour, moduleColour } from "./colours.js";
+import { changeColour, grey, kindColour, moduleColour, palette } from "./colours.js";
 import { byId, element, swatch } from "./dom.js";
 import { formatShare } from "./format.js";
 import { findInLabelSets } from "./labels.js";
@@ -54,7 +54,8 @@ function kindEntries() {
   /** @type {(key: string, value: string) => boolean} */
   const labelled = (key, value) => findInLabelSets(key, value).some((label) => label !== undefined);
   return [
-    siteInlined.includes(1) && legendEntry(moduleColour(0, 0.3), element("i", {}, "inlined")),
+    siteInlined.includes(1) &&
+      legendEntry(moduleColour(0, palette.inlinedLegend), element("i", {}, "inlined")),
     kinds.has("jit") && legendEntry(kindColour("jit", NO_MODULE), "JIT"),
     (kinds.has("kernel") || labelled("mode", "kernel")) &&
       legendEntry(kindColour("kernel", NO_MODULE), "kernel"),
@@ -68,7 +69,7 @@ export function showLegend(costs) {
     ? [
         legendEntry(changeColour(1), "more than in the base"),
         legendEntry(changeColour(-1), "less"),
-        legendEntry(grey(0.3), "within sampling error"),
+        legendEntry(grey(palette.withinError), "within sampling error"),
         element("small", {}, "Widths add both profiles, so code that has gone still shows."),
       ]
     : [...moduleEntries(costs), ...kindEntries()];

@@ -6,6 +6,10 @@
  * @property {string[]} header The lines that open a text report.
  * @property {string[]} notes
  * @property {string} unit Of every value.
+ * @property {[symbol: string, scale: number][]} units To show values in, smallest first. None if
+ *   symprof does not know `unit`.
+ * @property {number} unitScale The scale of `unit` itself.
+ * @property {Palette} palette
  * @property {number} total What percentages refer to.
  * @property {boolean} comparison
  * @property {boolean} withSource False under --no-source.
@@ -20,6 +24,18 @@
  * @property {number[]} values For each sample. Those of the base are negative.
  * @property {number[]} variances For each sample, in a comparison.
  * @property {number[]} sampleLabels For each sample, its label set.
+ */
+
+/** @typedef {{hue: number, saturation: number}} Tone */
+/** @typedef {{start: number, span: number}} Ramp */
+
+/**
+ * views/palette.h says what each is.
+ * @typedef {{moduleHues: number[], moduleSaturation: number}
+ *   & {violet: {aboveHue: number, belowHue: number, factor: number}}
+ *   & Record<"jit" | "kernel" | "grey" | "slower" | "faster", Tone>
+ *   & Record<"lightness" | "physical" | "inlined" | "change", Ramp>
+ *   & Record<"group" | "pseudo" | "withinError" | "legend" | "inlinedLegend", number>} Palette
  */
 
 /** @typedef {"native" | "jit" | "kernel" | "blocked" | "pseudo" | "group"} Kind */
