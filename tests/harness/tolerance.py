@@ -15,7 +15,7 @@ SIGMAS = 4.5
 DRIFT = 0.02
 INTERLEAVED = math.inf
 # A thread that shares a core meets each tick only by chance, and this rarely misses so many.
-LONGEST_GAP_IN_TICKS = 12
+LONGEST_GAP_IN_TICKS = 8
 
 
 class Contention:
@@ -49,25 +49,36 @@ def tolerance(profile, true_seconds, slices=1):
 
 
 def unseen_by_chance(profile):
-    """A thread on a shared core can dodge the ticks for a while; the profile must own up to it."""
+    """A thread on a shared core can dodge its last ticks; the profile must own up to it.
+
+    Any earlier gap goes to the thread's next sample, so the loss does not grow with the run.
+    """
     lost = seconds(profile, marked("[lost: not sampled"))
-    return min(lost, seconds(profile) / 3) if Contention.is_high() else 0
+    return min(lost, LONGEST_GAP_IN_TICKS * TICK) if Contention.is_high() else 0
+
+
+def assert_parts(profile, parts, may_exceed=False):
+    """Each part is what `assert_time` takes. What was lost is shared, and excuses only once."""
+    __tracebackhide__ = True
+    excuse = unseen_by_chance(profile)
+    for what, true_seconds, slices in parts:
+        found = seconds(profile, under(what) if isinstance(what, str) else what)
+        allowed = tolerance(profile, true_seconds, slices) if true_seconds else 0
+        excuse -= max(0, true_seconds - allowed - found)
+        too_much = found > true_seconds + allowed and not may_exceed
+        if excuse < 0 or too_much or (true_seconds and not found):
+            raise AssertionError(f"{what}: {found:.3f} s, not {true_seconds:.3f} ± {allowed:.3f} s")
 
 
 def assert_time(profile, what, true_seconds, slices=1):
     """`what` is a function, whose callees count too, or a test for samples."""
     __tracebackhide__ = True
-    found = seconds(profile, under(what) if isinstance(what, str) else what)
-    allowed = tolerance(profile, true_seconds, slices) if true_seconds else 0
-    least = true_seconds - allowed - (unseen_by_chance(profile) if true_seconds else 0)
-    if not least <= found <= true_seconds + allowed or (true_seconds and not found):
-        raise AssertionError(f"{what}: {found:.3f} s, not {true_seconds:.3f} ± {allowed:.3f} s")
+    assert_parts(profile, [(what, true_seconds, slices)])
 
 
 def assert_times(profile, **true_seconds):
     __tracebackhide__ = True
-    for function, value in true_seconds.items():
-        assert_time(profile, function, value)
+    assert_parts(profile, [(function, value, 1) for function, value in true_seconds.items()])
 
 
 def assert_total(profile, true_seconds):

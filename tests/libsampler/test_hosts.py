@@ -5,6 +5,7 @@ import shutil
 import signal
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Union
 
 import pytest
 
@@ -12,7 +13,7 @@ from harness import TESTS, compile_program, run
 from harness.pprof import marked
 from harness.profiled import FLAGS, MODES, host, in_module, labelled, profiled, seconds, share
 from harness.profiled import under
-from harness.tolerance import INTERLEAVED, TICK, assert_time, tolerance, unseen_by_chance
+from harness.tolerance import INTERLEAVED, TICK, assert_parts, assert_time, unseen_by_chance
 
 HOST_MODES = {**MODES, "1000Hz": {"frequency": 1000}}
 
@@ -20,11 +21,16 @@ HOST_MODES = {**MODES, "1000Hz": {"frequency": 1000}}
 @dataclass
 class Right:
     times: dict  # CPU seconds under each function
-    slices: float = 1  # the stretches in which each function's work is done
+    slices: Union[float, dict] = 1  # the stretches in which each function's work is done
     callers: dict = field(default_factory=dict)  # for a function, some callers, innermost first
     unseen: float = 0  # CPU seconds that may be missing, or marked as lost
     whole: bool = True  # whether every stack can be walked to its root
     cut_samples: int = 0  # that may fall, by chance, in the few places where one cannot
+
+    @property
+    def parts(self):
+        slices = self.slices if isinstance(self.slices, dict) else each(self.slices, *self.times)
+        return [(name, value, slices.get(name, 1)) for name, value in self.times.items()]
 
 
 def each(seconds_each, *functions):
@@ -42,9 +48,7 @@ HOSTS = {
         whole=False,
     ),
     # A fifth of a percent of it is in libgcc while that overwrites its own frame.
-    "cxx_exceptions": Right(
-        each(0.25, "parse_numbers", "check_ranges"), INTERLEAVED, cut_samples=3
-    ),
+    "cxx_exceptions": Right(each(0.25, "parse_numbers", "check_ranges"), cut_samples=3),
     "daemonize": Right({"launcher_work": 0.3, "daemon_work": 0.7}),
     "deep_stack": Right(
         {"visit_leaf": 0.5, "sort_records": 0.25, "read_clock": 0.25},
@@ -54,7 +58,7 @@ HOSTS = {
             "read_clock": ["main"],
         },
     ),
-    "early_fork_handler": Right({"foreground_work": 0.15}, 3, unseen=0.15),
+    "early_fork_handler": Right(each(0.15, "foreground_work", "background_work"), 3, unseen=0.03),
     "exec_chain": Right({"first_stage": 0.4, "second_stage": 0.3}, unseen=0.3),
     "exit_while_busy": Right({"finish_job": 0.2, "save_state": 0.1}, unseen=0.05),
     "failed_exec": Right(each(0.15, "before_attempts", "after_failed_exec", "after_vfork")),
@@ -64,7 +68,7 @@ HOSTS = {
     ),
     "handler_longjmp": Right(each(0.2, "search_by_alarm", "search_by_cpu_limit", "print_results")),
     "inherited_settings": Right({"between_children": 0.3}, 9, unseen=0.25),
-    "jit_code": Right({"count_down": 0.5}, INTERLEAVED, whole=False),
+    "jit_code": Right({"count_down": 0.5}, whole=False),
     "kernel_time": Right(each(0.66, "compute", "read_zeros", "touch_pages"), 20),
     "libc_threads": Right({"set_up": 0.2}, unseen=0.3),
     "loader_lock": Right(each(0.33, "list_modules", "reload_library", "take_backtraces"), 20),
@@ -85,7 +89,9 @@ HOSTS = {
         {"alpha_work": 0.6, "beta_work": 0.4},
         callers={"alpha_work": ["run_plugin", "main"], "beta_work": ["run_plugin", "main"]},
     ),
-    "poll_no_eintr": Right({"background_work": 0.6, "foreground_work": 0.38}, INTERLEAVED),
+    "poll_no_eintr": Right(
+        {"background_work": 0.6, "foreground_work": 0.38}, {"foreground_work": INTERLEAVED}
+    ),
     "reset_signals": Right(
         each(0.15, "after_default", "after_ignore", "after_handler", "after_hold")
     ),
@@ -94,7 +100,7 @@ HOSTS = {
     "sigprof_actions": Right({"work": 0.4}, 4),
     "sigprof_blocked": Right(each(0.2, "work_while_pending", "work_while_clear"), 5),
     "sigprof_nesting": Right({"work": 0.5}, 2),
-    "sigprof_pings": Right({"answer_pings": 0.4}, INTERLEAVED),
+    "sigprof_pings": Right({"answer_pings": 0.4}),
     "sigprof_sleeper": Right({"work": 0.4}),
     "small_altstack": Right(
         each(0.47, "record_dirty_page"),
@@ -105,12 +111,13 @@ HOSTS = {
     "stack_overflow": Right(each(0.25, "recurse", "after_recovery"), 20),
     "stale_code_pointer": Right({"reload_library": 0.4}, whole=False),
     "thread_cancel": Right({"finish_batch": 0.3}, 30),
+    # The brief threads' total is exact; chance decides only what falls in their start and end.
     "thread_mix": Right(
         {"main_share": 0.1, "light_share": 0.2, "heavy_share": 0.3, "brief_task": 0.42},
-        INTERLEAVED,
-        unseen=0.15,
+        {"brief_task": 40},
+        unseen=0.05,
     ),
-    "whole_transfers": Right({"send_blocks": 0.4}, INTERLEAVED),
+    "whole_transfers": Right({"send_blocks": 0.4}),
 }
 
 
@@ -128,11 +135,10 @@ def command_for(name):
 
 def check_cpu_times(result, right):
     profile = result.profile
-    for function, true_seconds in right.times.items():
-        assert_time(profile, function, true_seconds, right.slices)
+    assert_parts(profile, right.parts)
     # The kernel's figure also holds the loading of the program and the writing of the profile.
-    slack = 0.05 * result.cpu_seconds + 10 * TICK
-    assert seconds(profile) <= result.cpu_seconds + slack + right.unseen / 2
+    slack = 0.02 * result.cpu_seconds + 6 * TICK
+    assert seconds(profile) <= result.cpu_seconds + slack
     assert seconds(profile) - seconds(profile, marked("[lost")) >= (
         result.cpu_seconds - slack - max(right.unseen, unseen_by_chance(profile))
     )
@@ -141,9 +147,7 @@ def check_cpu_times(result, right):
 def check_wall_times(result, right):
     """Waiting for a core or a lock adds to elapsed time, so only the least is known."""
     profile = result.profile
-    for function, true_seconds in right.times.items():
-        least = true_seconds - tolerance(profile, true_seconds, right.slices)
-        assert seconds(profile, under(function)) + unseen_by_chance(profile) >= least, function
+    assert_parts(profile, right.parts, may_exceed=True)
     for tid in {sample.labels["tid"] for sample in profile.samples if "tid" in sample.labels}:
         assert seconds(profile, labelled(tid=tid)) <= result.elapsed_seconds + 0.05
 
@@ -197,7 +201,7 @@ def test_callers_of_code_without_unwind_data_are_never_invented(walker):
         leaf = sample.stack[0]
         return leaf.address and not (leaf.mapping and leaf.mapping.path.startswith(("/", "[vdso")))
 
-    assert_time(profile, is_generated, 0.5, INTERLEAVED)
+    assert_time(profile, is_generated, 0.5)
     for sample in profile.samples:
         if is_generated(sample) or sample.leaf == "count_down":
             callers = [at.lines[-1].function for at in sample.stack[1:]]

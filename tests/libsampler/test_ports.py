@@ -92,7 +92,7 @@ def test_live_file_of_a_killed_static_program(port, tmp_path):
     program = port.compile(PROGRAMS / "killed.c", "-static", libs=libs)
     assert port.run(program, check=False, CPUPROFILE=tmp_path / "out.prof").returncode == -9
     profile = read(tmp_path / "out.prof")
-    assert profile.total(lambda s: s.names[:2] == ["spin", "main"]) == pytest.approx(3e8, rel=0.2)
+    assert profile.total(lambda s: s.names[:2] == ["spin", "main"]) == pytest.approx(3e8, rel=0.12)
 
 
 @pytest.mark.parametrize("port", [MUSL, OLD_GLIBC], ids=lambda port: port.name)

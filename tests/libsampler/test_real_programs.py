@@ -11,7 +11,7 @@ from harness import LIBRARY, SHARED_PROGRAMS, TESTS, require_program, run
 from harness.pprof import marked
 from harness.profiled import MODES, host, in_module, labelled, profiled, script, seconds, share
 from harness.profiled import under
-from harness.tolerance import assert_times
+from harness.tolerance import assert_parts, assert_times
 
 RUNTIMES = Path(__file__).parent / "programs/runtimes"
 
@@ -27,7 +27,8 @@ def compare(request):
         assert result.stdout == alone.stdout != ""
         profile = result.profile
         profile.samples = [s for s in profile.samples if not labelled(state="blocked")(s)]
-        assert seconds(profile) > 0.6 * result.cpu_seconds
+        # The rest is spent in fork, exec and the loader, before the library starts.
+        assert seconds(profile) > 0.8 * result.cpu_seconds
         assert share(profile, marked("[lost")) < 0.1
         return profile
 
@@ -129,6 +130,7 @@ def test_jemalloc(order, mode):
     result = profiled([host("fork_tree")], MALLOC_CONF="background_thread:true", **settings)
     assert (result.stdout, result.stderr) == ("ok\n", "")
     assert seconds(result.profile, under("child_thread_work")) > 0.17
+    assert_parts(result.profile, [("child_thread_work", 0.2, 2)], may_exceed=mode == "wall")
 
 
 class TestAddressSanitizer:

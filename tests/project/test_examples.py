@@ -56,7 +56,7 @@ def test_wall_clock(follow):
     report, profile = follow("wall_clock.c")
     assert "wait_for_reply" in report
     assert profile.sample_types[-1] == ("wall", "nanoseconds")
-    assert profile.cum("wait_for_reply") / 1e9 == pytest.approx(1.0, abs=0.25)
+    assert profile.cum("wait_for_reply") / 1e9 == pytest.approx(1.0, abs=0.15)
 
 
 @pytest.mark.slow

@@ -53,8 +53,9 @@ def test_a_label_outlasts_start_restart_and_fork():
 
 def test_blocked_time_is_labelled_too():
     profile = profiled(script("label=call:db nap=300 label=call:dns nap=200"), realtime=1).profile
-    assert seconds(profile, labelled(call="db", state="blocked")) > 0.25
-    assert seconds(profile, labelled(call="dns", state="blocked")) > 0.15
+    db, dns = (seconds(profile, labelled(call=call, state="blocked")) for call in ("db", "dns"))
+    # Neither can have more than the other leaves of the run.
+    assert db > 0.25 and dns > 0.15 and db + dns <= profile.duration_nanos / 1e9 + 0.01
 
 
 def test_the_limits_are_kept_and_a_refusal_changes_nothing():
