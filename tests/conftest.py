@@ -2,7 +2,7 @@
 
 import signal
 from pathlib import Path
-from typing import Optional
+from typing import Iterator, Optional
 
 import pytest
 
@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("harness")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--quick", action="store_true", help="run the tier of about a minute")
     parser.addoption("--repeat", type=int, default=1, help="run each chosen test this many times")
     parser.addoption("--stress-seconds", type=int, default=2, help="length of each stress run")
 
@@ -41,12 +42,33 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Optional[p
     return None
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    from harness import quick_tier
+
+    if config.getoption("quick"):
+        chosen = quick_tier.choose(items)
+        config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+        items[:] = chosen
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport() -> Iterator[None]:
+    from harness.skips import fail_unless_excused
+
+    fail_unless_excused((yield).get_result())
+
+
+# A whole file may skip as it is imported.
+pytest_make_collect_report = pytest_runtest_makereport
+
+
 def pytest_unconfigure(config: pytest.Config) -> None:
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or not reporter.stats:
         return
-    passed, failed, errors = (
-        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error")
+    passed, failed, errors, skipped = (
+        len(reporter.stats.get(kind, [])) for kind in ("passed", "failed", "error", "skipped")
     )
-
-    reporter.write_line(f"{passed} passed, {failed + errors} failed")
+    skips = f", {skipped} skipped" if skipped else ""
+    reporter.write_line(f"{passed} passed, {failed + errors} failed{skips}")

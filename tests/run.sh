@@ -1,6 +1,7 @@
 #!/bin/bash
-# Usage: tests/run.sh [--all] [PYTEST_ARGUMENT...]
+# Usage: tests/run.sh [--quick | --all] [PYTEST_ARGUMENT...]
 # Installs the packages that are missing, builds, and runs the tests.
+# --quick runs a sample of them, in about a minute.
 # --all adds the slow ones: the ports, distcheck and the Debian packages.
 set -euo pipefail
 # shellcheck source=tools/setup/setup.sh

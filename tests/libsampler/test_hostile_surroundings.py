@@ -11,10 +11,10 @@ from harness import STATIC_LIBRARY, pprof, require_program, run, start, symprof
 from harness.pprof import marked
 from harness.profiled import LIVE, NOBODY, OUTPUT, by_api, environment, files, host, paused
 from harness.profiled import profiled, program, read, refusing, resume, script, seconds, under
-from harness.tolerance import assert_time, assert_times, assert_total
+from harness.skips import root_only, skip_as_forbidden
+from harness.tolerance import TICK, assert_time, assert_times, assert_total
 
 PROGRAMS = Path(__file__).parent / "programs"
-root_only = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def limiting(*limits):
@@ -27,7 +27,7 @@ def assert_kept_or_reported(result, function, true_seconds):
         assert all(line.startswith("libsampler: ") for line in result.stderr.splitlines())
     else:
         accounted = seconds(result.profile, lambda s: under(function)(s) or marked("[lost")(s))
-        assert accounted > 0.8 * true_seconds
+        assert 0.8 * true_seconds < accounted < result.cpu_seconds + 2 * TICK
 
 
 class TestOutputPath:
@@ -83,7 +83,7 @@ class TestOutputPath:
         try:
             os.mknod(OUTPUT, stat.S_IFCHR | 0o666, os.stat("/dev/null").st_rdev)
         except PermissionError:
-            pytest.skip("may not make a device")
+            skip_as_forbidden("making a device")
         profiled(script("alpha=20 flush"))
         assert stat.S_ISCHR(OUTPUT.stat().st_mode) and files() == ["out.prof"]
 
@@ -114,7 +114,7 @@ class TestPlantedLinks:
     def test_every_temporary_file_is_created_exclusively(self):
         tracing = [require_program("strace"), "-f", "-o", "trace", "-e", "trace=%file"]
         if run(*tracing, "true", check=False).returncode != 0:
-            pytest.skip("strace is not permitted")
+            skip_as_forbidden("strace")
         profiled(script("alpha=30 flush fork beta=30 end"), tracing)
         creations = [line for line in Path("trace").read_text().splitlines() if "O_CREAT" in line]
         temporary = [line for line in creations if 'out.prof"' not in line]
@@ -132,7 +132,7 @@ def test_a_set_id_program_ignores_the_environment(bit, ordinary_user):
     result = profiled([executable], LD_PRELOAD=None, verbose=1 if bit else None)
     secure, profiling = map(int, result.stdout.split())
     if bit and not secure:
-        pytest.skip("set-ID bits have no effect here")
+        skip_as_forbidden("set-ID programs")
     assert (profiling, OUTPUT.exists(), result.stderr) == (not bit, not bit, "")
 
 
@@ -144,7 +144,7 @@ class TestFullDisk:
         mount = "mount -t tmpfs -o size=2m none disk"
         os.mkdir("disk")
         if run(*namespace, "sh", "-c", mount, check=False).returncode != 0:
-            pytest.skip("may not mount a tmpfs")
+            skip_as_forbidden("mounting a tmpfs")
         steps = f'{mount} && cd disk && "$@" && find . -name "out.prof*" -exec cp {{}} .. ";"'
         return [*namespace, "sh", "-c", steps, "sh"]
 
@@ -157,7 +157,7 @@ class TestFullDisk:
         steps = f"alpha=100 fill=junk branches=200:600 fork beta=30 end {end}"
         result = profiled(script(steps), on_small_disk, frequency=4000)
         assert_times(result.profile, alpha=0.1)
-        assert seconds(result.profile) > 0.65
+        assert_total(result.profile, 0.73)
         assert result.profile.cum("[lost: disk full]") > 0
 
     def test_the_profile_itself_fills_it(self, on_small_disk):
@@ -210,13 +210,13 @@ def test_a_refused_timer_disturbs_no_wait():
 
 
 def test_no_descriptor_is_free():
-    hog = "import os\ntry:\n while True: os.dup(1)\nexcept OSError: sum(range(10**7))"
+    hog = "import os\ntry:\n while True: os.dup(1)\nexcept OSError: sum(range(3 * 10**7))"
     result = profiled(["/usr/bin/python3", "-c", hog], limiting("--nofile=32"), frequency=4000)
-    assert seconds(result.profile) > 0.5 * result.cpu_seconds
+    assert_total(result.profile, result.cpu_seconds)
 
 
 def test_the_host_stays_single_threaded_and_may_unshare():
     command = [require_program("unshare"), "--user", "true"]
     if run(*command, check=False).returncode != 0:
-        pytest.skip("user namespaces are not permitted")
+        skip_as_forbidden("user namespaces")
     assert profiled(command, frequency=4000).status == 0

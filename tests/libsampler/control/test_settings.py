@@ -7,6 +7,7 @@ import pytest
 
 from harness import pprof
 from harness.profiled import OUTPUT, files, host, profiled, read, script
+from harness.skips import skip_as_forbidden
 from harness.tolerance import TICK, assert_times, assert_total
 
 TOGGLE = f"raise={signal.SIGUSR2:d} nap=100"
@@ -20,7 +21,7 @@ def test_without_a_name_nothing_is_sampled_or_written(value):
 
 def test_an_idle_library_sets_no_timer():
     if not Path("/proc/self/timers").exists():
-        pytest.skip("this kernel does not list timers")
+        skip_as_forbidden("reading /proc/self/timers")
     assert profiled(["cat", "/proc/self/timers"], CPUPROFILE=None).stdout == ""
 
 

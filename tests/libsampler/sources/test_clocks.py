@@ -10,6 +10,7 @@ from harness import SHARED_PROGRAMS, pprof, require_program, run, symprof
 from harness.pprof import marked
 from harness.profiled import OUTPUT, host, labelled, profiled, program, refusing, script, seconds
 from harness.profiled import share, under
+from harness.skips import skip_as_forbidden
 from harness.tolerance import INTERLEAVED, TICK, assert_time, assert_times
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -21,7 +22,7 @@ def perf_clock(ordinary_user):
     meter = program(SHARED_PROGRAMS / "empty_handler.c", "-shared", "-fPIC")
     probe = run("true", env={"LD_PRELOAD": meter, "CPUPROFILE_FREQUENCY": 4000}, check=False)
     if probe.returncode or int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
-        pytest.skip("perf_event_open is not permitted")
+        skip_as_forbidden("perf_event_open")
 
 
 def check_kernel_time(result):
