@@ -27,7 +27,10 @@
 #define FRAME_LOST_PREFIX "[lost"
 #define FRAME_STORE_FULL "[lost: store full]"   /* raise CPUPROFILE_MAX_MB */
 #define FRAME_DISK_FULL "[lost: disk full]"     /* the live file could not grow */
+#define FRAME_NO_MEMORY "[lost: no memory]"     /* the store could not grow, as under ulimit -v */
 #define FRAME_NOT_SAMPLED "[lost: not sampled]" /* no timer, the signal blocked, or too brief */
+/* A whole stack, for kernel time that a clock of user time alone gave no caller to. */
+#define FRAME_IN_KERNEL "[kernel: no stack]"
 
 /* Facts are comments of the form "#sampler.KEY=VALUE", which pprof hides. Numbers are decimal.
  * A fact that is unknown or does not apply is left out; readers skip keys they do not know. */
@@ -40,7 +43,7 @@
 #define FACT_UID "uid"                   /* effective, when the profile began */
 #define FACT_PROGRAM "program"           /* the process's short name */
 #define FACT_END "end"                   /* END_* */
-#define FACT_CLOCK "clock"               /* thread, itimer, perf or wall */
+#define FACT_CLOCK "clock"               /* thread, itimer, perf, user or wall */
 #define FACT_UNWINDER "unwinder"         /* cfi, fp or libunwind */
 #define FACT_FREQUENCY "frequency"       /* asked for, in Hz */
 #define FACT_DELIVERED "delivered"       /* samples a second of sampled (user, for perf) time */
@@ -51,13 +54,27 @@
 #define FACT_WALL_NS "wall_ns"           /* elapsed time while it was profiled */
 #define FACT_CHILD_CPU_NS "child_cpu_ns" /* CPU time of the descendants it waited for */
 #define FACT_MONOTONIC_NS "monotonic_ns" /* CLOCK_MONOTONIC at the start, to date JIT records */
+#define FACT_PID_NAMESPACE "pid_ns"      /* the inode of the namespace that the pid belongs to */
+#define FACT_BIRTH "birth"               /* of the process, in clock ticks since boot */
+#define FACT_BOOT "boot"                 /* the kernel's boot id, in hexadecimal */
+#define FACT_PART "part" /* which of the process's stores this is, if it has had several */
+#define FACT_UNSAVED_CHILDREN "unsaved_children" /* forked after FACT_FOLDER_ERROR arose */
+/* These are phrases, each of which says why. */
+#define FACT_NO_KERNEL_STACKS "no_kernel_stacks" /* some kernel time is FRAME_IN_KERNEL */
+#define FACT_SIGNAL_ERROR "signal_error"         /* the sampling signal did not reach the handler */
+#define FACT_WATCHER_ERROR "watcher_error"       /* the watcher thread was missing or ended early */
+#define FACT_GROWTH_ERROR "growth_error"         /* this live file lacks the later samples */
+#define FACT_FOLDER_ERROR "folder_error"         /* descendants could not make their files */
+#define FACT_DISTURBED "disturbed"               /* the program noticed the profiler */
 
-#define END_NORMAL "normal"   /* ProfilerStop or exit */
-#define END_FLUSHED "flushed" /* ProfilerFlush wrote it; a live file may hold more */
-#define END_EXEC "exec"       /* the process replaced its program */
-#define END_OPEN "open"       /* from a live file: still running if it is locked, or else killed */
+#define END_NORMAL "normal"     /* ProfilerStop, exit or _exit */
+#define END_FLUSHED "flushed"   /* ProfilerFlush wrote it; a live file may hold more */
+#define END_EXEC "exec"         /* the process replaced its program */
+#define END_OPEN "open"         /* from a live file: still running, or else killed */
+#define END_MOVED_ON "moved_on" /* the store was full, and the next part goes on from here */
 
-/* The process that writes a live file holds an exclusive flock on it until it ends or execs. */
 #define LIVE_SUFFIX ".live"
+/* A full store is kept as NAME.partN.live. */
+#define PART_SUFFIX ".part"
 
 #endif
