@@ -58,6 +58,7 @@
 #define FACT_BIRTH "birth"               /* of the process, in clock ticks since boot */
 #define FACT_BOOT "boot"                 /* the kernel's boot id, in hexadecimal */
 #define FACT_PART "part" /* which of the process's stores this is, if it has had several */
+#define FACT_PARTS_PATH "parts_path" /* the NAME of its parts, if they lie in another folder */
 #define FACT_UNSAVED_CHILDREN "unsaved_children" /* forked after FACT_FOLDER_ERROR arose */
 /* These are phrases, each of which says why. */
 #define FACT_NO_KERNEL_STACKS "no_kernel_stacks" /* some kernel time is FRAME_IN_KERNEL */

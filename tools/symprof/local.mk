@@ -8,6 +8,14 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/build.h \
 	tools/symprof/analysis/caller_tree.c \
 	tools/symprof/analysis/caller_tree.h \
+	tools/symprof/analysis/children_time.c \
+	tools/symprof/analysis/children_time.h \
+	tools/symprof/analysis/culprits.c \
+	tools/symprof/analysis/culprits.h \
+	tools/symprof/analysis/diagnose_endings.c \
+	tools/symprof/analysis/diagnose_endings.h \
+	tools/symprof/analysis/diagnose_faults.c \
+	tools/symprof/analysis/diagnose_faults.h \
 	tools/symprof/analysis/diagnose_run.c \
 	tools/symprof/analysis/diagnose_run.h \
 	tools/symprof/analysis/diagnose_stacks.c \
@@ -90,9 +98,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
 	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/loader.c \
+	tools/symprof/input/loader.h \
 	tools/symprof/input/options.h \
 	tools/symprof/input/parsing.c \
 	tools/symprof/input/parsing.h \
+	tools/symprof/input/part_files.c \
+	tools/symprof/input/part_files.h \
 	tools/symprof/input/pprof.c \
 	tools/symprof/input/pprof.h \
 	tools/symprof/input/pprof_comments.c \
@@ -109,8 +121,12 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/source.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
+	tools/symprof/profile/identity.c \
+	tools/symprof/profile/identity.h \
 	tools/symprof/profile/merge.c \
 	tools/symprof/profile/merge.h \
+	tools/symprof/profile/parts.c \
+	tools/symprof/profile/parts.h \
 	tools/symprof/profile/pprof_writer.c \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \

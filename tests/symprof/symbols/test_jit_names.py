@@ -70,6 +70,33 @@ def test_each_process_has_its_own_map(tmp_path):
     assert names(*profiles) == ["first", "second"]
 
 
+def in_namespace(folder, number, age=0, **facts):
+    path = jit_profile(folder, 0x1000, age=age)
+    profile = pprof.read(path).add_facts(pid_ns=number, **{"birth": number, **facts})
+    return profile.write(folder / f"{number}.prof")
+
+
+def test_a_map_goes_to_only_one_of_the_processes_with_its_pid(tmp_path):
+    (tmp_path / f"perf-{PID}.map").write_text("1000 10 mine\n")
+    writer = in_namespace(tmp_path, 1)
+    assert names(writer, in_namespace(tmp_path, 2, age=60)) == ["mine", None]
+    together = [writer, in_namespace(tmp_path, 3)]
+    assert names(*together) == [None, None]
+    assert "several processes had that pid" in prose(symprof(*together))
+    (tmp_path / "apart").mkdir()
+    (tmp_path / f"apart/perf-{PID}.map").write_text("1000 10 other\n")
+    assert names(writer, in_namespace(tmp_path / "apart", 4)) == ["mine", "other"]
+
+
+@pytest.mark.parametrize("age, expected", [(50, "early"), (200, None)])
+def test_a_map_may_be_older_than_the_parts_that_are_left(tmp_path, age, expected):
+    path = tmp_path / f"perf-{PID}.map"
+    path.write_text("1000 10 early\n")
+    os.utime(path, (time.time() - age,) * 2)
+    born_100_s_ago = dict(birth=0, monotonic_ns=100 * 10**9)
+    assert names(in_namespace(tmp_path, 1, part=3, **born_100_s_ago)) == [expected]
+
+
 def test_unnamed_code_is_shown_as_generated_with_the_switch_that_names_it(tmp_path):
     text = prose(symprof(jit_profile(tmp_path, 0x1000)))
     assert "[generated code]" in text and "--perf-basic-prof" in text

@@ -1,13 +1,16 @@
 #include "analysis/diagnose_run.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-#include "analysis/figures.h"
+#include "analysis/children_time.h"
+#include "analysis/culprits.h"
+#include "analysis/diagnose_endings.h"
+#include "analysis/diagnose_faults.h"
 #include "analysis/notes.h"
 #include "format/metadata.h"
+#include "profile/parts.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -16,94 +19,43 @@ enum {
     NOTICEABLE_NS = 50000000, /* start-up and the last tick explain smaller gaps */
 };
 
-/* The processes to which something applies. */
-struct culprits {
-    const struct process *busiest;
-    const char *names;   /* such as "process 12 (make) and 3 more" */
-    struct figure share; /* of the sampled time */
-    bool matters;        /* by that share, or because the run began there in more than a wrapper */
-    bool stands_out;     /* the same, by a share ten times as large */
-};
-
-typedef bool process_test(const struct profile *profile, const struct process *process);
-
-static struct culprits find(const struct report *report, const struct totals *totals,
-                            process_test *test)
-{
-    const struct profile *profile = report->profile;
-    struct culprits found = {0};
-    int64_t own = 0, all = 0;
-    size_t count = 0;
-
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        int64_t sampled = process->sampled_ns > 0 ? process->sampled_ns : 0;
-
-        if ((process->base == 1) != totals->of_base)
-            continue;
-        all = saturating_add(all, sampled);
-        if (!test(profile, process))
-            continue;
-        count++;
-        found.matters |= process->root == 1 && (sampled || profile->processes.count == 1);
-        own = saturating_add(own, sampled);
-        if (!found.busiest || sampled > found.busiest->sampled_ns)
-            found.busiest = process;
-    }
-    if (found.busiest)
-        found.names = intern_format(
-            "process %" PRId64 "%s%s", found.busiest->pid,
-            *found.busiest->program ? intern_format(" (%s)", found.busiest->program) : "",
-            count > 1 ? intern_format(" and %zu more", count - 1) : "");
-    found.share = format_percent(own, all);
-    found.stands_out = found.matters || (count && own >= all / 10);
-    found.matters |= count && own >= all / 100;
-    return found;
-}
-
-static bool is_running(const struct profile *profile, const struct process *process)
-{
-    (void)profile;
-    return process->running == 1 && strcmp(process->end, END_NORMAL) != 0;
-}
-
-/* Shells and forked children end by _exit or exec as a matter of course. */
-static bool ended_as(const struct profile *profile, const struct process *process, const char *end)
-{
-    return strcmp(process->end, end) == 0 && !is_running(profile, process) &&
-           (process->sampled_ns > 0 || !profile->samples.count || profile->processes.count == 1);
-}
-
-static bool was_killed(const struct profile *profile, const struct process *process)
-{
-    return ended_as(profile, process, END_OPEN);
-}
-
-static bool was_flushed(const struct profile *profile, const struct process *process)
-{
-    return ended_as(profile, process, END_FLUSHED);
-}
-
-static bool was_replaced(const struct profile *profile, const struct process *process)
-{
-    return ended_as(profile, process, END_EXEC);
-}
-
 static bool fell_short_of_rate(const struct profile *profile, const struct process *process)
 {
-    bool ran_long_enough =
-        (double)process->sampled_ns * 1e-9 * (double)process->delivered >= ENOUGH_SAMPLES;
+    /* Kernel time without a stack takes no samples, and must not count against the rate. */
+    double all = (double)process->sampled_ns, timed = all - (double)MAX(process->stackless_ns, 0);
+    double rate = (double)process->delivered * (timed > 0 ? all / timed : 1);
+    bool ran_long_enough = timed * 1e-9 * rate >= ENOUGH_SAMPLES;
 
-    (void)profile;
     return *process->rate_limit ||
            (ran_long_enough && process->filtered != 1 && strcmp(process->clock, "wall") != 0 &&
-            (double)process->delivered < 0.75 * (double)process->frequency);
+            !has_sampling_fault(profile, process) && rate < 0.75 * (double)process->frequency);
 }
 
-static bool lacked_timers(const struct profile *profile, const struct process *process)
+static bool lost_folder(const struct profile *profile, const struct process *process)
 {
     (void)profile;
-    return *process->timer_error;
+    return *process->folder_error;
+}
+
+static bool has_unsaved_children(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return process->unsaved_children > 0;
+}
+
+/* Its clocks cover only some of its life. */
+static bool is_incomplete(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return *process->growth_error || lacks_earlier_parts(process) ||
+           strcmp(process->end, END_MOVED_ON) == 0;
+}
+
+/* Its own time, or that of descendants who were not read with it, would count as unsampled. */
+static bool distorts_children_time(const struct profile *profile, const struct process *process)
+{
+    return process->root == 1 ? strcmp(process->end, END_MOVED_ON) == 0
+                              : is_incomplete(profile, process);
 }
 
 static bool had_filter(const struct profile *profile, const struct process *process)
@@ -112,38 +64,11 @@ static bool had_filter(const struct profile *profile, const struct process *proc
     return process->filtered == 1;
 }
 
-static void note_endings(struct report *report, const struct totals *totals)
+static void note_rate(struct report *report, const struct totals *totals)
 {
     struct culprits found;
 
-    if ((found = find(report, totals, is_running)).busiest)
-        add_note(
-            report, totals,
-            "The program is still running: %s, with %s of the time. These are the samples so far.",
-            found.names, found.share.text);
-    if ((found = find(report, totals, was_killed)).matters)
-        add_note(report, totals,
-                 "The run did not end normally: %s, with %s of the time, was killed, crashed or "
-                 "called _exit. Every sample taken is here; --proto saves them as ordinary pprof.",
-                 found.names, found.share.text);
-    /* Every command of a shell or a build runs briefly between fork and exec. */
-    if ((found = find(report, totals, was_replaced)).stands_out)
-        add_note(report, totals,
-                 "The run did not end normally for %s, with %s of the time: it replaced its "
-                 "program by exec. Every sample taken until then is here.",
-                 found.names, found.share.text);
-    if ((found = find(report, totals, was_flushed)).busiest)
-        add_note(report, totals,
-                 "This is what ProfilerFlush wrote in %s, with %s of the time. Later samples are "
-                 "missing; they are in the " LIVE_SUFFIX " file, if it is kept beside the profile.",
-                 found.names, found.share.text);
-}
-
-static void note_clocks(struct report *report, const struct totals *totals)
-{
-    struct culprits found;
-
-    if ((found = find(report, totals, fell_short_of_rate)).busiest) {
+    if ((found = find_culprits(report, totals, fell_short_of_rate)).busiest) {
         const struct process *process = found.busiest;
 
         add_note(
@@ -156,11 +81,6 @@ static void note_clocks(struct report *report, const struct totals *totals)
                 ? process->rate_limit
                 : "threads were seldom running at the kernel's tick, as on an overloaded machine");
     }
-    if ((found = find(report, totals, lacked_timers)).busiest)
-        add_note(report, totals,
-                 "Some threads of %s got no timer and were not sampled: %s. Raise the limit on "
-                 "pending signals (ulimit -i), or set CPUPROFILE_CLOCK=itimer.",
-                 found.names, found.busiest->timer_error);
 }
 
 static void note_coverage(struct report *report, const struct totals *totals)
@@ -169,70 +89,71 @@ static void note_coverage(struct report *report, const struct totals *totals)
 
     if (!totals->is_cpu_time || missing < NOTICEABLE_NS || missing < totals->cpu_ns / 10)
         return;
-    add_note(report, totals, "%s of the CPU time (%s) has no samples. %s",
+
+    const char *fault = fault_behind_gap(report, totals, missing);
+    add_note(report, totals, "%s of the CPU time (%s) has no samples%s %s",
              format_percent(missing, totals->cpu_ns).text, format_duration(missing).text,
-             find(report, totals, had_filter).busiest
+             fault ? ":" : ".",
+             fault ? intern_format("%s.", fault)
+             : find_culprits(report, totals, had_filter).busiest
                  ? "The program's filter callback may have rejected them."
                  : "A thread may have blocked the timer's signal by a raw system call, or been "
                    "made without pthread_create; try CPUPROFILE_CLOCK=itimer.");
 }
 
-/* What each run's first process, in any of its programs, saw its descendants use, less what their
- * own profiles account for. */
-struct children_time {
-    int64_t unclocked;
-    /* Less, where the rare sample of a very brief process stands for the others' time as well. */
-    int64_t unsampled;
-};
-
-static void add_if_positive(int64_t *sum, int64_t value)
+static bool is_noticeable(struct children_time children, const struct totals *totals)
 {
-    *sum = saturating_add(*sum, value > 0 ? value : 0);
+    return children.unsampled >= NOTICEABLE_NS &&
+           children.unsampled >= saturating_add(totals->cpu_ns, children.unclocked) / 10;
 }
 
-static struct children_time find_children_time(const struct profile *profile, bool of_base)
+static int64_t count_unsaved_children(const struct profile *profile, bool of_base)
 {
-    struct run {
-        int64_t root_pid, waited_for, clocked, sampled;
-    } *runs = xcalloc(profile->processes.count, sizeof(*runs));
-    struct key_table ids = {0};
-    struct children_time time = {0};
+    int64_t count = 0;
 
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < profile->processes.count; i++) {
-            const struct process *process = &profile->processes.items[i];
-            struct run *run = &runs[key_table_add(&ids, process->run, strlen(process->run), NULL)];
-
-            if ((process->base == 1) != of_base)
-                continue;
-            if (pass == 0 && process->root == 1) {
-                run->root_pid = process->pid;
-            } else if (pass == 1 && process->pid == run->root_pid) {
-                add_if_positive(&run->waited_for, process->child_cpu_ns);
-            } else if (pass == 1) {
-                add_if_positive(&run->clocked, process->cpu_ns);
-                if (strcmp(process->clock, "wall") != 0)
-                    add_if_positive(&run->sampled, process->sampled_ns);
-            }
-        }
-    }
-    for (const struct run *run = runs; run < runs + key_table_count(&ids); run++) {
-        add_if_positive(&time.unclocked, run->waited_for - run->clocked);
-        add_if_positive(&time.unsampled, run->waited_for - MAX(run->clocked, run->sampled));
-    }
-    key_table_release(&ids);
-    free(runs);
-    return time;
+    for (size_t i = 0; i < profile->processes.count; i++)
+        if ((profile->processes.items[i].base == 1) == of_base)
+            count = saturating_add(count, MAX(profile->processes.items[i].unsaved_children, 0));
+    return count;
 }
 
-static void note_time_elsewhere(struct report *report, const struct totals *totals)
+/* Returns whether children are missing because they could not create their files. */
+static bool note_unsaved_children(struct report *report, const struct totals *totals,
+                                  struct children_time children)
 {
-    struct children_time children = find_children_time(report->profile, totals->of_base);
+    int64_t count = count_unsaved_children(report->profile, totals->of_base);
+    struct culprits found =
+        find_culprits(report, totals, count ? has_unsaved_children : lost_folder);
+    bool shows_time = is_noticeable(children, totals);
+
+    if (report->options->omits_processes || !found.busiest || (!count && !shows_time))
+        return false;
+    add_note(report, totals,
+             "%s left no profile%s: after %s changed its user or root, files could not be created "
+             "in %s. "
+             "Set CPUPROFILE to a folder that this user can write, or use symprof record.",
+             count ? intern_format("%" PRId64 " child process%s", count, count == 1 ? "" : "es")
+                   : "Child processes",
+             shows_time ? intern_format(", so %s of CPU time has no samples",
+                                        format_duration(children.unsampled).text)
+                        : "",
+             found.names,
+             *found.busiest->folder_error ? found.busiest->folder_error : "the profile's folder");
+    return true;
+}
+
+static void note_time_elsewhere(struct report *report, const struct totals *totals,
+                                struct children_time children)
+{
     int64_t busy = saturating_add(totals->cpu_ns, children.unclocked);
+    bool knows_busy_time =
+        !find_culprits(report, totals, has_sampling_fault).busiest &&
+        (totals->processes == 1 || !find_culprits(report, totals, is_incomplete).busiest);
 
     if (report->options->omits_processes)
         return;
-    if (children.unsampled >= NOTICEABLE_NS && children.unsampled >= busy / 10)
+    if (is_noticeable(children, totals) &&
+        !find_culprits(report, totals, distorts_children_time).busiest)
         add_note(report, totals,
                  "%s of the run's CPU time (%s) went to child processes and has no samples. No "
                  "process is sampled while it is forked, loaded or torn down, so many brief ones "
@@ -240,8 +161,8 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
                  "static or set-user-ID, or loses LD_PRELOAD or CPUPROFILE.",
                  format_percent(children.unsampled, busy).text,
                  format_duration(children.unsampled).text);
-    if (!totals->is_wall_time && totals->cpu_ns && totals->elapsed_ns >= 2 * NOTICEABLE_NS &&
-        busy < totals->elapsed_ns / 2)
+    if (knows_busy_time && !totals->is_wall_time && totals->cpu_ns &&
+        totals->elapsed_ns >= 2 * NOTICEABLE_NS && busy < totals->elapsed_ns / 2)
         add_note(report, totals,
                  "The program was mostly waiting, or the machine was overloaded: it used the CPU "
                  "for %s of its %s. To see where it waits, profile wall-clock time with "
@@ -250,9 +171,15 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
                  format_duration(totals->elapsed_ns).text);
 }
 
-static void note_sample_count(struct report *report, const struct totals *totals)
+static void note_sample_count(struct report *report, const struct totals *totals,
+                              bool lacks_children)
 {
-    if (!totals->value)
+    const char *fault = lacks_children ? "child processes left no profile, as another note explains"
+                                       : fault_behind_gap(report, totals, totals->cpu_ns);
+
+    if (!totals->value && fault)
+        add_note(report, totals, "The profile has no samples: %s.", fault);
+    else if (!totals->value)
         add_note(report, totals,
                  "The profile has no samples: the program ended too soon or hardly used the CPU. "
                  "Give it more work, raise CPUPROFILE_FREQUENCY, or profile its waiting with "
@@ -260,17 +187,24 @@ static void note_sample_count(struct report *report, const struct totals *totals
     else if (totals->count && totals->count < ENOUGH_SAMPLES)
         add_note(report, totals,
                  "Only %" PRId64
-                 " sample%s, too few to trust: a share of 50%% may be off by %.0f points. "
-                 "Run for longer, or raise CPUPROFILE_FREQUENCY.",
+                 " sample%s, too few to trust: a share of 50%% may be off by %.0f points.%s",
                  totals->count, totals->count == 1 ? "" : "s",
-                 fmin(50, 98 / sqrt((double)totals->count)));
+                 fmin(50, 98 / sqrt((double)totals->count)),
+                 fault ? "" : " Run for longer, or raise CPUPROFILE_FREQUENCY.");
 }
 
 void diagnose_run(struct report *report, const struct totals *totals)
 {
-    note_endings(report, totals);
-    note_sample_count(report, totals);
-    note_clocks(report, totals);
+    struct children_time children = find_children_time(report->profile, totals->of_base);
+
+    diagnose_endings(report, totals);
+    diagnose_faults(report, totals);
+
+    bool lacks_children = note_unsaved_children(report, totals, children);
+    note_sample_count(report, totals, lacks_children);
+    note_rate(report, totals);
+    diagnose_timers(report, totals);
     note_coverage(report, totals);
-    note_time_elsewhere(report, totals);
+    if (!lacks_children)
+        note_time_elsewhere(report, totals, children);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnose_faults.h"
 #include "analysis/figures.h"
 #include "analysis/notes.h"
 #include "analysis/sites.h"
@@ -94,12 +95,22 @@ static const char *module_phrase(const struct profile *profile, uint32_t mapping
     return *path ? base_name(path) : "unknown code";
 }
 
-static const char *explain_loss(const char *frame)
+static const char *explain_loss(const struct report *report, const struct totals *totals,
+                                const struct finding *finding)
 {
+    const char *frame = finding->frame;
+    const char *fault =
+        fault_behind_loss(report, totals, (double)finding->value / (double)totals->value);
+
     if (strcmp(frame, FRAME_STORE_FULL) == 0)
         return "the store of stacks was full. Raise CPUPROFILE_MAX_MB.";
     if (strcmp(frame, FRAME_DISK_FULL) == 0)
         return "the disk was full. Free some space, or write the profile elsewhere.";
+    if (strcmp(frame, FRAME_NO_MEMORY) == 0)
+        return "the store of stacks could not grow without taking memory that the program may "
+               "need. Raise the limit on address space (ulimit -v), or free some memory.";
+    if (strcmp(frame, FRAME_NOT_SAMPLED) == 0 && fault)
+        return intern_format("%s.", fault);
     if (strcmp(frame, FRAME_NOT_SAMPLED) == 0)
         return "threads had no timer, blocked its signal, or were not running at any tick of the "
                "kernel, which "
@@ -153,7 +164,7 @@ static void write_note(struct report *report, const struct totals *totals,
     switch (finding->kind) {
     case LOST:
         add_note(report, totals, "%s of the time is under %s, its samples lost: %s", share.text,
-                 finding->frame, explain_loss(finding->frame));
+                 finding->frame, explain_loss(report, totals, finding));
         break;
     case CUT:
         add_note(report, totals,

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "util/text.h"
 #include "util/units.h"
@@ -96,4 +97,16 @@ bool choose_unit(struct report *report, struct error *error)
     report->unit_size = chosen->scale / own->scale;
     report->unit_name = chosen->symbol;
     return true;
+}
+
+struct figure format_date(int64_t time_ns)
+{
+    time_t seconds = time_ns / 1000000000;
+    struct figure date;
+    struct tm fields;
+
+    if (!seconds || !localtime_r(&seconds, &fields) ||
+        !strftime(date.text, sizeof(date.text), "%Y-%m-%d %H:%M:%S %Z", &fields))
+        date.text[0] = '\0';
+    return date;
 }

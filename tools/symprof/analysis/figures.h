@@ -26,6 +26,9 @@ static inline struct figure format_duration(int64_t nanoseconds)
     return format_quantity(nanoseconds, "nanoseconds");
 }
 
+/* Local time, from nanoseconds since the epoch; "" if that is unknown. */
+struct figure format_date(int64_t time_ns);
+
 /* Sets the report's unit from --unit, or to suit its values. */
 bool choose_unit(struct report *report, struct error *error);
 

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "analysis/figures.h"
 #include "analysis/sites.h"
@@ -67,12 +66,10 @@ static void describe_programs(struct report *report)
 static void describe_time(struct report *report, const struct totals *totals)
 {
     const struct profile *profile = report->profile;
-    time_t start = profile->time_ns / 1000000000;
-    struct figure total = format_quantity(totals->value, report->type.unit), date;
-    struct tm fields;
+    struct figure total = format_quantity(totals->value, report->type.unit);
+    struct figure date = format_date(profile->time_ns);
 
-    if (start && localtime_r(&start, &fields) &&
-        strftime(date.text, sizeof(date.text), "%Y-%m-%d %H:%M:%S %Z", &fields))
+    if (*date.text)
         ADD_LINE(report, "Time: %s", date.text);
     if (!profile->duration_ns)
         ADD_LINE(report, "Total samples = %s", total.text);

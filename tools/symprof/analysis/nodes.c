@@ -23,7 +23,7 @@ static bool is_pseudo(const char *name)
 {
     return name[0] == '[' &&
            (starts_with(name, FRAME_TRUNCATED_PREFIX) || starts_with(name, FRAME_LOST_PREFIX) ||
-            strcmp(name, FRAME_OMITTED) == 0);
+            strcmp(name, FRAME_OMITTED) == 0 || strcmp(name, FRAME_IN_KERNEL) == 0);
 }
 
 static const char *with_position(const char *name, const char *file, int64_t line)

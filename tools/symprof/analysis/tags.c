@@ -17,6 +17,15 @@ static const char *owner_of(const struct profile *profile, uint32_t set, const c
     return owner ? owner->text : intern("");
 }
 
+const char *namespace_of(const struct profile *profile, uint32_t set, const char *key)
+{
+    bool is_id = strcmp(key, LABEL_PID) == 0 || strcmp(key, LABEL_TID) == 0;
+    const struct label *label = is_id ? profile_find_label(profile, set, NAMESPACE_LABEL) : NULL;
+
+    /* A program may have a label of that name, which says nothing about its processes. */
+    return label && profile->has_namespace_labels ? label->text : intern("");
+}
+
 static int compare_totals(const void *left, const void *right, void *unused)
 {
     const struct tag_total *a = left, *b = right;
@@ -25,12 +34,14 @@ static int compare_totals(const void *left, const void *right, void *unused)
     (void)unused;
     if (!order)
         order = COMPARE(llabs(b->cost), llabs(a->cost));
-    return order ? order : strverscmp(a->value, b->value);
+    if (!order)
+        order = strverscmp(a->value, b->value);
+    return order ? order : strverscmp(a->namespace_label, b->namespace_label);
 }
 
 static void add_label(tag_totals *totals, struct key_table *index, struct tag_total own)
 {
-    const char *key[] = {own.key, own.value};
+    const char *key[] = {own.key, own.value, own.namespace_label};
     uint32_t id = key_table_add(index, key, sizeof(key), NULL);
 
     if (id >= totals->count) {
@@ -63,7 +74,8 @@ tag_totals sum_tags(const struct report *report)
             if (!i || label->key != label[-1].key || label_value(label) != label_value(label - 1))
                 add_label(&totals, &index,
                           (struct tag_total){label->key, label_value(label),
-                                             owner_of(profile, set, label->key), costs[set]});
+                                             owner_of(profile, set, label->key),
+                                             namespace_of(profile, set, label->key), costs[set]});
         }
     }
     ARRAY_SORT(totals, compare_totals, NULL);

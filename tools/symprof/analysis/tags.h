@@ -7,6 +7,7 @@
 struct tag_total {
     const char *key, *value;
     const char *owner; /* for a pid its program, for a tid its thread's name; otherwise "" */
+    const char *namespace_label; /* what sets a pid or tid apart from its equals; otherwise "" */
     int64_t cost;
 };
 
@@ -14,5 +15,8 @@ typedef ARRAY(struct tag_total) tag_totals;
 
 /* By key, and then heaviest first. The caller frees `items`. */
 tag_totals sum_tags(const struct report *report);
+
+/* The namespace that a pid or tid in a label set belongs to, if the set says; otherwise "". */
+const char *namespace_of(const struct profile *profile, uint32_t set, const char *key);
 
 #endif

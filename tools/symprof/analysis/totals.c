@@ -38,6 +38,7 @@ struct totals side_totals(const struct report *report, bool of_base)
         totals.count = saturating_add(totals.count, sample_count(report, i));
         if (depth == 1 && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
             totals.lost += value;
+        totals.stackless += is_stackless_kernel_time(profile, sample->stack) ? value : 0;
         totals.user += has_label(profile, sample, LABEL_MODE, MODE_USER) ? value : 0;
         totals.kernel += has_label(profile, sample, LABEL_MODE, MODE_KERNEL) ? value : 0;
         totals.running += has_label(profile, sample, LABEL_STATE, STATE_RUNNING) ? value : 0;

@@ -8,99 +8,55 @@
 #include <unistd.h>
 
 #include "input/file.h"
+#include "input/loader.h"
+#include "input/part_files.h"
 #include "input/recording.h"
 #include "input/siblings.h"
 #include "profile/facts.h"
-#include "profile/merge.h"
+#include "profile/identity.h"
 #include "util/progress.h"
 #include "util/text.h"
-
-/* Loads one side: the profile, or its base. */
-struct loader {
-    struct profile *sum;
-    struct merge_rules rules;
-    bool no_children;
-    struct key_table taken; /* the files that are, or will be, in the sum */
-    struct folder_listing listing;
-    size_t done, total;
-    struct error *error;
-};
 
 static bool exists(const char *path)
 {
     return access(path, F_OK) == 0;
 }
 
-/* Returns whether the file is new. NAME and NAME.live are one, however their folder is spelled. */
-static bool take(struct loader *loader, const char *path)
-{
-    struct stat folder = {0};
-    bool added;
-
-    stat(directory_name(path), &folder);
-    uint64_t key[] = {folder.st_dev, folder.st_ino, (uintptr_t)finished_name(base_name(path))};
-    key_table_add(&loader->taken, key, sizeof(key), &added);
-    return added;
-}
-
-/* The process that wrote a profile, if libsampler did and it belongs to a run. */
-static const struct process *writer_of(const struct profile *profile)
-{
-    const struct process *process = profile->processes.items;
-
-    return process && !profile->is_merged && *process->run ? process : NULL;
-}
-
 /* Reads a file that merely has a likely name. If it is unreadable, but dates from the run, that
  * must be said; a process that has only just begun has an empty one. */
-static bool read_if_in_run(struct profile *part, const char *path, const struct process *root)
+static bool read_if_in_run(struct profile *file, const char *path, const struct process *root)
 {
     struct error error;
     struct stat status;
 
-    if (!read_profile(part, path, &error)) {
+    if (!read_profile(file, path, &error)) {
         if (stat(path, &status) == 0 && status.st_size &&
             status.st_mtime >= root->time_ns / 1000000000)
             complain("left out %s", error.text);
         return false;
     }
-    if (writer_of(part) && writer_of(part)->run == root->run)
+    if (writer_of(file) && writer_of(file)->run == root->run)
         return true;
-    profile_release(part);
+    profile_release(file);
     return false;
 }
 
-static bool add_part(struct loader *loader, struct profile *part, const char *path)
-{
-    struct merge_rules rules = loader->rules;
-    struct key_table roots = {0};
-
-    if (loader->no_children && part->is_merged && !rules.pids) {
-        for (size_t i = 0; i < part->processes.count; i++)
-            if (part->processes.items[i].root == 1)
-                key_table_add(&roots, &part->processes.items[i].pid, sizeof(int64_t), NULL);
-        rules.pids = key_table_count(&roots) ? &roots : NULL;
-    }
-    progress_show("reading profile", ++loader->done, loader->total);
-
-    bool ok = profile_merge(loader->sum, part, &rules, loader->error);
-    key_table_release(&roots);
-    return ok || fail(loader->error, "%s: %s", path, loader->error->text);
-}
-
-static bool add_descendants(struct loader *loader, const char *name, const struct process *root)
+static bool add_descendants(struct loader *loader, struct folder_listing *listing, const char *name,
+                            const struct process *root)
 {
     string_list paths = {0};
     bool ok = true;
 
-    list_siblings(&loader->listing, name, root->pid, &paths);
+    list_siblings(listing, name, root->pid, &paths);
     loader->total += paths.count;
     for (size_t i = 0; ok && i < paths.count; i++) {
-        struct profile part = {0};
+        struct profile file = {0};
 
-        if (read_if_in_run(&part, paths.items[i], root) && take(loader, paths.items[i]))
-            ok = add_part(loader, &part, paths.items[i]);
-        profile_release(&part);
+        if (loader_has_taken(loader, paths.items[i]))
+            continue;
+        if (read_if_in_run(&file, paths.items[i], root) && loader_take(loader, paths.items[i]))
+            ok = loader_add(loader, &file, paths.items[i]);
+        profile_release(&file);
     }
     free((void *)paths.items);
     return ok;
@@ -117,10 +73,12 @@ static const char *resolve_name(struct folder_listing *listing, const char *name
     if (strcmp(name, "-") != 0 && !exists(name) && !exists(live_name(name)))
         list_siblings(listing, name, -1, &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        struct profile part = {0};
+        struct profile file = {0};
         struct error ignored;
         const struct process *own =
-            read_profile(&part, paths.items[i], &ignored) ? writer_of(&part) : NULL;
+            !is_part_name(paths.items[i]) && read_profile(&file, paths.items[i], &ignored)
+                ? writer_of(&file)
+                : NULL;
 
         if (own && (own->run == best.run ? own->root == 1 : own->time_ns > best.time_ns)) {
             int64_t latest = best.time_ns;
@@ -129,7 +87,7 @@ static const char *resolve_name(struct folder_listing *listing, const char *name
             best.time_ns = latest > own->time_ns ? latest : own->time_ns;
             chosen = paths.items[i];
         }
-        profile_release(&part);
+        profile_release(&file);
     }
     free((void *)paths.items);
     *is_guess = chosen != name;
@@ -143,20 +101,22 @@ static bool add_recording(struct loader *loader, const char *name, const string_
 
     loader->total += paths->count;
     for (size_t i = 0; ok && i < paths->count && !(i && loader->no_children); i++) {
-        struct profile part = {0};
+        struct profile file = {0};
         struct error error;
 
-        if (read_profile(&part, paths->items[i], &error))
-            ok = add_part(loader, &part, paths->items[i]);
+        if (is_part_name(paths->items[i]) && loader_has_taken(loader, paths->items[i]))
+            continue;
+        if (read_profile(&file, paths->items[i], &error))
+            ok = loader_add(loader, &file, paths->items[i]);
         else
             complain("left out %s", error.text);
     }
     return ok;
 }
 
-static bool add_named(struct loader *loader, const char *name)
+static bool add_named(struct loader *loader, struct folder_listing *listing, const char *name)
 {
-    struct profile part = {0};
+    struct profile file = {0};
     string_list recorded = {0};
     bool is_guess;
 
@@ -166,39 +126,40 @@ static bool add_named(struct loader *loader, const char *name)
         free((void *)recorded.items);
         return ok;
     }
-    name = resolve_name(&loader->listing, name, &is_guess);
-    if (is_guess && !take(loader, name))
+    name = resolve_name(listing, name, &is_guess);
+    if (is_guess && !loader_take(loader, name))
         return true;
-    if (!read_profile(&part, name, loader->error))
+    if (!read_profile(&file, name, loader->error))
         return false;
 
-    struct process root = writer_of(&part) ? *writer_of(&part) : unknown_process();
+    struct process root = writer_of(&file) ? *writer_of(&file) : unknown_process();
     bool has_descendants = (root.root == 1 || is_guess) && strcmp(name, "-") != 0;
 
-    return add_part(loader, &part, name) &&
-           (!has_descendants || loader->no_children || add_descendants(loader, name, &root));
+    return loader_add(loader, &file, name) && (!has_descendants || loader->no_children ||
+                                               add_descendants(loader, listing, name, &root));
 }
 
 static bool load_side(struct loader *loader, const string_list *names)
 {
+    struct folder_listing listing = {0};
     bool *skip = xcalloc(names->count, sizeof(*skip));
     bool ok = true;
 
     /* A file named twice counts twice, as in pprof, but a live file never counts beside NAME. */
     for (size_t i = 0; i < names->count; i++)
         if (strcmp(finished_name(names->items[i]), names->items[i]) == 0)
-            take(loader, names->items[i]);
+            loader_take(loader, names->items[i]);
     for (size_t i = 0; i < names->count; i++)
         if (strcmp(finished_name(names->items[i]), names->items[i]) != 0)
-            skip[i] = !take(loader, names->items[i]);
+            skip[i] = !loader_take(loader, names->items[i]);
 
     loader->total = names->count;
     for (size_t i = 0; ok && i < names->count; i++)
-        ok = skip[i] || add_named(loader, names->items[i]);
+        ok = skip[i] || add_named(loader, &listing, names->items[i]);
     progress_clear();
     free(skip);
-    key_table_release(&loader->taken);
-    free((void *)loader->listing.names.items);
+    loader_release(loader);
+    free((void *)listing.names.items);
     return ok;
 }
 
@@ -236,7 +197,10 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
     if (ok && options->pids.count && !profile->processes.count && !profile->samples.count)
         return fail(error, "the profile has no process %s; --tags lists those that it has",
                     options->pids.items[0]);
-    return ok && load_side(&base, options->bases.count ? &options->bases : &options->diff_bases);
+    if (!ok || !load_side(&base, options->bases.count ? &options->bases : &options->diff_bases))
+        return false;
+    label_namespaces(profile);
+    return true;
 }
 
 bool profile_is_absent(const char *name)

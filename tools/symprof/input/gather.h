@@ -5,8 +5,8 @@
 #include "input/options.h"
 #include "profile/profile.h"
 
-/* Adds `names` and then the bases, with their live files and descendants, to a zeroed profile. The
- * caller releases it, also after a failure. */
+/* Adds `names` and then the bases, with their live files, parts and descendants, to a zeroed
+ * profile. The caller releases it, also after a failure. */
 bool gather_profiles(struct profile *profile, const struct input_options *options,
                      const string_list *names, struct error *error);
 

@@ -89,11 +89,20 @@ uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t
 void pprof_comments_complete(struct profile *profile)
 {
     struct process *process = &profile->processes.items[0];
+    int64_t stackless_ns = 0;
 
     process->time_ns = profile->time_ns;
     process->sampled_ns = 0;
-    for (size_t i = 0; i < profile->samples.count; i++)
-        process->sampled_ns += llabs(sample_values(profile, i)[profile_default_type(profile)]);
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        int64_t value = llabs(sample_values(profile, i)[profile_default_type(profile)]);
+
+        process->sampled_ns += value;
+        if (is_stackless_kernel_time(profile, profile->samples.items[i].stack))
+            stackless_ns += value;
+    }
+    process->stackless_ns = stackless_ns ? stackless_ns : -1;
+    process->first_part = process->last_part;
+    process->parts_read = process->last_part > 0 ? 1 : -1;
     /* A live file's clocks are written now and then, so they trail its samples. */
     if (strcmp(process->end, END_OPEN) == 0 && strcmp(process->clock, "wall") != 0 &&
         process->cpu_ns >= 0 && process->cpu_ns < process->sampled_ns)

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "input/file.h"
+#include "input/part_files.h"
 #include "util/text.h"
 
 /* What follows a leading "_123", or NULL. */
@@ -22,6 +23,12 @@ static bool is_process_suffix(const char *text)
     if (text && *text)
         text = after_number(text);
     return text && !*text;
+}
+
+static bool is_process_or_part_suffix(const char *text)
+{
+    return is_process_suffix(is_part_name(text) ? intern_bytes(text, length_before_part(text))
+                                                : text);
 }
 
 static int compare_names(const void *left, const void *right, void *unused)
@@ -75,7 +82,7 @@ void list_siblings(struct folder_listing *listing, const char *name, int64_t own
     for (size_t i = 0; i < listing->names.count; i++) {
         const char *other = listing->names.items[i];
 
-        if (strncmp(other, file, stem) == 0 && is_process_suffix(other + stem) &&
+        if (strncmp(other, file, stem) == 0 && is_process_or_part_suffix(other + stem) &&
             strcmp(other, file) != 0 && (!i || other != listing->names.items[i - 1]))
             ARRAY_PUSH(*paths, intern_format("%.*s%s", (int)(file - name), name, other));
     }

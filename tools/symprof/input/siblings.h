@@ -1,4 +1,5 @@
-/* Finds the files that the processes of a run may have written: NAME_PID and NAME_PID_N. */
+/* Finds the files that the processes of a run may have written: NAME_PID, NAME_PID_N and their
+ * parts. */
 #ifndef SYMPROF_INPUT_SIBLINGS_H
 #define SYMPROF_INPUT_SIBLINGS_H
 

@@ -9,9 +9,6 @@
 #include "util/printable.h"
 #include "util/text.h"
 
-/* Beyond any date or duration, and small enough that two can be added. */
-#define MAX_FACT (INT64_MAX / 2)
-
 #define TEXT(key, member)                           \
     {                                               \
         key, offsetof(struct process, member), true \
@@ -48,6 +45,21 @@ static const struct fact {
     NUMBER("sampled_ns", sampled_ns),
     NUMBER("running", running),
     NUMBER("base", base),
+    TEXT(FACT_NO_KERNEL_STACKS, no_kernel_stacks),
+    TEXT(FACT_SIGNAL_ERROR, signal_error),
+    TEXT(FACT_WATCHER_ERROR, watcher_error),
+    TEXT(FACT_GROWTH_ERROR, growth_error),
+    TEXT(FACT_FOLDER_ERROR, folder_error),
+    TEXT(FACT_DISTURBED, disturbed),
+    TEXT(FACT_BOOT, boot),
+    TEXT("pid_ns_label", namespace_label),
+    NUMBER(FACT_PID_NAMESPACE, pid_namespace),
+    NUMBER(FACT_BIRTH, birth),
+    NUMBER(FACT_UNSAVED_CHILDREN, unsaved_children),
+    NUMBER(FACT_PART, last_part),
+    NUMBER("first_part", first_part),
+    NUMBER("parts_read", parts_read),
+    NUMBER("stackless_ns", stackless_ns),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)
@@ -62,7 +74,7 @@ static int64_t *number_of(const struct process *process, const struct fact *fact
 
 struct process unknown_process(void)
 {
-    struct process process = {.directory = intern("")};
+    struct process process = {.directory = intern(""), .parts_path = intern("")};
 
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
         if (fact->is_text)
@@ -78,6 +90,8 @@ static void set_fact(struct process *process, const char *key, const char *value
     char *end;
     long long number = strtoll(value, &end, 10);
 
+    if (strcmp(key, FACT_PARTS_PATH) == 0)
+        process->parts_path = intern(value);
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
         if (strcmp(fact->key, key) != 0)
             continue;
@@ -117,6 +131,16 @@ const char *process_format_facts(const struct process *process)
             free(previous);
     }
     return intern_owned(text);
+}
+
+void process_inherit_facts(struct process *process, const struct process *other)
+{
+    for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
+        if (fact->is_text && !**text_of(process, fact))
+            *text_of(process, fact) = *text_of(other, fact);
+        else if (!fact->is_text && *number_of(process, fact) < 0)
+            *number_of(process, fact) = *number_of(other, fact);
+    }
 }
 
 int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)

@@ -10,6 +10,9 @@
 #define SAVED_MAPPING "#symprof.mapping=" /* id, start, is main, process, status, remedy */
 #define SAVED_ALIAS "#symprof.alias="     /* a function's id, and that of the one it is a part of */
 
+/* Beyond any date or duration, and small enough that two can be added. */
+#define MAX_FACT (INT64_MAX / 2)
+
 /* A process of which nothing is known. */
 struct process unknown_process(void);
 
@@ -18,6 +21,9 @@ void process_parse_facts(struct process *process, const char *text);
 
 /* The reverse, as an interned string. */
 const char *process_format_facts(const struct process *process);
+
+/* Fills in what is unknown of `process` from `other`. */
+void process_inherit_facts(struct process *process, const struct process *other);
 
 /* The elapsed time of one side's runs, in which processes that ran together count once. */
 int64_t profile_elapsed_ns(const struct profile *profile, bool of_base);

@@ -4,7 +4,10 @@
 #include <string.h>
 
 #include "format/metadata.h"
+#include "profile/identity.h"
+#include "profile/parts.h"
 #include "util/numbers.h"
+#include "util/text.h"
 
 /* Each array gives the sum's id for one of the part's. */
 struct merger {
@@ -78,9 +81,19 @@ static bool merge_header(const struct merger *merger, struct error *error)
     return true;
 }
 
-static bool wants_pid(const struct merge_rules *rules, int64_t pid)
+static bool lists_identity(const struct merge_rules *rules, int64_t pid, const char *identity)
 {
-    return !rules->pids || key_table_find(rules->pids, &pid, sizeof(pid)) != NO_ID;
+    uint64_t key[] = {(uint64_t)pid, (uintptr_t)identity};
+
+    return key_table_find(rules->identities, key, sizeof(key)) != NO_ID;
+}
+
+static bool wants_process(const struct merge_rules *rules, int64_t pid, const char *identity)
+{
+    if (rules->pids && key_table_find(rules->pids, &pid, sizeof(pid)) == NO_ID)
+        return false;
+    return !rules->identities || !*identity || lists_identity(rules, pid, identity) ||
+           lists_identity(rules, pid, intern(""));
 }
 
 static void merge_processes(const struct merger *merger)
@@ -89,10 +102,15 @@ static void merge_processes(const struct merger *merger)
         struct process process = merger->part->processes.items[i];
 
         merger->processes[i] = NO_ID;
-        if (!wants_pid(merger->rules, process.pid))
+        if (!wants_process(merger->rules, process.pid, process_identity(&process)))
             continue;
         if (merger->rules->as_base)
             process.base = 1;
+        if (merger->rules->joins) {
+            merger->processes[i] = *merger->rules->joins;
+            process_join_part(&merger->sum->processes.items[merger->processes[i]], &process);
+            continue;
+        }
         merger->processes[i] = (uint32_t)merger->sum->processes.count;
         ARRAY_PUSH(merger->sum->processes, process);
     }
@@ -147,6 +165,7 @@ static void merge_labels(const struct merger *merger)
 
     for (uint32_t id = 0; id < key_table_count(&part->label_sets); id++) {
         const struct label *pid = profile_find_label(part, id, LABEL_PID);
+        const struct label *identity = profile_find_label(part, id, IDENTITY_LABEL);
         size_t count;
         const struct label *labels = profile_labels(part, id, &count);
 
@@ -155,7 +174,8 @@ static void merge_labels(const struct merger *merger)
             if (merger->rules->keep_labels || strcmp(labels[i].key, LABEL_MODE) == 0 ||
                 strcmp(labels[i].key, LABEL_STATE) == 0)
                 ARRAY_PUSH(kept, labels[i]);
-        merger->label_sets[id] = wants_pid(merger->rules, pid ? pid->number : only_pid)
+        merger->label_sets[id] = wants_process(merger->rules, pid ? pid->number : only_pid,
+                                               identity ? identity->text : "")
                                      ? profile_add_labels(merger->sum, kept.items, kept.count)
                                      : NO_ID;
     }

@@ -8,6 +8,11 @@ struct merge_rules {
     bool as_base;
     bool keep_labels;             /* otherwise only mode and state are kept */
     const struct key_table *pids; /* int64_t keys: the only processes to take; NULL for all */
+    /* Narrows `pids` to some of the processes that have them. The keys are a pid and then its
+     * process_identity, as two uint64_t. NULL for all. */
+    const struct key_table *identities;
+    /* If not NULL, the sum's process of which this file is one more part. */
+    const uint32_t *joins;
 };
 
 /* The sum keeps the sample types that both have. Releases `part`, also after a failure. */

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/metadata.h"
 #include "util/text.h"
 
 #define MAX_MAGNITUDE (1ULL << 61)
@@ -155,6 +156,35 @@ bool profile_add_sample(struct profile *profile, struct sample sample, const int
     return true;
 }
 
+void profile_replace_label_sets(struct profile *profile, struct key_table sets, const uint32_t *ids)
+{
+    bool keeps_ids = key_table_count(&sets) == key_table_count(&profile->label_sets);
+
+    for (uint32_t i = 0; keeps_ids && i < key_table_count(&sets); i++)
+        keeps_ids = ids[i] == i;
+    key_table_release(&profile->label_sets);
+    profile->label_sets = sets;
+    if (keeps_ids)
+        return;
+
+    struct profile old = *profile;
+    struct error cannot_overflow;
+
+    profile->samples = (__typeof__(profile->samples)){0};
+    profile->values = (__typeof__(profile->values)){0};
+    profile->sample_index = (struct key_table){0};
+    profile->magnitude = 0;
+    for (size_t i = 0; i < old.samples.count; i++) {
+        struct sample sample = old.samples.items[i];
+
+        sample.labels = ids[sample.labels];
+        profile_add_sample(profile, sample, sample_values(&old, i), &cannot_overflow);
+    }
+    free(old.samples.items);
+    free(old.values.items);
+    key_table_release(&old.sample_index);
+}
+
 void profile_add_type(struct profile *profile, const char *type, const char *unit)
 {
     ARRAY_PUSH(profile->types, (struct value_type){intern(type), intern(unit)});
@@ -200,6 +230,14 @@ const uint32_t *profile_stack(const struct profile *profile, uint32_t stack, siz
 
     *depth /= sizeof(*locations);
     return locations;
+}
+
+bool is_stackless_kernel_time(const struct profile *profile, uint32_t stack)
+{
+    size_t depth;
+    const uint32_t *locations = profile_stack(profile, stack, &depth);
+
+    return depth == 1 && strcmp(location_name(profile, locations[0]), FRAME_IN_KERNEL) == 0;
 }
 
 const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count)

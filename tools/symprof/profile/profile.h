@@ -12,6 +12,9 @@
 /* Added on reading to each sample that libsampler took, since a pid may run several programs. */
 #define PROGRAM_LABEL "program"
 
+/* Added where a pid alone does not tell processes apart. See profile/identity.h. */
+#define NAMESPACE_LABEL "pid_ns"
+
 /* pprof's label for the negated samples of a base. */
 #define BASE_LABEL "pprof::base"
 
@@ -81,16 +84,26 @@ struct value_type {
     const char *type, *unit;
 };
 
-/* One profile that libsampler wrote: see the facts in format/metadata.h. Unknown numbers are -1. */
+enum { WRITER_ENDED, WRITER_RUNNING, WRITER_OUT_OF_SIGHT };
+
+/* One profile that libsampler wrote, with its parts: see the facts in format/metadata.h. Unknown
+ * numbers are -1. */
 struct process {
     const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
-    const char *directory; /* of its profile */
+    const char *no_kernel_stacks, *signal_error, *watcher_error, *growth_error, *folder_error;
+    const char *disturbed, *boot;
+    const char *directory;       /* of its profile */
+    const char *parts_path;      /* not escaped, unlike the other facts, and not saved */
+    const char *namespace_label; /* its samples' NAMESPACE_LABEL */
     int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
     int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
-    int64_t time_ns;    /* the start, from the Unix epoch */
-    int64_t sampled_ns; /* the sum of its samples, lost ones included */
-    int64_t running;    /* 1 if its live file was locked when read */
-    int64_t base;       /* 1 if it belongs to the profile compared against */
+    int64_t pid_namespace, birth, unsaved_children;
+    int64_t first_part, last_part, parts_read;
+    int64_t stackless_ns; /* the sum of its samples under FRAME_IN_KERNEL */
+    int64_t time_ns;      /* the start, from the Unix epoch */
+    int64_t sampled_ns;   /* the sum of its samples, lost ones included */
+    int64_t running;      /* WRITER_*, when its file was read */
+    int64_t base;         /* 1 if it belongs to the profile compared against */
 };
 
 /* Starts zeroed. */
@@ -109,7 +122,8 @@ struct profile {
     struct value_type period_type;
     const char *default_type, *doc_url, *drop_frames, *keep_frames;
     int64_t period, time_ns, duration_ns;
-    bool is_merged;     /* symprof wrote it, so it holds its whole run already */
+    bool is_merged; /* symprof wrote it, so it holds its whole run already */
+    bool has_namespace_labels;
     uint64_t magnitude; /* the sum of all values, without their signs */
 
     struct key_table stacks, label_sets;
@@ -135,6 +149,11 @@ void profile_set_lines(struct profile *profile, uint32_t location, const struct 
 /* The labels' strings must be interned. Sorts them. */
 uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_t count);
 
+/* Takes over `sets`. `ids` gives the new id of each old set. Samples that become equal are summed.
+ */
+void profile_replace_label_sets(struct profile *profile, struct key_table sets,
+                                const uint32_t *ids);
+
 /* Adds one value of each type to the sample. Fails if sums over the profile could overflow. */
 bool profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values,
                         struct error *error);
@@ -151,6 +170,8 @@ void profile_add_comment(struct profile *profile, const char *comment);
 
 /* Location ids, leaf first. */
 const uint32_t *profile_stack(const struct profile *profile, uint32_t stack, size_t *depth);
+/* Whether the stack is FRAME_IN_KERNEL alone. */
+bool is_stackless_kernel_time(const struct profile *profile, uint32_t stack);
 const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count);
 /* NULL if the set has no such key. */
 const struct label *profile_find_label(const struct profile *profile, uint32_t labels,

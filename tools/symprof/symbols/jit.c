@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "profile/identity.h"
 #include "symbols/jitdump.h"
 #include "symbols/perf_map.h"
 #include "util/printable.h"
@@ -35,6 +36,49 @@ static bool is_long_after(int64_t time, const struct process *process)
     return time > process->time_ns && time - process->time_ns - LATEST_BIRTH > process->wall_ns;
 }
 
+/* The start of the profile, even if the parts that held it are gone. */
+static int64_t earliest_time(const struct process *process)
+{
+    /* Linux counts births in hundredths of a second on every architecture that we support. */
+    const int64_t tick = SECOND / 100;
+
+    if (process->first_part <= 1)
+        return process->time_ns;
+    if (process->birth < 0 || process->birth > process->monotonic_ns / tick)
+        return 0;
+    return process->time_ns - (process->monotonic_ns - process->birth * tick);
+}
+
+static bool was_written_during(const struct statx *file, const struct process *process)
+{
+    int64_t written = nanoseconds(file->stx_mtime);
+
+    return written >= earliest_time(process) - SLACK &&
+           (process->running > 0 || process->wall_ns < 0 ||
+            written - SLACK <= process->time_ns + process->wall_ns);
+}
+
+/* A file is named by a pid alone, which processes in several namespaces may have. Only its time or
+ * its folder can then show whose it is. */
+static bool may_be_of_another(const char *path, const struct profile *profile,
+                              const struct process *process, bool is_beside_profile)
+{
+    struct statx file;
+
+    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_MTIME, &file) != 0)
+        return false;
+    for (size_t i = 0; i < profile->mappings.count; i++) {
+        uint32_t owner = profile->mappings.items[i].process;
+        const struct process *other = owner == NO_ID ? process : &profile->processes.items[owner];
+
+        if (other->pid == process->pid && !is_same_process(other, process) &&
+            (!is_beside_profile || other->directory == process->directory) &&
+            (was_written_during(&file, other) || !was_written_during(&file, process)))
+            return true;
+    }
+    return false;
+}
+
 /* Anyone can write to /tmp, and process ids are used again. */
 static bool is_of_process(const struct statx *file, const struct process *process,
                           struct error *error)
@@ -45,7 +89,7 @@ static bool is_of_process(const struct statx *file, const struct process *proces
     if (file->stx_uid != owner && file->stx_uid != 0)
         return fail(error, "its owner is user %" PRIu32 ", but the process ran as user %" PRIu32,
                     file->stx_uid, owner);
-    if (process->time_ns > 0 && nanoseconds(file->stx_mtime) < process->time_ns - SLACK)
+    if (process->time_ns > 0 && nanoseconds(file->stx_mtime) < earliest_time(process) - SLACK)
         return fail(error, "it is stale: older than the profile, so of an earlier process");
     /* A process may write on long after its profile ends, so only the file's birth shows this. A
      * copy, which keeps the time of writing, is born later still. */
@@ -81,8 +125,8 @@ static bool map_file(struct jit_file *file, const char *path, const struct proce
 
 /* Looks beside the profile, in the working folder and in /tmp. `refusal` gets a sentence if a file
  * is there but not used. */
-static void add_names(struct jit_code *code, struct jit_file *file, const struct process *process,
-                      bool is_dump, const char **refusal)
+static void add_names(struct jit_code *code, struct jit_file *file, const struct profile *profile,
+                      const struct process *process, bool is_dump, const char **refusal)
 {
     const char *folders[] = {process->directory, ".", "/tmp"};
     uint64_t end_ns = process->monotonic_ns > 0 && process->wall_ns >= 0
@@ -97,9 +141,14 @@ static void add_names(struct jit_code *code, struct jit_file *file, const struct
         struct error error;
         if (access(path, F_OK) != 0)
             continue;
-        if (!map_file(file, path, process, &error) ||
-            !(is_dump ? jitdump_read(code, file->bytes, file->size, end_ns, &error)
-                      : perf_map_read(code, file->bytes, file->size, &error)))
+        if (may_be_of_another(path, profile, process, i == 0))
+            *refusal = intern_format(
+                "%s is not used: several processes had that pid, and it may be another's. Put "
+                "each one's profile and JIT file in a folder of their own.",
+                path);
+        else if (!map_file(file, path, process, &error) ||
+                 !(is_dump ? jitdump_read(code, file->bytes, file->size, end_ns, &error)
+                           : perf_map_read(code, file->bytes, file->size, &error)))
             *refusal = intern_format("%s is not used: %s.", path, error.text);
     }
 }
@@ -159,8 +208,8 @@ void name_generated_code(struct profile *profile, struct mapping *mapping,
     /* The dump is read last, so that its names, which come with lines, prevail. */
     struct jit_file map = {0}, dump = {0};
     const char *refusal = NULL;
-    add_names(&code, &map, process, false, &refusal);
-    add_names(&code, &dump, process, true, &refusal);
+    add_names(&code, &map, profile, process, false, &refusal);
+    add_names(&code, &dump, profile, process, true, &refusal);
     jit_code_resolve(&code);
 
     size_t named = 0;

@@ -3,12 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "format/metadata.h"
 #include "util/text.h"
 
 enum frame_kind node_kind(const struct node *node)
 {
     if (node->is_pseudo)
-        return KIND_PSEUDO;
+        return strcmp(node->name, FRAME_IN_KERNEL) == 0 ? KIND_KERNEL : KIND_PSEUDO;
     /* Folded stacks and perf's profiles have marks of their own. */
     if (node->is_jit || ends_with(node->name, "_[j]"))
         return KIND_JIT;

@@ -38,6 +38,13 @@ def flame(*arguments):
     ]
 
 
+def test_kernel_time_without_a_stack_is_one_kernel_box(save):
+    profile = pprof.Profile().add(["[kernel: no stack]"], 6, mode="kernel")
+    boxes = flame(save(profile.add(["read"], 4, mode="kernel")))
+    assert [box.name for box in boxes] == ["all", "[kernel: no stack]", "read", "[kernel]"]
+    assert boxes[1].colour == boxes[3].colour
+
+
 def test_geometry(shop_profile):
     boxes = flame(shop_profile)
     assert [(box.name, box.row, box.left, box.width) for box in boxes] == [

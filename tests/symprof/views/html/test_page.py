@@ -5,6 +5,7 @@ import re
 import pytest
 
 from harness import pprof, public_profiles, symprof
+from harness.made_up_files import process
 from harness.picture_profiles import (
     HOSTILE_NAMES,
     PERIOD,
@@ -37,6 +38,25 @@ def test_table_agrees_with_text(page, shop_profile):
     assert page.rows()[0] == ["300 ms", "30.0%", "500 ms", "50.0%", "parse", "shop"]
     assert list(figures_in_page(page).items()) == list(figures_in_text(shop_profile).items())
     assert figures_in_page(page)["walk"] == [200, 20, 200, 20]
+
+
+def test_kernel_time_without_a_stack_is_one_kernel_box(page, save):
+    profile = pprof.Profile().add(["[kernel: no stack]"], 6, mode="kernel")
+    page.open(save(profile.add(["read"], 4, mode="kernel")))
+    assert page.colour(1, 30) == page.colour(2, 80)
+    assert page.point(1, 30)[0] == "[kernel: no stack]" and page.point(2, 30) is None
+    assert page.point(2, 80)[0] == "[kernel]"
+
+
+def test_processes_with_one_pid_stay_apart(page, save):
+    first = save(process(1, "first", 300, pid_ns=500, birth=1))
+    page.open(first, save(process(1, "second", 100, pid_ns=600, birth=2)))
+    page.choose("#group", "Split by process")
+    assert [page.point(1, x)[0] for x in (30, 90)] == [
+        f"1 app in namespace {n}" for n in (500, 600)
+    ]
+    page.choose("select[name=pid]", "1 app in namespace 600")
+    assert page.names() == ["second"]
 
 
 def test_large_profile_agrees_with_text(page):

@@ -69,8 +69,8 @@ void set_profiling_environment(const struct request *request, const char *librar
 {
     /* These would join an outer run, or change when, where or what the library writes. */
     static const char *const overridden[] = {
-        "CPUPROFILE_RUN",    "CPUPROFILESIGNAL",     "CPUPROFILE_USE_PID",
-        "CPUPROFILE_FORMAT", "CPUPROFILE_FREQUENCY", "CPUPROFILE_REALTIME",
+        "CPUPROFILE_RUN",       "CPUPROFILESIGNAL",    "CPUPROFILE_USE_PID",  "CPUPROFILE_FORMAT",
+        "CPUPROFILE_FREQUENCY", "CPUPROFILE_REALTIME", "CPUPROFILE_LIVE_DIR",
     };
     const char *preloaded = getenv("LD_PRELOAD");
 

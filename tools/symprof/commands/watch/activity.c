@@ -44,7 +44,7 @@ void activity_update(struct activity *activity, const struct report *report, dou
             growth(old->cum, node->cum.value)};
     }
     for (size_t i = 0; i < report->profile->processes.count; i++)
-        activity->running += report->profile->processes.items[i].running == 1;
+        activity->running += report->profile->processes.items[i].running == WRITER_RUNNING;
     activity_release(&before);
 }
 

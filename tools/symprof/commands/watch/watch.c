@@ -31,7 +31,7 @@ static void reading_release(struct reading *reading)
 static bool is_running(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->processes.count; i++)
-        if (profile->processes.items[i].running == 1)
+        if (profile->processes.items[i].running == WRITER_RUNNING)
             return true;
     return false;
 }

@@ -138,6 +138,8 @@ static void put_tags(const struct report *report, FILE *out)
         put_string(&object, "key", totals.items[i].key);
         put_string(&object, "label", totals.items[i].value);
         put_number(&object, "value", totals.items[i].cost);
+        if (*totals.items[i].namespace_label)
+            put_string(&object, NAMESPACE_LABEL, totals.items[i].namespace_label);
         fputc('}', out);
     }
     fputc(']', out);

@@ -75,6 +75,8 @@ static void add_sample(struct flame_builder *builder, const struct report *repor
                                         .is_inlined = frame->is_inlined,
                                         .cost = cost});
     }
+    if (strcmp(builder->boxes.items[at].name, FRAME_IN_KERNEL) == 0)
+        return;
     if (strcmp(label_text(report, sample, LABEL_MODE), MODE_KERNEL) == 0)
         add_box(builder, at, made_up_box("[kernel]", KIND_KERNEL, cost));
     else if (strcmp(label_text(report, sample, LABEL_STATE), STATE_BLOCKED) == 0)

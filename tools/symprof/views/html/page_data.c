@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/tags.h"
 #include "format/metadata.h"
+#include "profile/identity.h"
 #include "util/printable.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -156,8 +158,10 @@ static const char *shown_value(const struct profile *profile, uint32_t set,
                            : strcmp(label->key, LABEL_TID) == 0 ? LABEL_THREAD
                                                                 : NULL;
     const struct label *name = name_key ? profile_find_label(profile, set, name_key) : NULL;
+    const char *place = namespace_phrase(namespace_of(profile, set, label->key));
 
-    return name ? intern_format("%s %s", label_value(label), name->text) : label_value(label);
+    return intern_format("%s%s%s%s", label_value(label), name ? " " : "", name ? name->text : "",
+                         place);
 }
 
 static void write_label_set(const struct page_writer *writer, uint32_t set, struct key_table *pairs)

@@ -3,6 +3,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/tags.h"
+#include "profile/identity.h"
 #include "util/printable.h"
 #include "views/header_and_notes.h"
 #include "views/views.h"
@@ -24,7 +25,7 @@ static void print_key(const struct report *report, const struct tag_total *value
                 format_percent(tag->cost, report->total).text, printable(tag->value));
         if (*tag->owner)
             fprintf(out, " (%s)", printable(tag->owner));
-        fputc('\n', out);
+        fprintf(out, "%s\n", printable(namespace_phrase(tag->namespace_label)));
     }
     if (shown < count)
         fprintf(out, "%12s and %zu more\n", "", count - shown);

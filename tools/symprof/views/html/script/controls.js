@@ -12,6 +12,7 @@ const groupMenu = byId("select", "group");
 const filterMenus = new Map();
 
 const KEY_TITLES = new Map([
+  ["pid_ns", "namespace"],
   ["pid", "process"],
   ["tid", "thread id"],
 ]);

@@ -12,6 +12,7 @@ import {
   sampleCount,
   siteInlined,
   stackFunctions,
+  STACKLESS_FRAME,
   stackSites,
   stackStart,
   UNLABELLED_FRAME,
@@ -134,7 +135,7 @@ export function buildFlameTree(samples, { inverted, focus, group }) {
       steps[size++] = 2 * (label === undefined ? UNLABELLED_FRAME : FIRST_LABEL_FRAME + label);
     const outside =
       inKernel[labelSet] !== undefined
-        ? KERNEL_FRAME
+        ? stackFunctions[stackStart[sample + 1] - 1] !== STACKLESS_FRAME && KERNEL_FRAME
         : blocked[labelSet] !== undefined && BLOCKED_FRAME;
     if (outside && inverted && focus === NO_FUNCTION) steps[size++] = 2 * outside;
     for (; at !== stop; at += direction) {

@@ -2,7 +2,7 @@
 import { Cost, entryOf } from "./cost.js";
 import { data, sampleCount } from "./profile.js";
 
-const STANDARD_KEYS = ["program", "pid", "thread", "tid", "mode", "state"];
+const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "state"];
 
 /** What carries each label, by label number. */
 export const labelCosts = data.labels.map(() => new Cost());

@@ -1,0 +1,9 @@
+/* Notes on processes that have not ended normally, and on parts that are missing. */
+#ifndef SYMPROF_ANALYSIS_DIAGNOSE_ENDINGS_H
+#define SYMPROF_ANALYSIS_DIAGNOSE_ENDINGS_H
+
+#include "analysis/totals.h"
+
+void diagnose_endings(struct report *report, const struct totals *totals);
+
+#endif
