@@ -89,3 +89,12 @@ def test_main_job_from_the_debian_packages(tmp_path):
     (library,) = root.glob("usr/lib/*/libsampler.so")
     assert "-rpath" not in (library.parent / "pkgconfig/libsampler.pc").read_text()
     Installation(root / "usr", library.parent).check_main_job(tmp_path, PROGRAMS / "plain.c")
+
+
+@pytest.mark.slow
+def test_configure_says_when_32_bit_kernel_headers_are_missing(release, tmp_path):
+    options = ["CC=gcc -m32", "--disable-tools"]
+    result = configure_without(release, tmp_path, ["asm/errno.h", "asm/unistd.h"], *options)
+    assert result.returncode != 0
+    assert "kernel's headers" in result.stderr and "linux-libc-dev:i386" in result.stderr
+    assert "zlib" not in result.stderr
