@@ -35,6 +35,7 @@ def clean_environment(extra: Settings = None) -> dict[str, str]:
     merged = {k: v for k, v in os.environ.items() if not k.startswith(FOREIGN_PREFIXES)}
     merged["LC_ALL"] = "C.UTF-8"
     merged["ASAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}"
+    merged["TSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}"
     merged["UBSAN_OPTIONS"] = f"exitcode={SANITIZER_STATUS}:halt_on_error=1:print_stacktrace=1"
     merged.update(extra or {})
     return {key: str(value) for key, value in merged.items() if value is not None}

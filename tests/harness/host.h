@@ -218,6 +218,24 @@ static inline long number_argument(int argc, char **argv, int position, long oth
     return position < argc ? strtol(argv[position], NULL, 0) : otherwise;
 }
 
+/* A program that holds several cases takes the name of one as its first argument. */
+struct named_case {
+    const char *name;
+    void (*run)(void);
+};
+
+#define RUN_CASE(cases, name) run_case(cases, COUNT(cases), name)
+
+static inline void run_case(const struct named_case *cases, size_t count, const char *name)
+{
+    size_t i = 0;
+
+    REQUIRE(name != NULL);
+    while (strcmp(cases[i].name, name) != 0)
+        REQUIRE(++i < count);
+    cases[i].run();
+}
+
 /* Counted page by page, since the kernel's running counters lag. */
 static inline long resident_bytes(void)
 {

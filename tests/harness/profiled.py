@@ -9,10 +9,13 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 from . import pprof
 from .commands import require_program, run, start, symprof
 from .compiling import compile_program
 from .paths import LIBRARY, SHARED_PROGRAMS, TESTS
+from .skips import skip_as_forbidden
 
 OUTPUT = Path("out.prof")
 LIVE = Path("out.prof.live")
@@ -20,6 +23,8 @@ FLAGS = ("-O2", "-g", "-Wl,-z,now")
 NOBODY = 65534
 # One setting for each kind of clock.
 MODES = {"250Hz": {}, "4000Hz": {"frequency": 4000}, "wall": {"realtime": 1}}
+# The wrappers are in force even where no profile is ever started.
+MODES_AND_IDLE = {**MODES, "idle": {"CPUPROFILE": None}}
 
 
 @dataclass
@@ -64,6 +69,14 @@ def refusing(call):
     return [program(SHARED_PROGRAMS / "refuse.c"), call]
 
 
+def as_pid_1():
+    """Returns a prefix that runs a command first in a pid namespace, as containers do."""
+    prefix = [require_program("unshare"), "--pid", "--fork", "--mount-proc"]
+    if run(*prefix, "true", check=False).returncode != 0:
+        skip_as_forbidden("pid namespaces")
+    return prefix
+
+
 def environment(**settings):
     """`frequency=1` stands for CPUPROFILE_FREQUENCY=1. Capitals are kept, and None unsets."""
     named = {k if k.isupper() else f"CPUPROFILE_{k.upper()}": v for k, v in settings.items()}
@@ -82,6 +95,16 @@ def profiled(command, prefix=(), check=True, timeout=60, **settings):
     result = run(*prefix, "env", *words, *command, check=check, timeout=timeout)
     used = (_children_cpu_seconds() - cpu, time.monotonic() - began)
     return Run(result.returncode, result.stdout, result.stderr, *used)
+
+
+def unharmed(command, prefix=(), timeout=30, **settings):
+    """Like `profiled`, for a program that checks itself and prints "ok"."""
+    __tracebackhide__ = True
+    result = profiled(command, prefix, check=False, timeout=timeout, **settings)
+    if (result.status, result.stdout, result.stderr) != (0, "ok\n", ""):
+        alone = run(*prefix, *command, check=False, timeout=timeout)
+        pytest.fail(f"{result}\nwithout the library: {alone}", pytrace=False)
+    return result
 
 
 def by_api(steps, **options):
@@ -108,6 +131,12 @@ def resume(process):
 def read(path=OUTPUT, *options):
     """Returns a run's profile, descendants included, with names."""
     return pprof.read(symprof("--proto", *options, path, binary=True).stdout)
+
+
+def report(*options):
+    """Returns symprof's text report with its notes, as one line."""
+    result = symprof(*options, OUTPUT)
+    return " ".join((result.stdout + result.stderr).split())
 
 
 def files():
@@ -149,9 +178,15 @@ class OrdinaryUser:
 
     folder: Path
 
+    @functools.cached_property
+    def library(self):
+        return shutil.copy(LIBRARY, self.folder)
+
+    @property
+    def prefix(self):
+        identity = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        return [require_program("setpriv"), *identity] if os.geteuid() == 0 else []
+
     def profiled(self, command, prefix=(), **settings):
-        library, executable = (shutil.copy(path, self.folder) for path in (LIBRARY, command[0]))
-        if os.geteuid() == 0:
-            identity = [f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-            prefix = [*prefix, require_program("setpriv"), *identity]
-        return profiled([executable, *command[1:]], prefix, LD_PRELOAD=library, **settings)
+        command = [shutil.copy(command[0], self.folder), *command[1:]]
+        return profiled(command, [*prefix, *self.prefix], LD_PRELOAD=self.library, **settings)

@@ -81,6 +81,13 @@ def assert_times(profile, **true_seconds):
     assert_parts(profile, [(function, value, 1) for function, value in true_seconds.items()])
 
 
+def assert_work(profile, **cpu_seconds):
+    """On either clock. Elapsed time also holds the waits for a core, so only its least is known."""
+    __tracebackhide__ = True
+    parts = [(function, value, 1) for function, value in cpu_seconds.items()]
+    assert_parts(profile, parts, may_exceed=profile.period_type[0] == "wall")
+
+
 def assert_total(profile, true_seconds):
     __tracebackhide__ = True
     assert_time(profile, lambda _: True, true_seconds)

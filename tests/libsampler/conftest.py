@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import mounts
 from harness.profiled import OrdinaryUser
 from harness.tolerance import Contention
 
@@ -23,3 +24,15 @@ def ordinary_user(monkeypatch):
     monkeypatch.chdir(folder)
     yield OrdinaryUser(folder)
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def private_mounts(fresh_start):
+    with mounts.private_namespace():
+        yield
+
+
+@pytest.fixture
+def on_overlayfs(private_mounts):
+    """Moves to a folder on the kind of file system that is a container's root."""
+    os.chdir(mounts.overlay(Path("overlay")))
