@@ -1,158 +1,234 @@
-# The stored formats, shared by the library and symprof.
+# Walks pass through our wrappers' frames, so those need unwind data.
+LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables $(LIBRARY_TUNING)
+
+# Link-time optimization would move code out of its sections, and away from the assembly that names
+# it. This comes last, as the user's CFLAGS would override ours.
+libsampler/%.lo: override CFLAGS += -fno-lto
+
+# The first three are signal-safe: a test holds their outside symbols to a short list.
+
+# The stored formats, which symprof links too.
 noinst_LTLIBRARIES += libsampler/libformat.la
-libsampler_libformat_la_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden
+libsampler_libformat_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libformat_la_SOURCES = \
-	libsampler/format/buffer.c \
-	libsampler/format/buffer.h \
-	libsampler/format/error_text.h \
+	libsampler/base/arch/aarch64.c \
+	libsampler/base/arch/aarch64.h \
+	libsampler/base/arch/arch.h \
+	libsampler/base/arch/i386.c \
+	libsampler/base/arch/i386.h \
+	libsampler/base/arch/x86.c \
+	libsampler/base/arch/x86_64.c \
+	libsampler/base/arch/x86_64.h \
+	libsampler/base/buffer.c \
+	libsampler/base/buffer.h \
+	libsampler/base/error_text.h \
+	libsampler/base/files.c \
+	libsampler/base/files.h \
+	libsampler/base/hash.h \
+	libsampler/base/proc.c \
+	libsampler/base/proc.h \
+	libsampler/base/sys.h \
+	libsampler/base/text.h \
+	libsampler/base/warm.h \
 	libsampler/format/live.h \
 	libsampler/format/live_facts.c \
 	libsampler/format/live_facts.h \
+	libsampler/format/live_header.c \
+	libsampler/format/live_header.h \
 	libsampler/format/live_pprof.c \
 	libsampler/format/live_pprof.h \
 	libsampler/format/live_reader.c \
 	libsampler/format/live_reader.h \
+	libsampler/format/live_writer.c \
+	libsampler/format/live_writer.h \
 	libsampler/format/metadata.h \
 	libsampler/format/numbering.c \
 	libsampler/format/numbering.h \
 	libsampler/format/pprof.h \
-	libsampler/format/text.h \
 	libsampler/format/wire.c \
 	libsampler/format/wire.h
 
-# Walks pass through our wrappers' frames, so those need unwind data.
-LIBRARY_CFLAGS = $(AM_CFLAGS) -fvisibility=hidden -fasynchronous-unwind-tables $(LIBRARY_TUNING)
+# The stack walker, which knows nothing of the process that it runs in. It needs libformat.
+noinst_LTLIBRARIES += libsampler/libwalker.la
+libsampler_libwalker_la_CFLAGS = $(LIBRARY_CFLAGS)
+libsampler_libwalker_la_SOURCES = \
+	libsampler/base/memory.c \
+	libsampler/base/memory.h \
+	libsampler/base/reader.c \
+	libsampler/base/reader.h \
+	libsampler/dwarf/cfi.c \
+	libsampler/dwarf/cfi.h \
+	libsampler/dwarf/cfi_step.c \
+	libsampler/dwarf/cfi_step.h \
+	libsampler/dwarf/cursor.h \
+	libsampler/dwarf/eh_frame.c \
+	libsampler/dwarf/eh_frame.h \
+	libsampler/dwarf/expression.c \
+	libsampler/dwarf/expression.h \
+	libsampler/dwarf/registers.h \
+	libsampler/modules/elf_image.c \
+	libsampler/modules/elf_image.h \
+	libsampler/modules/table.c \
+	libsampler/modules/table.h \
+	libsampler/unwind/rules.c \
+	libsampler/unwind/rules.h \
+	libsampler/unwind/trace.c \
+	libsampler/unwind/trace.h \
+	libsampler/unwind/walk.h \
+	libsampler/unwind/walk_blocked.c \
+	libsampler/unwind/walk_cfi.c \
+	libsampler/unwind/walk_fp.c \
+	libsampler/unwind/walk_guess.c \
+	libsampler/unwind/walk_libunwind.c \
+	libsampler/unwind/walk_libunwind.h \
+	libsampler/unwind/walk_steps.h
 
-# All that runs in the signal handler.
+# All else that runs in a signal handler or in the watcher.
 noinst_LTLIBRARIES += libsampler/libsigsafe.la
 libsampler_libsigsafe_la_CFLAGS = $(LIBRARY_CFLAGS)
+libsampler_libsigsafe_la_LIBADD = libsampler/libwalker.la libsampler/libformat.la
 libsampler_libsigsafe_la_SOURCES = \
-	libsampler/arch/aarch64.c \
-	libsampler/arch/aarch64.h \
-	libsampler/arch/arch.h \
-	libsampler/arch/i386.c \
-	libsampler/arch/i386.h \
-	libsampler/arch/x86.c \
-	libsampler/arch/x86_64.c \
-	libsampler/arch/x86_64.h \
-	libsampler/sigsafe/cfi.c \
-	libsampler/sigsafe/cfi.h \
-	libsampler/sigsafe/cfi_step.c \
-	libsampler/sigsafe/cfi_step.h \
-	libsampler/sigsafe/code_copies.c \
-	libsampler/sigsafe/code_copies.h \
-	libsampler/sigsafe/cursor.h \
-	libsampler/sigsafe/descriptors.c \
-	libsampler/sigsafe/descriptors.h \
-	libsampler/sigsafe/eh_frame.c \
-	libsampler/sigsafe/eh_frame.h \
-	libsampler/sigsafe/elf_image.c \
-	libsampler/sigsafe/elf_image.h \
-	libsampler/sigsafe/expression.c \
-	libsampler/sigsafe/expression.h \
-	libsampler/sigsafe/handler.c \
-	libsampler/sigsafe/handler.h \
-	libsampler/sigsafe/hash.h \
-	libsampler/sigsafe/host_signal.c \
-	libsampler/sigsafe/host_signal.h \
-	libsampler/sigsafe/ledger.c \
-	libsampler/sigsafe/ledger.h \
-	libsampler/sigsafe/live_file.c \
-	libsampler/sigsafe/live_file.h \
-	libsampler/sigsafe/loader.c \
-	libsampler/sigsafe/loader.h \
-	libsampler/sigsafe/memory.c \
-	libsampler/sigsafe/memory.h \
-	libsampler/sigsafe/modules.c \
-	libsampler/sigsafe/modules.h \
-	libsampler/sigsafe/perf_event.c \
-	libsampler/sigsafe/perf_event.h \
-	libsampler/sigsafe/recording.c \
-	libsampler/sigsafe/recording.h \
-	libsampler/sigsafe/registers.h \
-	libsampler/sigsafe/rules.c \
-	libsampler/sigsafe/rules.h \
-	libsampler/sigsafe/sample.c \
-	libsampler/sigsafe/sample.h \
-	libsampler/sigsafe/store.c \
-	libsampler/sigsafe/store.h \
-	libsampler/sigsafe/sys.h \
-	libsampler/sigsafe/thread.c \
-	libsampler/sigsafe/thread.h \
-	libsampler/sigsafe/trace.c \
-	libsampler/sigsafe/trace.h \
-	libsampler/sigsafe/walk.h \
-	libsampler/sigsafe/walk_blocked.c \
-	libsampler/sigsafe/walk_cfi.c \
-	libsampler/sigsafe/walk_fp.c \
-	libsampler/sigsafe/walk_guess.c \
-	libsampler/sigsafe/walk_libunwind.c \
-	libsampler/sigsafe/walk_libunwind.h \
-	libsampler/sigsafe/walk_steps.h \
-	libsampler/sigsafe/warm.h
-
-noinst_LTLIBRARIES += libsampler/libcore.la
-libsampler_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
-libsampler_libcore_la_LIBADD = libsampler/libsigsafe.la libsampler/libformat.la
-libsampler_libcore_la_SOURCES = \
-	libsampler/api.c \
-	libsampler/clock/clock.c \
-	libsampler/clock/clock.h \
-	libsampler/clock/itimer.c \
-	libsampler/clock/itimer.h \
-	libsampler/clock/perf_probe.c \
-	libsampler/clock/perf_probe.h \
-	libsampler/clock/thread_timer.c \
-	libsampler/clock/thread_timer.h \
-	libsampler/clock/wall.c \
-	libsampler/clock/wall.h \
-	libsampler/control.c \
-	libsampler/control.h \
-	libsampler/labels.c \
+	libsampler/base/address_space.c \
+	libsampler/base/address_space.h \
+	libsampler/base/descriptors.c \
+	libsampler/base/descriptors.h \
+	libsampler/base/process.c \
+	libsampler/base/process.h \
+	libsampler/base/valgrind.h \
+	libsampler/control/lock.c \
+	libsampler/control/lock.h \
+	libsampler/control/profiler.c \
+	libsampler/control/profiler.h \
+	libsampler/control/toggle.c \
+	libsampler/control/toggle.h \
+	libsampler/modules/code_copies.c \
+	libsampler/modules/code_copies.h \
+	libsampler/modules/loader.c \
+	libsampler/modules/loader.h \
+	libsampler/modules/own_modules.c \
+	libsampler/modules/own_modules.h \
 	libsampler/output/descriptor.c \
 	libsampler/output/descriptor.h \
+	libsampler/output/destination.c \
+	libsampler/output/destination.h \
 	libsampler/output/gzip.c \
 	libsampler/output/gzip.h \
 	libsampler/output/legacy.c \
 	libsampler/output/legacy.h \
+	libsampler/output/live_name.c \
+	libsampler/output/live_name.h \
 	libsampler/output/message.c \
 	libsampler/output/message.h \
 	libsampler/output/profile_file.c \
 	libsampler/output/profile_file.h \
+	libsampler/signals/host_signal.c \
+	libsampler/signals/host_signal.h \
+	libsampler/signals/masks.c \
+	libsampler/signals/masks.h \
+	libsampler/signals/signals.c \
+	libsampler/signals/signals.h \
+	libsampler/sources/charge.c \
+	libsampler/sources/charge.h \
+	libsampler/sources/cpu/cpu.c \
+	libsampler/sources/cpu/cpu.h \
+	libsampler/sources/cpu/itimer_clock.c \
+	libsampler/sources/cpu/itimer_clock.h \
+	libsampler/sources/cpu/perf_clock.c \
+	libsampler/sources/cpu/perf_clock.h \
+	libsampler/sources/cpu/perf_event.c \
+	libsampler/sources/cpu/perf_event.h \
+	libsampler/sources/cpu/perf_probe.c \
+	libsampler/sources/cpu/perf_probe.h \
+	libsampler/sources/source.h \
+	libsampler/sources/ticks/handler.c \
+	libsampler/sources/ticks/handler.h \
+	libsampler/sources/ticks/io_uring.c \
+	libsampler/sources/ticks/io_uring.h \
+	libsampler/sources/ticks/ledger.c \
+	libsampler/sources/ticks/ledger.h \
+	libsampler/sources/ticks/sample.c \
+	libsampler/sources/ticks/sample.h \
+	libsampler/sources/ticks/sampler.c \
+	libsampler/sources/ticks/sampler.h \
+	libsampler/sources/ticks/timer.c \
+	libsampler/sources/ticks/timer.h \
+	libsampler/sources/wall/task_state.c \
+	libsampler/sources/wall/task_state.h \
+	libsampler/sources/wall/visit.c \
+	libsampler/sources/wall/visit.h \
+	libsampler/sources/wall/wall.c \
+	libsampler/sources/wall/wall.h \
+	libsampler/store/gate.h \
+	libsampler/store/live_file.c \
+	libsampler/store/live_file.h \
+	libsampler/store/recording.c \
+	libsampler/store/recording.h \
+	libsampler/store/room.c \
+	libsampler/store/room.h \
+	libsampler/store/store.c \
+	libsampler/store/store.h \
+	libsampler/threads/context.c \
+	libsampler/threads/context.h \
+	libsampler/threads/credentials.c \
+	libsampler/threads/credentials.h \
+	libsampler/threads/record_memory.c \
+	libsampler/threads/record_memory.h \
+	libsampler/threads/registry.c \
+	libsampler/threads/registry.h \
+	libsampler/threads/scan.c \
+	libsampler/threads/scan.h \
+	libsampler/threads/thread.h \
+	libsampler/threads/watcher.c \
+	libsampler/threads/watcher.h \
+	libsampler/unwind/own_code.c \
+	libsampler/unwind/own_code.h
+
+# The rest of what the shared library and the archive have in common.
+noinst_LTLIBRARIES += libsampler/libcore.la
+libsampler_libcore_la_CFLAGS = $(LIBRARY_CFLAGS)
+libsampler_libcore_la_LIBADD = libsampler/libsigsafe.la
+libsampler_libcore_la_SOURCES = \
+	libsampler/base/environment.c \
+	libsampler/base/environment.h \
+	libsampler/base/next.c \
+	libsampler/base/next.h \
+	libsampler/base/own_strings.c \
+	libsampler/control/api.c \
+	libsampler/control/labels.c \
+	libsampler/control/library.c \
+	libsampler/control/library.h \
+	libsampler/control/preload.c \
+	libsampler/control/settings.c \
+	libsampler/control/settings.h \
+	libsampler/control/signal_choice.c \
+	libsampler/control/signal_choice.h \
+	libsampler/interpose/exec.c \
+	libsampler/interpose/leaving.c \
+	libsampler/interpose/leaving.h \
+	libsampler/interpose/signal_legacy.c \
+	libsampler/interpose/signal_state.c \
+	libsampler/interpose/signal_waits.c \
+	libsampler/interpose/signal_waits.h \
+	libsampler/interpose/threads.c \
+	libsampler/interpose/threads.h \
+	libsampler/interpose/wrapper.h \
+	libsampler/modules/frame_index.c \
+	libsampler/modules/frame_index.h \
+	libsampler/modules/imports.c \
+	libsampler/modules/imports.h \
+	libsampler/modules/layout.c \
+	libsampler/modules/layout.h \
 	libsampler/output/run.c \
 	libsampler/output/run.h \
-	libsampler/preload.c \
-	libsampler/process/altstack.c \
-	libsampler/process/altstack.h \
-	libsampler/process/environment.c \
-	libsampler/process/environment.h \
-	libsampler/process/exec.c \
-	libsampler/process/exec.h \
-	libsampler/process/frame_index.c \
-	libsampler/process/frame_index.h \
-	libsampler/process/layout.c \
-	libsampler/process/layout.h \
-	libsampler/process/next.c \
-	libsampler/process/next.h \
-	libsampler/process/proc_stat.c \
-	libsampler/process/proc_stat.h \
-	libsampler/process/signal_actions.c \
-	libsampler/process/signal_legacy.c \
-	libsampler/process/signal_masks.c \
-	libsampler/process/signal_waits.c \
-	libsampler/process/signals.h \
-	libsampler/process/thread_life.c \
-	libsampler/process/thread_life.h \
-	libsampler/process/thread_scan.c \
-	libsampler/process/thread_scan.h \
-	libsampler/process/threads.c \
-	libsampler/process/threads.h \
-	libsampler/process/watcher.c \
-	libsampler/process/watcher.h \
-	libsampler/profiler.c \
-	libsampler/profiler.h \
-	libsampler/settings.c \
-	libsampler/settings.h
+	libsampler/signals/actions.c \
+	libsampler/signals/actions.h \
+	libsampler/signals/handover.c \
+	libsampler/signals/handover.h \
+	libsampler/threads/altstack.c \
+	libsampler/threads/altstack.h \
+	libsampler/threads/life.c \
+	libsampler/threads/life.h \
+	libsampler/unwind/libunwind_load.c
 
 # The shared library adds the wrappers that a static program could not pass on.
 lib_LTLIBRARIES += libsampler/libsampler.la
@@ -162,15 +238,15 @@ libsampler_libsampler_la_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z
 	-Wl,-Bsymbolic-functions -Wl,--eh-frame-hdr -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
 EXTRA_libsampler_libsampler_la_DEPENDENCIES = libsampler/libsampler.map
 libsampler_libsampler_la_SOURCES = \
-	libsampler/process/gperftools.c \
-	libsampler/process/keep_linked.c \
-	libsampler/process/masked_waits.c \
-	libsampler/process/own_signal.c \
-	libsampler/process/privileges.c \
-	libsampler/process/sanitizer.c \
-	libsampler/process/spawn.c \
-	libsampler/process/thread_names.c \
-	libsampler/process/unload.c
+	libsampler/interpose/gperftools.c \
+	libsampler/interpose/keep_linked.c \
+	libsampler/interpose/masked_waits.c \
+	libsampler/interpose/own_signal.c \
+	libsampler/interpose/privileges.c \
+	libsampler/interpose/sanitizer.c \
+	libsampler/interpose/spawn.c \
+	libsampler/interpose/thread_names.c \
+	libsampler/interpose/unload.c
 
 EXTRA_DIST += libsampler/libsampler.map libsampler/archive.ld
 
@@ -179,7 +255,8 @@ EXTRA_DIST += libsampler/libsampler.map libsampler/archive.ld
 noinst_LTLIBRARIES += libsampler/libarchive.la
 libsampler_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libarchive_la_LIBADD = libsampler/libcore.la
-libsampler_libarchive_la_SOURCES = libsampler/process/static_libc.c
+libsampler_libarchive_la_SOURCES = \
+	libsampler/interpose/static_libc.c
 
 libsampler/libsampler.a: libsampler/libarchive.la libsampler/archive.ld
 	$(AM_V_GEN)$(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation \

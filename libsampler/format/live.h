@@ -1,4 +1,6 @@
-/* The live store: a header, then records end to end, in the writer's (little-endian) byte order.
+/* format/ is what the library shares with symprof. All of it is signal-safe.
+ *
+ * The live store: a header, then records end to end, in the writer's (little-endian) byte order.
  * Every field has a fixed width and its natural alignment, so all architectures share the layout.
  * docs/formats.md describes it; a change needs a new version and a fixture. */
 #ifndef SAMPLER_FORMAT_LIVE_H
@@ -8,7 +10,13 @@
 
 #define LIVE_MAGIC "SAMPLIVE"
 
-enum { LIVE_VERSION = 1, LIVE_ALIGNMENT = 8, LIVE_NAME_SIZE = 16, LIVE_MAX_BUILD_ID = 64 };
+enum {
+    LIVE_VERSION = 2,
+    LIVE_ALIGNMENT = 8,
+    LIVE_NAME_SIZE = 16,
+    LIVE_MAX_BUILD_ID = 64,
+    LIVE_MAX_VALUES = 8,
+};
 
 /* A frame is an address in the low 48 bits, a module id above it, and flags. */
 typedef uint64_t live_frame __attribute__((aligned(8)));
@@ -20,6 +28,8 @@ enum { LIVE_MODULE_SHIFT = 48, LIVE_MAX_MODULES = 1 << 14, LIVE_NO_MODULE = 0 };
 #define LIVE_RETURN_ADDRESS (UINT64_C(1) << 62)
 /* The address is an enum live_pseudo_frame. */
 #define LIVE_PSEUDO (UINT64_C(1) << 63)
+/* With both flags, the address is the offset of a struct live_name. */
+#define LIVE_NAMED (LIVE_PSEUDO | LIVE_RETURN_ADDRESS)
 
 enum live_pseudo_frame {
     LIVE_STORE_FULL,
@@ -29,21 +39,51 @@ enum live_pseudo_frame {
     LIVE_NO_UNWIND_DATA,
     LIVE_BAD_STACK,
     LIVE_TOO_DEEP,
+    LIVE_NO_MEMORY,
+    LIVE_IN_KERNEL,
     LIVE_PSEUDO_FRAMES,
 };
 
-/* The first pseudo-frames have a tally in the header, which needs no room to be found. */
-enum { LIVE_LOSSES = LIVE_DISK_FULL + 1 };
+/* What found no room is tallied in the header, under the pseudo-frame of the same name. */
+enum live_loss { LIVE_LOSS_STORE_FULL, LIVE_LOSS_DISK_FULL, LIVE_LOSS_NO_MEMORY, LIVE_LOSSES };
 
 static inline unsigned live_frame_module(live_frame frame)
 {
     return (frame >> LIVE_MODULE_SHIFT) % LIVE_MAX_MODULES;
 }
 
-enum live_end { LIVE_END_OPEN, LIVE_END_NORMAL, LIVE_END_FLUSHED, LIVE_END_EXEC };
-enum live_clock { LIVE_CLOCK_THREAD, LIVE_CLOCK_ITIMER, LIVE_CLOCK_PERF, LIVE_CLOCK_WALL };
+enum live_end {
+    LIVE_END_OPEN,
+    LIVE_END_NORMAL,
+    LIVE_END_FLUSHED,
+    LIVE_END_EXEC,
+    LIVE_END_MOVED_ON
+};
+enum live_clock {
+    LIVE_CLOCK_THREAD,
+    LIVE_CLOCK_ITIMER,
+    LIVE_CLOCK_PERF,
+    LIVE_CLOCK_WALL,
+    LIVE_CLOCK_USER
+};
 enum live_unwinder { LIVE_UNWINDER_CFI, LIVE_UNWINDER_FP, LIVE_UNWINDER_LIBUNWIND };
-enum live_flags { LIVE_FLAG_ROOT = 1, LIVE_FLAG_FILTERED = 2 };
+
+enum live_flags {
+    LIVE_FLAG_ROOT = 1,
+    LIVE_FLAG_FILTERED = 2,
+    LIVE_FLAG_LOCKED = 4, /* the writer's flock outlasts its descriptor on this file system */
+};
+
+/* Things that happened during the run, and that a report must explain. */
+enum live_condition {
+    LIVE_TIMERS_INTERRUPT = 1,  /* this kernel's CPU timers can cut any wait short */
+    LIVE_USES_IO_URING = 2,     /* whose waits they can cut short on every kernel */
+    LIVE_WAIT_CUT_SHORT = 4,    /* and one of those could not be resumed */
+    LIVE_SIGNAL_MOVED = 8,      /* a thread that is older than the sampling signal went unsampled */
+    LIVE_HANDLER_REPLACED = 16, /* behind the wrappers' back */
+    LIVE_WATCHER_GAVE_UP = 32,  /* it could not follow the host's credentials */
+    LIVE_USER_TIME_CHOSEN = 64,
+};
 
 enum live_rate_limit {
     LIVE_RATE_UNLIMITED,
@@ -52,12 +92,17 @@ enum live_rate_limit {
     LIVE_RATE_PERF_MAP,     /* mapping the event failed with rate_errno */
     LIVE_RATE_PERF_SECCOMP, /* a seccomp filter might have killed the process for asking */
     LIVE_RATE_DEEP_STACKS,  /* samples were skipped to bound the cost of very deep stacks */
+    LIVE_RATE_PERF_THREADS, /* too many threads had an event already */
 };
 
-struct live_tally {
-    _Alignas(8) uint64_t count;
-    uint64_t nanoseconds;
+/* A column of every counter, as pprof names it. Both strings end in NUL. */
+struct live_value_type {
+    char name[20];
+    char unit[12];
 };
+
+/* The columns of a profile of time, which were the only ones in version 1. */
+enum { LIVE_VALUE_SAMPLES, LIVE_VALUE_NANOSECONDS, LIVE_TIME_VALUES };
 
 struct live_header {
     char magic[8];
@@ -66,7 +111,7 @@ struct live_header {
     _Alignas(8) uint64_t run;
     uint64_t start_ns;      /* CLOCK_REALTIME */
     uint64_t monotonic_ns;  /* CLOCK_MONOTONIC at the same moment */
-    uint64_t process_birth; /* in clock ticks since boot, to recognise an exec; root only */
+    uint64_t process_birth; /* in clock ticks since boot */
     uint64_t cpu_ns;
     uint64_t wall_ns;
     uint64_t child_cpu_ns;
@@ -85,17 +130,43 @@ struct live_header {
     uint8_t sampled; /* 1 once any time has been charged */
     uint32_t main_module;
     char program[LIVE_NAME_SIZE];
-    struct live_tally lost[LIVE_LOSSES];
+    /* Version 1 goes on with two losses of two values each, and ends. */
+    uint32_t header_size;   /* where the records begin */
+    uint32_t events;        /* the offset of the struct live_events, or 0 */
+    uint64_t pid_namespace; /* its inode; with the next, and the pid and birth, names one process */
+    uint8_t boot_id[16];
+    uint64_t period;
+    uint32_t part; /* counts from 1 the stores that the writer has moved through */
+    uint8_t value_count;
+    uint8_t period_value; /* the column that the period is measured in */
+    uint8_t growth_errno; /* why the writer went on in memory, and left this file behind */
+    uint8_t watcher_errno;
+    uint32_t conditions;
+    uint32_t unsaved_children; /* forked after the right to make files was lost */
+    struct live_value_type value_types[LIVE_MAX_VALUES];
+    uint64_t lost[LIVE_LOSSES][LIVE_MAX_VALUES];
 };
 
-enum live_record_kind { LIVE_UNFINISHED, LIVE_MODULE, LIVE_CONTEXT, LIVE_STACK, LIVE_COUNTER };
+enum { LIVE_V1_LOSSES = 2, LIVE_V1_LOSSES_OFFSET = 120, LIVE_V1_HEADER_SIZE = 152 };
+
+/* Readers step over a kind that they do not know, and over what follows the fields that they do. */
+enum live_record_kind {
+    LIVE_UNFINISHED,
+    LIVE_MODULE,
+    LIVE_CONTEXT,
+    LIVE_STACK,
+    LIVE_COUNTER,
+    LIVE_NAME,
+    LIVE_FACT,
+    LIVE_EVENTS,
+};
 
 /* A writer claims space by setting `size` and publishes the record by setting `kind`, so a reader
  * can step over a record whose writer was killed. Records refer to others by file offset. */
 struct live_record {
     _Alignas(8) uint32_t size; /* of the whole record; 0 ends the store */
     uint16_t kind;
-    uint16_t length; /* frames in a stack; bytes of text in a module or a context */
+    uint16_t length; /* frames in a stack; bytes of text in the kinds that have some */
     uint32_t hash;   /* this and the children are the writer's index; readers ignore them */
     uint32_t children[3];
 };
@@ -132,11 +203,46 @@ struct live_counter {
     uint32_t context; /* 0 if there is none */
     uint32_t mode;
     uint32_t unused;
-    struct live_tally tally;
+    uint64_t values[]; /* value_count of them, in two's complement */
 };
 
-_Static_assert(sizeof(struct live_header) == 152, "the layout is stored");
+/* A frame that has a name and no address, such as an interpreter's. */
+struct live_name {
+    struct live_record record;
+    uint32_t line;
+    char text[]; /* the function, then its file; both end in NUL */
+};
+
+/* One more of metadata.h's facts. */
+struct live_fact {
+    struct live_record record;
+    char text[]; /* KEY=VALUE, ending in NUL */
+};
+
+struct live_event {
+    _Alignas(8) uint64_t time_ns; /* CLOCK_MONOTONIC */
+    uint64_t weight;
+    uint32_t counter;
+    uint32_t stamp; /* the event's number modulo 2^31, doubled, plus 1; 0 while it is written */
+};
+
+/* The newest events: number N is at N % capacity. No sum depends on them. */
+struct live_events {
+    struct live_record record;
+    uint64_t count; /* of all that were ever added */
+    uint32_t capacity;
+    uint32_t unused;
+    struct live_event ring[];
+};
+
+static inline uint32_t live_event_stamp(uint64_t number)
+{
+    return (uint32_t)number << 1 | 1;
+}
+
+_Static_assert(sizeof(struct live_header) == 624, "the layout is stored");
 _Static_assert(sizeof(struct live_module) == 120, "the layout is stored");
-_Static_assert(sizeof(struct live_counter) == 56, "the layout is stored");
+_Static_assert(sizeof(struct live_counter) == 40, "the layout is stored");
+_Static_assert(sizeof(struct live_event) == 24, "the layout is stored");
 
 #endif

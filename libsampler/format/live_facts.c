@@ -1,8 +1,8 @@
 #include "format/live_facts.h"
 
-#include "format/error_text.h"
+#include "base/error_text.h"
+#include "base/text.h"
 #include "format/metadata.h"
-#include "format/text.h"
 
 #include <errno.h>
 
@@ -64,9 +64,21 @@ static void describe_rate_limit(struct text *phrase, const struct live_header *h
     case LIVE_RATE_DEEP_STACKS:
         text_add(phrase, "very deep stacks were sampled less often, to bound the cost");
         break;
+    case LIVE_RATE_PERF_THREADS:
+        text_add(phrase, "only 2048 threads at a time get a perf event");
+        break;
     default:
         break;
     }
+}
+
+static void put_error(const struct fact_sink *sink, const char *key, int error, const char *advice)
+{
+    char buffer[FACT_SIZE];
+    struct text phrase = text_copy(buffer, sizeof buffer, error ? error_text(error) : "");
+
+    text_add(&phrase, advice);
+    put_text(sink, key, buffer);
 }
 
 static void put_problems(const struct live_header *header, const struct fact_sink *sink)
@@ -76,25 +88,67 @@ static void put_problems(const struct live_header *header, const struct fact_sin
 
     describe_rate_limit(&phrase, header);
     put_text(sink, FACT_RATE_LIMIT, buffer);
-
-    if (!header->timer_errno)
-        return;
-    phrase = text_in(buffer, sizeof buffer);
-    text_add(&phrase, error_text(header->timer_errno));
-    if (header->timer_errno == EAGAIN)
-        text_add(&phrase, " (each thread's timer counts against ulimit -i: raise it)");
-    put_text(sink, FACT_TIMER_ERROR, buffer);
+    put_error(sink, FACT_TIMER_ERROR, header->timer_errno,
+              header->timer_errno == EAGAIN
+                  ? " (each thread's timer counts against ulimit -i: raise it)"
+                  : "");
+    put_error(sink, FACT_GROWTH_ERROR, header->growth_errno, "");
+    put_if_set(sink, FACT_UNSAVED_CHILDREN, header->unsaved_children);
+    if (header->conditions & LIVE_WATCHER_GAVE_UP)
+        put_text(sink, FACT_WATCHER_ERROR, "it could not give up what the program gave up");
+    else
+        put_error(sink, FACT_WATCHER_ERROR, header->watcher_errno, "");
 }
 
-void live_put_facts(const struct live_header *header, const struct live_tally *observed,
+static void put_conditions(const struct live_header *header, const struct fact_sink *sink)
+{
+    if (header->conditions & LIVE_TIMERS_INTERRUPT)
+        put_text(sink, FACT_NO_KERNEL_STACKS,
+                 "on this kernel a timer that counts kernel time would cut waits short (it needs "
+                 "Linux 5.9 on x86 or 5.16 on AArch64, and no gVisor)");
+    else if (header->conditions & LIVE_USES_IO_URING)
+        put_text(sink, FACT_NO_KERNEL_STACKS,
+                 "a timer that counts kernel time would cut the program's io_uring waits short");
+    else if (header->conditions & LIVE_USER_TIME_CHOSEN)
+        put_text(sink, FACT_NO_KERNEL_STACKS, "CPUPROFILE_CLOCK=user counts user time alone");
+
+    if (header->conditions & LIVE_HANDLER_REPLACED)
+        put_text(sink, FACT_SIGNAL_ERROR,
+                 "the profiler's signal handler was replaced by a raw system call or by a plugin "
+                 "loaded with RTLD_DEEPBIND (set CPUPROFILE_TIMER_SIGNAL to a signal that it "
+                 "leaves alone, such as 40)");
+    else if (header->conditions & LIVE_SIGNAL_MOVED)
+        put_text(sink, FACT_SIGNAL_ERROR,
+                 "some threads began before the profiler chose SIGURG, and may have it blocked "
+                 "(set CPUPROFILE_TIMER_SIGNAL=23 to use it from the start)");
+    if (header->conditions & LIVE_WAIT_CUT_SHORT)
+        put_text(sink, FACT_DISTURBED,
+                 "an io_uring wait may have ended early, since its ring could not be found (set "
+                 "CPUPROFILE_CLOCK=user)");
+}
+
+static void put_identity(const struct live_header *header, const struct fact_sink *sink)
+{
+    char boot[2 * sizeof header->boot_id + 1];
+
+    if (!header->pid_namespace)
+        return;
+    text_of_bytes(boot, header->boot_id, sizeof header->boot_id);
+    put_if_set(sink, FACT_PID_NAMESPACE, header->pid_namespace);
+    put_if_set(sink, FACT_BIRTH, header->process_birth);
+    put_text(sink, FACT_BOOT, boot);
+}
+
+void live_put_facts(const struct live_header *header, const uint64_t observed[LIVE_TIME_VALUES],
                     const struct fact_sink *sink)
 {
-    static const char *const ends[] = {END_OPEN, END_NORMAL, END_FLUSHED, END_EXEC};
-    static const char *const clocks[] = {"thread", "itimer", "perf", "wall"};
+    static const char *const ends[] = {END_OPEN, END_NORMAL, END_FLUSHED, END_EXEC, END_MOVED_ON};
+    static const char *const clocks[] = {"thread", "itimer", "perf", "wall", "user"};
     static const char *const unwinders[] = {"cfi", "fp", "libunwind"};
+    uint64_t nanoseconds = observed[LIVE_VALUE_NANOSECONDS];
     char program[LIVE_NAME_SIZE + 1] = {0};
 
-    memcpy(program, header->program, LIVE_NAME_SIZE);
+    __builtin_memcpy(program, header->program, LIVE_NAME_SIZE);
     put_if_set(sink, FACT_VERSION, CONVENTIONS_VERSION);
     put_in_base(sink, FACT_RUN, header->run, 16);
     put_if_set(sink, FACT_ROOT, (header->flags & LIVE_FLAG_ROOT) != 0);
@@ -106,14 +160,17 @@ void live_put_facts(const struct live_header *header, const struct live_tally *o
     put_text(sink, FACT_CLOCK, NAME_OF(clocks, header->clock));
     put_text(sink, FACT_UNWINDER, NAME_OF(unwinders, header->unwinder));
     put_if_set(sink, FACT_FREQUENCY, header->frequency);
-    if (observed->nanoseconds)
+    if (nanoseconds)
         put_if_set(sink, FACT_DELIVERED,
-                   (observed->count * 1000000000 + observed->nanoseconds / 2) /
-                       observed->nanoseconds);
+                   (observed[LIVE_VALUE_SAMPLES] * 1000000000 + nanoseconds / 2) / nanoseconds);
     put_problems(header, sink);
+    put_conditions(header, sink);
     put_if_set(sink, FACT_FILTERED, (header->flags & LIVE_FLAG_FILTERED) != 0);
     put_if_set(sink, FACT_CPU_NS, header->cpu_ns);
     put_if_set(sink, FACT_WALL_NS, header->wall_ns);
     put_if_set(sink, FACT_CHILD_CPU_NS, header->child_cpu_ns);
     put_if_set(sink, FACT_MONOTONIC_NS, header->monotonic_ns);
+    put_identity(header, sink);
+    if (header->part > 1 || header->end == LIVE_END_MOVED_ON)
+        put_if_set(sink, FACT_PART, header->part);
 }

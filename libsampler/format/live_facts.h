@@ -10,7 +10,7 @@ struct fact_sink {
 };
 
 /* `observed` sums the samples that the delivered rate is worked out from. */
-void live_put_facts(const struct live_header *header, const struct live_tally *observed,
+void live_put_facts(const struct live_header *header, const uint64_t observed[LIVE_TIME_VALUES],
                     const struct fact_sink *sink);
 
 #endif

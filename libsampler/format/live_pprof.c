@@ -1,5 +1,6 @@
 #include "format/live_pprof.h"
 
+#include "base/text.h"
 #include "format/live_facts.h"
 #include "format/live_reader.h"
 #include "format/metadata.h"
@@ -19,7 +20,7 @@ struct encoder {
     struct numbering string_ids; /* by address, for text that outlives the encoder */
     struct numbering locations;  /* by frame */
     struct numbering mappings;   /* by module id */
-    struct live_tally observed;
+    uint64_t observed[LIVE_TIME_VALUES];
     uint64_t transient_strings;
 };
 
@@ -53,13 +54,13 @@ static uint32_t transient_string(struct encoder *encoder, const char *string)
     return *string ? string_with_key(encoder, ~encoder->transient_strings++, string) : 0;
 }
 
-static void put_value_type(struct encoder *encoder, unsigned field, const char *type,
-                           const char *unit)
+static void put_value_type(struct encoder *encoder, unsigned field, unsigned column)
 {
+    const struct live_value_type *type = &encoder->reader.header.value_types[column];
     size_t start = wire_begin(encoder->out, field);
 
-    wire_put_number(encoder->out, PPROF_VALUE_TYPE_TYPE, lasting_string(encoder, type));
-    wire_put_number(encoder->out, PPROF_VALUE_TYPE_UNIT, lasting_string(encoder, unit));
+    wire_put_number(encoder->out, PPROF_VALUE_TYPE_TYPE, lasting_string(encoder, type->name));
+    wire_put_number(encoder->out, PPROF_VALUE_TYPE_UNIT, lasting_string(encoder, type->unit));
     wire_end(encoder->out, start);
 }
 
@@ -99,7 +100,7 @@ static void put_context(struct encoder *encoder, const struct live_context *cont
 static void put_labels(struct encoder *encoder, const struct live_sample *sample)
 {
     static const char *const modes[] = {"", MODE_USER, MODE_KERNEL, ""};
-    const struct live_header *header = encoder->reader.header;
+    const struct live_header *header = &encoder->reader.header;
 
     put_label(encoder, LABEL_PID, PPROF_LABEL_NUM, header->pid);
     if (sample->context)
@@ -115,7 +116,7 @@ static live_frame location_of(live_frame frame)
 {
     bool follows_call = (frame & LIVE_RETURN_ADDRESS) && (frame & LIVE_ADDRESS_MASK);
 
-    return (frame & ~LIVE_RETURN_ADDRESS) - follows_call;
+    return frame & LIVE_PSEUDO ? frame : (frame & ~LIVE_RETURN_ADDRESS) - follows_call;
 }
 
 static void put_sample(struct encoder *encoder, const struct live_sample *sample)
@@ -129,8 +130,8 @@ static void put_sample(struct encoder *encoder, const struct live_sample *sample
     wire_end(out, list);
 
     list = wire_begin(out, PPROF_SAMPLE_VALUE);
-    wire_put_varint(out, sample->tally.count);
-    wire_put_varint(out, sample->tally.nanoseconds);
+    for (size_t i = 0; i < encoder->reader.header.value_count; i++)
+        wire_put_varint(out, sample->values[i]);
     wire_end(out, list);
 
     put_labels(encoder, sample);
@@ -139,7 +140,8 @@ static void put_sample(struct encoder *encoder, const struct live_sample *sample
 
 static const char *put_samples(struct encoder *encoder)
 {
-    bool user_only = encoder->reader.header->clock == LIVE_CLOCK_PERF;
+    bool is_time = encoder->reader.header.frequency != 0;
+    bool user_only = encoder->reader.header.clock == LIVE_CLOCK_PERF;
     struct live_sample sample;
     size_t position = 0;
     int found;
@@ -148,10 +150,11 @@ static const char *put_samples(struct encoder *encoder)
         if (encoder->out->size + encoder->strings.size > MAX_OUTPUT_SIZE)
             return "the profile is larger than the limit of 1 GiB";
         put_sample(encoder, &sample);
-        if (!live_sample_is_lost(&sample) && (!user_only || sample.mode == LIVE_MODE_USER)) {
-            encoder->observed.count += sample.tally.count;
-            encoder->observed.nanoseconds += sample.tally.nanoseconds;
-        }
+        if (!is_time || live_sample_has_no_stack(&sample) ||
+            (user_only && sample.mode != LIVE_MODE_USER))
+            continue;
+        for (size_t i = 0; i < LIVE_TIME_VALUES; i++)
+            encoder->observed[i] += sample.values[i];
     }
     return found < 0 ? damaged : NULL;
 }
@@ -161,12 +164,11 @@ static void put_mapping(struct encoder *encoder, const struct live_module *modul
     struct byte_buffer *out = encoder->out;
     uint32_t known = numbering_count(&encoder->mappings);
     uint32_t id = number(encoder, &encoder->mappings, module->id);
-    char build_id[2 * LIVE_MAX_BUILD_ID + 1] = {0};
+    char build_id[2 * LIVE_MAX_BUILD_ID + 1];
 
     if (id <= known)
         return;
-    for (size_t i = 0; i < 2 * (size_t)module->build_id_size; i++)
-        build_id[i] = "0123456789abcdef"[module->build_id[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    text_of_bytes(build_id, module->build_id, module->build_id_size);
 
     size_t start = wire_begin(out, PPROF_MAPPING);
     wire_put_number(out, PPROF_MAPPING_ID, id);
@@ -185,35 +187,33 @@ static void put_mappings(struct encoder *encoder)
         const struct live_module *module;
 
         for (size_t position = 0; (module = live_next_module(&encoder->reader, &position));) {
-            if (pass == 1 || module->id == encoder->reader.header->main_module)
+            if (pass == 1 || module->id == encoder->reader.header.main_module)
                 put_mapping(encoder, module);
         }
     }
 }
 
-static void put_pseudo_location(struct encoder *encoder, uint32_t id, const char *name)
+static void put_named_location(struct encoder *encoder, uint32_t id, struct live_frame_name name)
 {
     struct byte_buffer *out = encoder->out;
 
     size_t start = wire_begin(out, PPROF_FUNCTION);
     wire_put_number(out, PPROF_FUNCTION_ID, id);
-    wire_put_number(out, PPROF_FUNCTION_NAME, lasting_string(encoder, name));
+    wire_put_number(out, PPROF_FUNCTION_NAME, lasting_string(encoder, name.function));
+    wire_put_number(out, PPROF_FUNCTION_FILENAME, lasting_string(encoder, name.file));
     wire_end(out, start);
 
     start = wire_begin(out, PPROF_LOCATION);
     wire_put_number(out, PPROF_LOCATION_ID, id);
     size_t line = wire_begin(out, PPROF_LOCATION_LINE);
     wire_put_number(out, PPROF_LINE_FUNCTION_ID, id);
+    wire_put_number(out, PPROF_LINE_LINE, name.line);
     wire_end(out, line);
     wire_end(out, start);
 }
 
 static const char *put_locations(struct encoder *encoder)
 {
-    static const char *const pseudo_names[LIVE_PSEUDO_FRAMES] = {
-        FRAME_STORE_FULL,     FRAME_DISK_FULL, FRAME_NOT_SAMPLED, FRAME_OMITTED,
-        FRAME_NO_UNWIND_DATA, FRAME_BAD_STACK, FRAME_TOO_DEEP,
-    };
     struct byte_buffer *out = encoder->out;
     uint32_t mapping_count = numbering_count(&encoder->mappings);
 
@@ -222,9 +222,11 @@ static const char *put_locations(struct encoder *encoder)
         unsigned module = live_frame_module(frame);
 
         if (frame & LIVE_PSEUDO) {
-            if (frame - LIVE_PSEUDO >= LIVE_PSEUDO_FRAMES)
+            struct live_frame_name name = live_name_of(&encoder->reader, frame);
+
+            if (!name.function)
                 return damaged;
-            put_pseudo_location(encoder, id, pseudo_names[frame - LIVE_PSEUDO]);
+            put_named_location(encoder, id, name);
             continue;
         }
 
@@ -248,16 +250,31 @@ static void put_comment(void *target, const char *comment)
     wire_put_number(encoder->out, PPROF_COMMENT, transient_string(encoder, comment));
 }
 
-static const char *put_profile(struct encoder *encoder, const struct live_header *header)
+static void put_stored_facts(struct encoder *encoder)
 {
-    const char *measure = header->clock == LIVE_CLOCK_WALL ? "wall" : "cpu";
+    const struct live_fact *fact;
+
+    for (size_t position = 0; (fact = live_next_fact(&encoder->reader, &position));) {
+        size_t start = wire_begin(&encoder->strings, PPROF_STRING_TABLE);
+
+        byte_buffer_append(&encoder->strings, FACT_PREFIX, strlen(FACT_PREFIX));
+        byte_buffer_append(&encoder->strings, fact->text, strlen(fact->text));
+        wire_end(&encoder->strings, start);
+        wire_put_number(encoder->out, PPROF_COMMENT,
+                        number(encoder, &encoder->string_ids, ~encoder->transient_strings++));
+    }
+}
+
+static const char *put_profile(struct encoder *encoder)
+{
+    const struct live_header *header = &encoder->reader.header;
     struct byte_buffer *out = encoder->out;
 
     wire_put_bytes(&encoder->strings, PPROF_STRING_TABLE, "", 0);
-    put_value_type(encoder, PPROF_SAMPLE_TYPE, "samples", "count");
-    put_value_type(encoder, PPROF_SAMPLE_TYPE, measure, "nanoseconds");
-    put_value_type(encoder, PPROF_PERIOD_TYPE, measure, "nanoseconds");
-    wire_put_number(out, PPROF_PERIOD, header->frequency ? 1000000000 / header->frequency : 0);
+    for (unsigned column = 0; column < header->value_count; column++)
+        put_value_type(encoder, PPROF_SAMPLE_TYPE, column);
+    put_value_type(encoder, PPROF_PERIOD_TYPE, header->period_value);
+    wire_put_number(out, PPROF_PERIOD, header->period);
     wire_put_number(out, PPROF_TIME_NANOS, header->start_ns);
     wire_put_number(out, PPROF_DURATION_NANOS, header->wall_ns);
 
@@ -268,7 +285,8 @@ static const char *put_profile(struct encoder *encoder, const struct live_header
     put_mappings(encoder);
     problem = put_locations(encoder);
 
-    live_put_facts(header, &encoder->observed, &(struct fact_sink){put_comment, encoder});
+    live_put_facts(header, encoder->observed, &(struct fact_sink){put_comment, encoder});
+    put_stored_facts(encoder);
     byte_buffer_append(out, encoder->strings.data, encoder->strings.size);
     return out->failed || encoder->strings.failed ? "out of memory" : problem;
 }
@@ -280,10 +298,9 @@ static const char *convert(const void *image, size_t size, const enum live_end *
     const char *problem = live_reader_open(&encoder.reader, image, size);
 
     if (!problem) {
-        struct live_header header = live_header_now(&encoder.reader);
-
-        header.end = end ? (uint8_t)*end : header.end;
-        problem = put_profile(&encoder, &header);
+        if (end)
+            encoder.reader.header.end = (uint8_t)*end;
+        problem = put_profile(&encoder);
     }
     byte_buffer_release(&encoder.strings);
     numbering_release(&encoder.string_ids);

@@ -3,14 +3,12 @@
 #ifndef SAMPLER_FORMAT_LIVE_PPROF_H
 #define SAMPLER_FORMAT_LIVE_PPROF_H
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 #include "format/live.h"
 
-/* Whether the bytes begin with a live store's magic number. */
-bool live_has_magic(const void *image, size_t size);
-
 /* Appends an uncompressed profile.proto to `out`. `image` is 8-byte aligned; only the part in use
- * is read, so map the file, which is sparse. Returns NULL, or a phrase that says what is wrong. */
+ * is read, so map the file, which may be sparse. Returns NULL, or a phrase that says what is wrong.
+ */
 const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out);
 
 /* The same, saying that the profile ended with `end`, whatever the store says. */

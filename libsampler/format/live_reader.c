@@ -1,17 +1,11 @@
 #include "format/live_reader.h"
 
-#include "format/live_pprof.h"
-
-#include <string.h>
-
-bool live_has_magic(const void *image, size_t size)
-{
-    return size >= strlen(LIVE_MAGIC) && memcmp(image, LIVE_MAGIC, strlen(LIVE_MAGIC)) == 0;
-}
+#include "base/text.h"
+#include "format/metadata.h"
 
 static const struct live_record *record_at(const struct live_reader *reader, size_t offset)
 {
-    return (const void *)((const char *)reader->header + offset);
+    return (const void *)(reader->image + offset);
 }
 
 static unsigned kind_of(const struct live_record *record)
@@ -32,13 +26,15 @@ static bool holds_text(const struct live_record *record, size_t offset)
 }
 
 /* Whether the record's content fits its size. */
-static bool is_whole(const struct live_record *record, unsigned kind)
+static bool is_whole(const struct live_reader *reader, const struct live_record *record,
+                     unsigned kind)
 {
     const struct live_module *module = (const void *)record;
+    const struct live_events *events = (const void *)record;
 
+    if (reader->header.version == 1 && kind > LIVE_COUNTER)
+        return false;
     switch (kind) {
-    case LIVE_UNFINISHED:
-        return true;
     case LIVE_MODULE:
         return holds_text(record, offsetof(struct live_module, path)) &&
                module->id != LIVE_NO_MODULE && module->id < LIVE_MAX_MODULES &&
@@ -49,9 +45,17 @@ static bool is_whole(const struct live_record *record, unsigned kind)
         return record->length > 0 &&
                sizeof(struct live_stack) + record->length * sizeof(live_frame) <= size_of(record);
     case LIVE_COUNTER:
-        return size_of(record) >= sizeof(struct live_counter);
+        return size_of(record) >=
+               sizeof(struct live_counter) + reader->header.value_count * sizeof(uint64_t);
+    case LIVE_NAME:
+        return holds_text(record, offsetof(struct live_name, text));
+    case LIVE_FACT:
+        return holds_text(record, offsetof(struct live_fact, text));
+    case LIVE_EVENTS:
+        return size_of(record) >= sizeof *events && events->capacity > 0 &&
+               events->capacity <= (size_of(record) - sizeof *events) / sizeof *events->ring;
     default:
-        return false;
+        return true;
     }
 }
 
@@ -63,50 +67,36 @@ static bool fits(const struct live_record *record, size_t room)
 
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size)
 {
-    const char *cut = "the live file is cut short";
+    const char *problem = live_header_read(&reader->header, image, size);
 
-    reader->header = image;
-    if (!live_has_magic(image, size))
-        return "not a live file";
-    if (size < sizeof *reader->header)
-        return cut;
-    if (reader->header->version != LIVE_VERSION)
-        return "the live file is from a newer libsampler, or damaged";
+    if (problem)
+        return problem;
+    reader->image = image;
 
-    size_t used = __atomic_load_n(&reader->header->used, __ATOMIC_ACQUIRE);
-    if (used > size)
-        return cut;
+    size_t used = __atomic_load_n(&((const struct live_header *)image)->used, __ATOMIC_ACQUIRE);
+    if (used > size || reader->header.header_size > size)
+        return LIVE_IS_CUT_SHORT;
     /* Beyond `used` the file may be a hole that a full tmpfs cannot even show. */
-    for (reader->end = sizeof *reader->header; reader->end < used;) {
+    for (reader->end = reader->header.header_size; reader->end < used;) {
         const struct live_record *record = record_at(reader, reader->end);
 
         if (used - reader->end < sizeof *record || !fits(record, used - reader->end) ||
-            !is_whole(record, kind_of(record)))
+            !is_whole(reader, record, kind_of(record)))
             return "the live file is damaged";
         reader->end += size_of(record);
     }
     return NULL;
 }
 
-struct live_header live_header_now(const struct live_reader *reader)
-{
-    typedef uint64_t __attribute__((may_alias, aligned(8))) word;
-    struct live_header copy;
-
-    for (size_t i = 0; i < sizeof copy / sizeof(word); i++)
-        ((word *)&copy)[i] = __atomic_load_n((const word *)reader->header + i, __ATOMIC_RELAXED);
-    return copy;
-}
-
 static const void *next_record(const struct live_reader *reader, size_t *position, unsigned kind)
 {
-    if (*position < sizeof *reader->header)
-        *position = sizeof *reader->header;
+    if (*position < reader->header.header_size)
+        *position = reader->header.header_size;
     while (*position < reader->end) {
         const struct live_record *record = record_at(reader, *position);
 
         *position += size_of(record);
-        if (kind_of(record) == kind && is_whole(record, kind))
+        if (kind_of(record) == kind && is_whole(reader, record, kind))
             return record;
     }
     return NULL;
@@ -117,56 +107,126 @@ const struct live_module *live_next_module(const struct live_reader *reader, siz
     return next_record(reader, position, LIVE_MODULE);
 }
 
-static const void *follow(const struct live_reader *reader, size_t offset, unsigned kind)
+const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position)
 {
-    if (offset < sizeof *reader->header || offset % LIVE_ALIGNMENT != 0 ||
+    return next_record(reader, position, LIVE_FACT);
+}
+
+static const void *follow(const struct live_reader *reader, uint64_t offset, unsigned kind)
+{
+    if (offset < reader->header.header_size || offset % LIVE_ALIGNMENT != 0 ||
         offset > reader->end - sizeof(struct live_record))
         return NULL;
 
-    const struct live_record *record = record_at(reader, offset);
-    return fits(record, reader->end - offset) && kind_of(record) == kind && is_whole(record, kind)
+    const struct live_record *record = record_at(reader, (size_t)offset);
+    return fits(record, reader->end - (size_t)offset) && kind_of(record) == kind &&
+                   is_whole(reader, record, kind)
                ? record
                : NULL;
 }
 
-static bool load_tally(struct live_tally *copy, const struct live_tally *tally)
+/* Returns whether any is not 0. */
+static bool load_values(const struct live_reader *reader, const uint64_t *values,
+                        struct live_sample *sample)
 {
-    copy->nanoseconds = __atomic_load_n(&tally->nanoseconds, __ATOMIC_RELAXED);
-    copy->count = __atomic_load_n(&tally->count, __ATOMIC_RELAXED);
-    return copy->count || copy->nanoseconds;
+    uint64_t any = 0;
+
+    for (size_t i = 0; i < reader->header.value_count; i++)
+        any |= sample->values[i] = __atomic_load_n(&values[i], __ATOMIC_RELAXED);
+    return any != 0;
+}
+
+static bool describe_counter(const struct live_reader *reader, const struct live_counter *counter,
+                             struct live_sample *sample)
+{
+    const struct live_stack *stack = follow(reader, counter->stack, LIVE_STACK);
+
+    sample->context = follow(reader, counter->context, LIVE_CONTEXT);
+    if (!stack || (counter->context && !sample->context) ||
+        (counter->mode > LIVE_MODE_BLOCKED && reader->header.version == 1))
+        return false;
+    sample->frames = stack->frames;
+    sample->depth = stack->record.length;
+    sample->mode = counter->mode > LIVE_MODE_BLOCKED ? LIVE_MODE_UNKNOWN : counter->mode;
+    return true;
 }
 
 int live_next_sample(const struct live_reader *reader, size_t *position, struct live_sample *sample)
 {
-    static const live_frame losses[LIVE_LOSSES] = {LIVE_PSEUDO | LIVE_STORE_FULL,
-                                                   LIVE_PSEUDO | LIVE_DISK_FULL};
+    static const live_frame losses[LIVE_LOSSES] = {
+        LIVE_PSEUDO | LIVE_STORE_FULL, LIVE_PSEUDO | LIVE_DISK_FULL, LIVE_PSEUDO | LIVE_NO_MEMORY};
     const struct live_counter *counter;
 
+    *sample = (struct live_sample){.depth = 1};
     while (*position < LIVE_LOSSES) {
-        size_t loss = (*position)++;
-
-        *sample = (struct live_sample){.frames = &losses[loss], .depth = 1};
-        if (load_tally(&sample->tally, &reader->header->lost[loss]))
+        sample->frames = &losses[*position];
+        if (load_values(reader, reader->header.lost[(*position)++], sample))
             return 1;
     }
     do {
         counter = next_record(reader, position, LIVE_COUNTER);
         if (!counter)
             return 0;
-    } while (!load_tally(&sample->tally, &counter->tally));
-
-    const struct live_stack *stack = follow(reader, counter->stack, LIVE_STACK);
-    sample->context = follow(reader, counter->context, LIVE_CONTEXT);
-    if (!stack || (counter->context && !sample->context) || counter->mode > LIVE_MODE_BLOCKED)
-        return -1;
-    sample->frames = stack->frames;
-    sample->depth = stack->record.length;
-    sample->mode = counter->mode;
-    return 1;
+    } while (!load_values(reader, counter->values, sample));
+    return describe_counter(reader, counter, sample) ? 1 : -1;
 }
 
-bool live_sample_is_lost(const struct live_sample *sample)
+/* Fails if the event is being written, or has been overwritten. */
+static bool load_event(const struct live_events *events, uint64_t number, struct live_event *copy)
 {
-    return sample->frames[0] >= LIVE_PSEUDO &&
-           sample->frames[0] <= (LIVE_PSEUDO | LIVE_NOT_SAMPLED);
+    const struct live_event *event = &events->ring[number % events->capacity];
+
+    copy->stamp = __atomic_load_n(&event->stamp, __ATOMIC_ACQUIRE);
+    copy->time_ns = __atomic_load_n(&event->time_ns, __ATOMIC_ACQUIRE);
+    copy->weight = __atomic_load_n(&event->weight, __ATOMIC_ACQUIRE);
+    copy->counter = __atomic_load_n(&event->counter, __ATOMIC_ACQUIRE);
+    return copy->stamp == live_event_stamp(number) &&
+           __atomic_load_n(&event->stamp, __ATOMIC_RELAXED) == copy->stamp;
+}
+
+bool live_next_event(const struct live_reader *reader, uint64_t *position, struct live_event *event,
+                     struct live_sample *sample)
+{
+    const struct live_events *events = follow(reader, reader->header.events, LIVE_EVENTS);
+    uint64_t count = events ? __atomic_load_n(&events->count, __ATOMIC_RELAXED) : 0;
+
+    if (*position < count && count - *position > events->capacity)
+        *position = count - events->capacity;
+    while (*position < count) {
+        const struct live_counter *counter = load_event(events, (*position)++, event)
+                                                 ? follow(reader, event->counter, LIVE_COUNTER)
+                                                 : NULL;
+
+        if (counter && describe_counter(reader, counter, sample)) {
+            load_values(reader, counter->values, sample);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct live_frame_name live_name_of(const struct live_reader *reader, live_frame frame)
+{
+    static const char *const pseudo_names[LIVE_PSEUDO_FRAMES] = {
+        FRAME_STORE_FULL, FRAME_DISK_FULL, FRAME_NOT_SAMPLED, FRAME_OMITTED,   FRAME_NO_UNWIND_DATA,
+        FRAME_BAD_STACK,  FRAME_TOO_DEEP,  FRAME_NO_MEMORY,   FRAME_IN_KERNEL,
+    };
+
+    if (frame - LIVE_PSEUDO < LIVE_PSEUDO_FRAMES)
+        return (struct live_frame_name){pseudo_names[frame - LIVE_PSEUDO], "", 0};
+
+    const struct live_name *name = follow(reader, frame ^ LIVE_NAMED, LIVE_NAME);
+    if (!name)
+        return (struct live_frame_name){0};
+
+    size_t file_at = text_length(name->text) + 1;
+    return (struct live_frame_name){
+        name->text, file_at < name->record.length ? name->text + file_at : "", name->line};
+}
+
+bool live_sample_has_no_stack(const struct live_sample *sample)
+{
+    live_frame kind = sample->frames[0] - LIVE_PSEUDO;
+
+    return kind <= LIVE_NOT_SAMPLED || kind == LIVE_NO_MEMORY || kind == LIVE_IN_KERNEL;
 }

@@ -2,14 +2,12 @@
 #ifndef SAMPLER_FORMAT_LIVE_READER_H
 #define SAMPLER_FORMAT_LIVE_READER_H
 
-#include "format/live.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "format/live_header.h"
 
 struct live_reader {
-    const struct live_header *header;
-    size_t end; /* of the records that were there when it was opened */
+    const char *image;
+    size_t end;                /* of the records that were there when it was opened */
+    struct live_header header; /* as it was then, in the current layout */
 };
 
 struct live_sample {
@@ -17,23 +15,35 @@ struct live_sample {
     size_t depth;
     const struct live_context *context; /* may be NULL */
     enum live_mode mode;
-    struct live_tally tally;
+    uint64_t values[LIVE_MAX_VALUES];
+};
+
+struct live_frame_name {
+    const char *function; /* NULL for damage */
+    const char *file;
+    uint32_t line;
 };
 
 /* Returns NULL, or a phrase that says what is wrong. */
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size);
 
-/* A copy of the header, in which no field is half old and half new. */
-struct live_header live_header_now(const struct live_reader *reader);
-
 /* Iterators. `*position` starts at 0. */
 const struct live_module *live_next_module(const struct live_reader *reader, size_t *position);
+const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position);
 
 /* Returns 1 with the next sample, the header's losses included; 0 at the end; -1 for damage. */
 int live_next_sample(const struct live_reader *reader, size_t *position,
                      struct live_sample *sample);
 
-/* Whether the sample is a tally of lost time rather than an observation. */
-bool live_sample_is_lost(const struct live_sample *sample);
+/* Gives the events that are still kept, oldest first, each with the sample that it was added to.
+ * It ends with the newest at the time of the call. */
+bool live_next_event(const struct live_reader *reader, uint64_t *position, struct live_event *event,
+                     struct live_sample *sample);
+
+/* For a frame with LIVE_PSEUDO. */
+struct live_frame_name live_name_of(const struct live_reader *reader, live_frame frame);
+
+/* Whether the sample is a tally of what was lost or not seen, rather than an observation. */
+bool live_sample_has_no_stack(const struct live_sample *sample);
 
 #endif

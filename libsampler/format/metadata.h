@@ -74,6 +74,9 @@
 #define END_OPEN "open"         /* from a live file: still running, or else killed */
 #define END_MOVED_ON "moved_on" /* the store was full, and the next part goes on from here */
 
+/* Of the process that wrote a live file. Symbolized profiles store these numbers. */
+enum writer_state { WRITER_ENDED, WRITER_RUNNING, WRITER_OUT_OF_SIGHT };
+
 #define LIVE_SUFFIX ".live"
 /* A full store is kept as NAME.partN.live. */
 #define PART_SUFFIX ".part"

@@ -2,7 +2,7 @@
 #ifndef SAMPLER_FORMAT_NUMBERING_H
 #define SAMPLER_FORMAT_NUMBERING_H
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 /* Starts zeroed. */
 struct numbering {

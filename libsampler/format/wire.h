@@ -2,7 +2,7 @@
 #ifndef SAMPLER_FORMAT_WIRE_H
 #define SAMPLER_FORMAT_WIRE_H
 
-#include "format/buffer.h"
+#include "base/buffer.h"
 
 enum wire_type { WIRE_VARINT = 0, WIRE_FIXED64 = 1, WIRE_BYTES = 2, WIRE_FIXED32 = 5 };
 

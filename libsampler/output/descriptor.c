@@ -1,6 +1,6 @@
 #include "output/descriptor.h"
 
-#include "sigsafe/host_signal.h"
+#include "base/sys.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,7 +1,7 @@
 #include "output/legacy.h"
 
+#include "base/text.h"
 #include "format/live_reader.h"
-#include "format/text.h"
 
 #include <string.h>
 
@@ -44,17 +44,17 @@ static size_t place_modules(const struct live_reader *reader, struct placement *
     size_t count = 0;
 
     for (size_t position = 0; (module = live_next_module(reader, &position));) {
-        struct placement *place = &places[module->id];
+        struct placement *placed = &places[module->id];
         const struct placement *other;
 
-        if (place->module)
+        if (placed->module)
             continue;
         count = module->id < count ? count : module->id + 1;
-        *place = (struct placement){module, module->start};
-        if (find_overlap(places, count, place))
-            place->start = FIRST_SPARE_ADDRESS;
-        while ((other = find_overlap(places, count, place)))
-            place->start = end_of(other);
+        *placed = (struct placement){module, module->start};
+        if (find_overlap(places, count, placed))
+            placed->start = FIRST_SPARE_ADDRESS;
+        while ((other = find_overlap(places, count, placed)))
+            placed->start = end_of(other);
     }
     return count;
 }
@@ -72,38 +72,38 @@ static void put_stack(struct byte_buffer *out, const struct live_sample *sample,
 
     for (size_t i = 0, written = 0; i < sample->depth; i++) {
         live_frame frame = sample->frames[i];
-        const struct placement *place = &places[live_frame_module(frame)];
+        const struct placement *placed = &places[live_frame_module(frame)];
         uint64_t address = frame & LIVE_ADDRESS_MASK;
 
         if (frame & LIVE_PSEUDO)
             continue;
-        if (place->module)
-            address += place->start - place->module->start;
+        if (placed->module)
+            address += placed->start - placed->module->start;
         /* Readers take one from every address but the first. */
         put_word(out, address - ((frame & LIVE_RETURN_ADDRESS) != 0) + (written++ > 0));
     }
 }
 
-static void put_map_line(struct byte_buffer *out, const struct placement *place)
+static void put_map_line(struct byte_buffer *out, const struct placement *placed)
 {
     char buffer[80];
     struct text line = text_in(buffer, sizeof buffer);
 
-    text_add_number(&line, place->start, 16);
+    text_add_number(&line, placed->start, 16);
     text_add(&line, "-");
-    text_add_number(&line, end_of(place), 16);
+    text_add_number(&line, end_of(placed), 16);
     text_add(&line, " r-xp ");
-    text_add_number(&line, place->module->file_offset, 16);
+    text_add_number(&line, placed->module->file_offset, 16);
     text_add(&line, " 00:00 0 ");
     byte_buffer_append(out, buffer, line.length);
-    byte_buffer_append(out, place->module->path, strlen(place->module->path));
+    byte_buffer_append(out, placed->module->path, strlen(placed->module->path));
     byte_buffer_append(out, "\n", 1);
 }
 
 static void put_profile(const struct live_reader *reader, struct placement *places,
                         struct byte_buffer *out)
 {
-    uint64_t period_us = 1000000 / reader->header->frequency, period_ns = period_us * 1000;
+    uint64_t period_us = 1000000 / reader->header.frequency, period_ns = period_us * 1000;
     const uint64_t header[] = {0, 3, 0, period_us, 0}, trailer[] = {0, 1, 0};
     size_t count = place_modules(reader, places);
     uint64_t carried_ns = period_ns / 2;
@@ -113,7 +113,7 @@ static void put_profile(const struct live_reader *reader, struct placement *plac
         put_word(out, header[i]);
     /* Counts are whole periods, so what is left over goes to the next stack. */
     for (size_t position = 0; live_next_sample(reader, &position, &sample) > 0;) {
-        carried_ns += sample.tally.nanoseconds;
+        carried_ns += sample.values[LIVE_VALUE_NANOSECONDS];
         if (carried_ns >= period_ns) {
             put_word(out, carried_ns / period_ns);
             put_stack(out, &sample, places);

@@ -1,21 +1,20 @@
 #include "output/message.h"
 
-#include "format/text.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "output/descriptor.h"
 
-#include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { LINE_SIZE = 1024 };
 
-static struct stat stream;
+static struct file_status stream;
 static bool has_stream;
 static bool quiet;
 
 void message_note_stream(void)
 {
-    has_stream = fstat(STDERR_FILENO, &stream) == 0;
+    has_stream = status_of_descriptor(STDERR_FILENO, &stream) == 0;
 }
 
 void message_set_quiet(bool is_quiet)
@@ -25,17 +24,16 @@ void message_set_quiet(bool is_quiet)
 
 static bool stream_is_unchanged(void)
 {
-    struct stat now;
+    struct file_status now;
 
-    return has_stream && fstat(STDERR_FILENO, &now) == 0 && now.st_dev == stream.st_dev &&
-           now.st_ino == stream.st_ino;
+    return has_stream && status_of_descriptor(STDERR_FILENO, &now) == 0 &&
+           is_same_file(&now, &stream);
 }
 
 void message_print(const char *const *parts)
 {
     char buffer[LINE_SIZE];
     struct text line = text_in(buffer, sizeof buffer);
-    int saved_errno = errno;
 
     text_add(&line, "libsampler: ");
     for (; *parts; parts++)
@@ -47,5 +45,4 @@ void message_print(const char *const *parts)
     buffer[line.length] = '\n';
     if (!quiet && stream_is_unchanged())
         write_all(STDERR_FILENO, buffer, line.length + 1);
-    errno = saved_errno;
 }

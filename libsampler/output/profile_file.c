@@ -1,39 +1,29 @@
 #include "output/profile_file.h"
 
-#include "format/error_text.h"
+#include "base/error_text.h"
 #include "format/live_pprof.h"
-#include "format/metadata.h"
-#include "format/text.h"
 #include "output/descriptor.h"
+#include "output/destination.h"
 #include "output/gzip.h"
 #include "output/legacy.h"
+#include "output/live_name.h"
 #include "output/message.h"
-#include "sigsafe/sys.h"
+#include "store/room.h"
 
 #include <errno.h>
-#include <sys/file.h>
-#include <sys/stat.h>
 
 enum { OPEN_IN_PLACE = O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK };
 
-/* Whether the user's path was a link, a FIFO or a device at the start. It is then written through,
- * and not replaced; one that is planted later is not followed. */
-static bool is_special;
-static unsigned special_serial;
-
-bool path_has_no_neighbours(const char *path)
+static bool is_root(const struct recording *recording)
 {
-    const char *slash = strrchr(path, '/');
-
-    return (slash == path + 4 && strncmp(path, "/dev/", 5) == 0) ||
-           strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/", 6) == 0;
+    return recording->description.flags & LIVE_FLAG_ROOT;
 }
 
 static bool is_stream(const char *path)
 {
-    struct stat status;
+    struct file_status status;
 
-    return stat(path, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode));
+    return status_of_path(path, &status) == 0 && (S_ISFIFO(status.mode) || S_ISCHR(status.mode));
 }
 
 static int empty_output(const char *path)
@@ -48,67 +38,31 @@ static int empty_output(const char *path)
     return fd < 0 ? fd : 0;
 }
 
-static void close_store(struct recording *recording)
+static int make_store(struct recording *recording)
 {
-    recording->state = STORE_FAILED;
-    SYS(SYS_munmap, recording->store.header, recording->store.capacity);
-}
+    enum { ATTEMPTS = 3 };
+    int error = -EEXIST;
 
-/* Removes an earlier run's live file, and never truncates it: a process that still has it mapped
- * would get SIGBUS. Holding its lock keeps two newcomers from removing each other's. */
-static bool remove_if_abandoned(const char *path)
-{
-    int fd = sys_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
-    struct stat status = {0};
-    bool is_in_use = fd >= 0 && SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) == -EWOULDBLOCK;
-
-    /* One that is new and empty is about to be locked. */
-    if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
-        is_in_use |=
-            status.st_nlink == 0 || (status.st_size == 0 && time(NULL) - status.st_ctime < 2);
-    if (!is_in_use && fd != -ENOENT)
-        sys_unlink(path);
-    if (fd >= 0)
-        sys_close(fd);
-    return !is_in_use;
-}
-
-static int open_store(struct recording *recording)
-{
-    int error = recording->live_path[0] ? recording_create_live_file(recording) : 0;
-
-    if (error == -EEXIST) {
-        if (!remove_if_abandoned(recording->live_path))
-            return -EBUSY;
-        error = recording_create_live_file(recording);
-        if (error == -EEXIST && !remove_if_abandoned(recording->live_path))
+    if (path_has_no_neighbours(recording->path))
+        return recording_use_memory(recording, 0);
+    for (int i = 0; i < ATTEMPTS && (error = recording_create_live_file(recording)) == -EEXIST;
+         i++) {
+        if (!live_name_take_over(recording))
             return -EBUSY;
     }
-    return recording_finish_opening(recording, error);
+    return error ? recording_use_memory(recording, error) : 0;
 }
 
-int profile_file_begin(struct recording *recording)
+int profile_file_begin(struct profile_file *file)
 {
-    struct stat status;
+    struct recording *recording = file->recording;
+    struct file_status status;
 
-    is_special = lstat(recording->path, &status) == 0 && !S_ISREG(status.st_mode);
-    special_serial = recording->serial;
-    if (!path_has_no_neighbours(recording->path)) {
-        struct text live_path = text_in(recording->live_path, sizeof recording->live_path);
+    file->is_special = status_of_link(recording->path, &status) == 0 && !S_ISREG(status.mode);
 
-        text_add(&live_path, recording->path);
-        text_add(&live_path, LIVE_SUFFIX);
-    }
-
-    int error = open_store(recording);
-    if (error)
-        return error;
-    error = empty_output(recording->path);
-    if (error) {
-        if (recording->live_path[0])
-            sys_unlink(recording->live_path);
-        close_store(recording);
-    }
+    int error = make_store(recording);
+    if (!error && (error = empty_output(recording->path)))
+        live_file_remove(&recording->file);
     return error;
 }
 
@@ -128,9 +82,9 @@ static int write_file(const char *path, int flags, const struct byte_buffer *con
 static int put_in_place(const char *temporary, const char *path)
 {
     enum { EXCHANGE = 1 << 1 };
-    struct stat status;
+    struct file_status status;
 
-    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+    if (status_of_link(path, &status) == 0 && S_ISREG(status.mode) &&
         SYS(SYS_renameat2, AT_FDCWD, temporary, AT_FDCWD, path, EXCHANGE) == 0)
         return 0;
     return (int)SYS(SYS_renameat, AT_FDCWD, temporary, AT_FDCWD, path);
@@ -139,9 +93,8 @@ static int put_in_place(const char *temporary, const char *path)
 static int replace_file(const char *path, const struct byte_buffer *content)
 {
     static char buffer[PATH_MAX];
-    struct text temporary = text_in(buffer, sizeof buffer);
+    struct text temporary = text_copy(buffer, sizeof buffer, path);
 
-    text_add(&temporary, path);
     text_add(&temporary, ".tmp");
     text_add_number(&temporary, (uint64_t)sys_getpid(), 10);
     sys_unlink(buffer);
@@ -153,78 +106,134 @@ static int replace_file(const char *path, const struct byte_buffer *content)
     return error;
 }
 
-static int save(const struct recording *recording, const struct byte_buffer *content)
+static int save(const struct profile_file *file, const struct byte_buffer *content)
 {
-    if (is_special && special_serial == recording->serial)
+    const struct recording *recording = file->recording;
+
+    if (file->is_special && is_root(recording))
         return write_file(recording->path, OPEN_IN_PLACE, content);
 
     int error = replace_file(recording->path, content);
     /* The file may be writable where its folder is not, or be a mount of its own. */
-    if ((recording->description.flags & LIVE_FLAG_ROOT) &&
-        (error == -EACCES || error == -EPERM || error == -EROFS || error == -EBUSY ||
-         error == -ENAMETOOLONG))
+    if (is_root(recording) && (error == -EACCES || error == -EPERM || error == -EROFS ||
+                               error == -EBUSY || error == -ENAMETOOLONG))
         return write_file(recording->path, OPEN_IN_PLACE | O_NOFOLLOW, content);
     return error;
 }
 
-static const char *encode(const struct store *store, enum profile_format format, enum live_end end,
+static const char *encode(const struct profile_file *file, enum live_end end,
                           struct byte_buffer *content)
 {
+    struct recording *recording = file->recording;
+    const struct store *store = &recording->store;
     struct byte_buffer bare = {0};
 
-    if (format == FORMAT_LEGACY)
-        return live_to_legacy(store->header, store->capacity, content);
+    /* The store cannot grow while it is read, so frequent flushes must let it do so in between. */
+    if (recording->needs_room)
+        recording_make_room(recording, WAITING_IF_NEED_BE);
+    if (!recording_enter(recording, WAITING_IF_NEED_BE))
+        return "out of memory";
+    recording_update_header(recording);
 
-    const char *problem = live_to_pprof_ending(store->header, store->capacity, end, &bare);
-    if (!problem && !gzip_compress(&bare, content))
+    const char *problem = file->format == FORMAT_LEGACY
+                              ? live_to_legacy(store->header, store->capacity, content)
+                              : live_to_pprof_ending(store->header, store->capacity, end, &bare);
+    recording_leave(recording);
+    if (!problem && file->format == FORMAT_PPROF && !gzip_compress(&bare, content))
         problem = "out of memory";
     byte_buffer_release(&bare);
     return problem;
 }
 
-static bool write_profile(struct recording *recording, enum profile_format format,
-                          enum live_end end)
+static bool write_profile(const struct profile_file *file, enum live_end end)
 {
+    struct recording *recording = file->recording;
     struct byte_buffer content = {0};
 
-    recording_refresh(recording);
+    live_name_yield_if_taken(recording);
 
-    const char *problem = encode(&recording->store, format, end, &content);
-    int error = problem ? 0 : save(recording, &content);
+    const char *problem = encode(file, end, &content);
+    int error = problem ? 0 : save(file, &content);
     byte_buffer_release(&content);
     if (error)
         problem = error == -ENXIO ? "nothing is reading from it" : error_text(-error);
-    if (problem)
-        MESSAGE("cannot write ", recording->path, ": ", problem,
-                recording->live_path[0] ? "; symprof can read the samples in "
-                                        : "; the samples are not saved",
-                recording->live_path);
+    if (problem && !recording->file.exists)
+        MESSAGE("cannot write ", recording->path, ": ", problem, "; the samples are not saved");
+    else if (problem)
+        MESSAGE("cannot write ", recording->path, ": ", problem, "; symprof can read the ",
+                recording->is_in_file ? "" : "first ", "samples in ", recording->file.name);
     return !problem;
 }
 
-static bool has_content(const struct recording *recording)
+static bool has_content(struct recording *recording)
 {
-    return recording->state == STORE_OPEN &&
-           (recording->store.header->sampled || (recording->description.flags & LIVE_FLAG_ROOT));
+    if (!recording_enter(recording, WAITING_IF_NEED_BE))
+        return false;
+
+    const struct live_header *header = recording->store.header;
+    bool has_any = __atomic_load_n(&header->sampled, __ATOMIC_RELAXED) || header->part > 1;
+    recording_leave(recording);
+    return has_any || is_root(recording);
 }
 
-void profile_file_flush(struct recording *recording, enum profile_format format)
+/* Returns whether the profile was written. A live file that could not grow is then out of date. */
+static bool write_and_drop_stale_file(const struct profile_file *file, enum live_end end)
+{
+    bool is_written = write_profile(file, end);
+
+    if (is_written && !file->recording->is_in_file)
+        live_file_remove(&file->recording->file);
+    return is_written;
+}
+
+void profile_file_flush(const struct profile_file *file)
 {
     /* A stream cannot take back one profile to receive the next. */
-    if (has_content(recording) && !is_stream(recording->path))
-        write_profile(recording, format, LIVE_END_FLUSHED);
+    if (has_content(file->recording) && !is_stream(file->recording->path))
+        write_and_drop_stale_file(file, LIVE_END_FLUSHED);
 }
 
-bool profile_file_finish(struct recording *recording, enum profile_format format)
+void profile_file_leave(const struct profile_file *file, enum live_end end)
 {
-    if (recording->state != STORE_OPEN)
-        return false;
-    recording->store.header->end = LIVE_END_NORMAL;
+    struct recording *recording = file->recording;
 
+    if (recording->state != RECORDING_WITH_STORE)
+        return;
+    recording_check_folder(recording);
+    recording_mark_end(recording, end);
+    if (recording_is_newly_sandboxed(recording))
+        return;
+    if (!has_content(recording))
+        live_file_remove(&recording->file);
+    else if (!recording->is_in_file && (end == LIVE_END_NORMAL || !file->is_special))
+        write_and_drop_stale_file(file, end);
+}
+
+void profile_file_return(const struct profile_file *file)
+{
+    struct recording *recording = file->recording;
+
+    if (recording->state == RECORDING_WITH_STORE && recording->is_in_file &&
+        !recording->file.exists)
+        recording_replace_store(recording);
+    else
+        recording_mark_end(recording, LIVE_END_OPEN);
+    if (recording->may_have_lost_folder)
+        recording_secure_file(recording);
+}
+
+bool profile_file_finish(const struct profile_file *file)
+{
+    struct recording *recording = file->recording;
     bool is_wanted = has_content(recording);
-    bool is_written = is_wanted && write_profile(recording, format, LIVE_END_NORMAL);
-    if (is_written == is_wanted && recording->live_path[0])
-        sys_unlink(recording->live_path);
-    close_store(recording);
+
+    recording_check_folder(recording);
+
+    bool is_written = is_wanted && write_profile(file, LIVE_END_NORMAL);
+    if (is_written == is_wanted)
+        live_file_remove(&recording->file);
+    if (recording->file.exists)
+        recording_mark_end(recording, LIVE_END_NORMAL);
+    recording_end(recording);
     return is_written;
 }

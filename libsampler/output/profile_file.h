@@ -2,22 +2,34 @@
 #ifndef SAMPLER_OUTPUT_PROFILE_FILE_H
 #define SAMPLER_OUTPUT_PROFILE_FILE_H
 
-#include "sigsafe/recording.h"
+#include "store/recording.h"
 
 enum profile_format { FORMAT_PPROF, FORMAT_LEGACY };
 
-/* For a run's first process: empties recording->path, and opens the store in a live file beside it.
+struct profile_file {
+    struct recording *recording;
+    enum profile_format format;
+    /* The user's path was a link, a FIFO or a device at the start. It is then written through, and
+     * not replaced; one that is planted later is not followed. */
+    bool is_special;
+};
+
+/* For a run's first process: empties recording->path, and makes the store in a live file beside it.
  * Returns 0 or a negative errno: -EBUSY if another process is writing under that name. */
-int profile_file_begin(struct recording *recording);
+int profile_file_begin(struct profile_file *file);
 
 /* Writes the samples so far. */
-void profile_file_flush(struct recording *recording, enum profile_format format);
+void profile_file_flush(const struct profile_file *file);
 
-/* Writes the profile and closes the store. The live file stays if nothing else holds the samples.
+/* For a process that execs or calls _exit: leaves the samples in the live file, marked with `end`;
+ * or writes the profile if they are only in memory. */
+void profile_file_leave(const struct profile_file *file, enum live_end end);
+
+/* Takes that back, when the process goes on after all. */
+void profile_file_return(const struct profile_file *file);
+
+/* Writes the profile and ends the recording. The live file stays if nothing else holds the samples.
  * Returns whether a profile was written. */
-bool profile_file_finish(struct recording *recording, enum profile_format format);
-
-/* Devices and the like have no folder where live files and descendants' profiles could go. */
-bool path_has_no_neighbours(const char *path);
+bool profile_file_finish(const struct profile_file *file);
 
 #endif

@@ -1,6 +1,6 @@
 /* The input is .eh_frame_hdr followed by .eh_frame, as in a file. It is also tried as an
  * expression. */
-#include "sigsafe/cfi_step.h"
+#include "dwarf/cfi_step.h"
 
 #include <assert.h>
 
@@ -9,17 +9,18 @@ enum { MAX_FUNCTIONS = 32, PLACES = 4, STACK_WORDS = 64 };
 static uintptr_t stack[STACK_WORDS];
 
 /* Only `stack` can be read, so that a run does not depend on the rest of memory. */
-bool stack_read_elsewhere(struct stack_reader *reader, uintptr_t address, uintptr_t *value)
+static bool refuse(struct memory_source *source, void *copy, uintptr_t address, size_t size)
 {
-    (void)reader;
-    (void)address;
-    *value = 0;
+    (void)source, (void)copy, (void)address, (void)size;
     return false;
 }
 
-static struct stack_reader reader_of_stack(void)
+static struct memory_reader reader_of_stack(void)
 {
-    return (struct stack_reader){.trusted_start = (uintptr_t)stack, .trusted_size = sizeof stack};
+    static struct memory_source nothing_else = {refuse};
+
+    return reader_of_copy(&(struct stack_extent){0}, stack, (uintptr_t)stack, sizeof stack,
+                          &nothing_else);
 }
 
 static struct registers registers_at(uintptr_t pc)
@@ -38,7 +39,7 @@ static void step_out_of(const struct eh_tables *tables, const struct fde *fde)
     for (uintptr_t place = 0; place < PLACES; place++) {
         struct registers registers =
             registers_at(fde->start + (fde->size - 1) / (PLACES - 1) * place);
-        struct stack_reader reader = reader_of_stack();
+        struct memory_reader reader = reader_of_stack();
 
         if (cfi_step(tables, &registers, &reader) == OUTCOME_DONE)
             assert(!registers.pc || register_is_known(&registers, ARCH_SP));
@@ -49,7 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct cursor all = {data, data + size, false};
     struct registers registers = registers_at(0);
-    struct stack_reader reader = reader_of_stack();
+    struct memory_reader reader = reader_of_stack();
     struct eh_tables tables;
     struct fde fde;
 

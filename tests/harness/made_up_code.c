@@ -1,7 +1,5 @@
 #include "made_up_code.h"
 
-#include "sigsafe/modules.h"
-
 #include <string.h>
 #include <sys/mman.h>
 
@@ -16,15 +14,23 @@ static struct {
 } image;
 
 static size_t function_count;
+static struct module_table modules;
+static struct rule_cache rules;
+static struct module *program_module;
 
 static struct eh_tables *tables(void)
 {
-    return &module_with_id(PROGRAM_MODULE)->image.tables;
+    return &program_module->image.tables;
 }
 
 const struct eh_tables *made_up_tables(void)
 {
     return tables();
+}
+
+struct code_map made_up_code(void)
+{
+    return (struct code_map){&modules, &rules};
 }
 
 int made_up_code_init(void **state)
@@ -33,8 +39,7 @@ int made_up_code_init(void **state)
     char *area = mmap(NULL, size + 2 * GUARD_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     (void)state;
-    program_layout.program_path = "made-up";
-    program_layout.program = (struct elf_image){
+    const struct elf_image program = {
         .code_start = (uintptr_t)image.code,
         .code_end = (uintptr_t)image.index,
         .readable_end = (uintptr_t)image.index,
@@ -43,7 +48,8 @@ int made_up_code_init(void **state)
                    .frames = image.frames,
                    .frames_end = image.frames},
     };
-    modules_init();
+    program_module = module_add(&modules, &program, "made-up");
+    module_make_permanent(&modules, program_module);
     made_up_stack = (uintptr_t *)(area + GUARD_SIZE);
     return mprotect(made_up_stack, size, PROT_READ | PROT_WRITE);
 }

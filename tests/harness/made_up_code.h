@@ -3,8 +3,8 @@
 #ifndef UNIT_LIBRARY_MADE_UP_CODE_H
 #define UNIT_LIBRARY_MADE_UP_CODE_H
 
-#include "sigsafe/eh_frame.h"
-#include "sigsafe/walk.h"
+#include "dwarf/eh_frame.h"
+#include "unwind/walk.h"
 
 enum { WORD = sizeof(uintptr_t), FUNCTION_SIZE = 512, STACK_WORDS = 16384 };
 
@@ -31,6 +31,7 @@ extern uintptr_t *made_up_stack;
 int made_up_code_init(void **state);
 
 const struct eh_tables *made_up_tables(void);
+struct code_map made_up_code(void);
 
 /* Each returns the address of a new function. */
 #define FUNCTION(...) add_function(false, PROGRAM(__VA_ARGS__))

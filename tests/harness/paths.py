@@ -12,6 +12,11 @@ BUILD = Path(os.environ.get("SAMPLER_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libsampler/.libs/libsampler.so"
 STATIC_LIBRARY = BUILD / "libsampler/libsampler.a"
 INCLUDE = ROOT / "libsampler/include"
+# For tests that compile a part of the library with a sanitizer.
+BASE_SOURCES = [
+    *sorted(ROOT.glob("libsampler/base/arch/*.c")),
+    *(ROOT / f"libsampler/base/{n}.c" for n in ("buffer", "files", "memory", "proc", "reader")),
+]
 
 # symprof and the unit tests may come from a second build, such as one with sanitizers.
 TOOLS_BUILD = Path(os.environ.get("SAMPLER_TOOLS_BUILD", BUILD)).resolve()

@@ -1,6 +1,6 @@
 # The cmocka programs.
 UNIT_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tests
-LIBRARY_UNIT_LIBS = libsampler/libsigsafe.la libsampler/libformat.la -lcmocka
+LIBRARY_UNIT_LIBS = libsampler/libsigsafe.la -lcmocka
 MADE_UP_CODE = tests/harness/made_up_code.c
 
 EXTRA_DIST += tests/libsampler
@@ -9,7 +9,7 @@ check_PROGRAMS += tests/libsampler/format/test_live_pprof
 tests_libsampler_format_test_live_pprof_SOURCES = tests/libsampler/format/test_live_pprof.c
 tests_libsampler_format_test_live_pprof_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_libsampler_format_test_live_pprof_LDADD = $(LIBRARY_UNIT_LIBS)
-tests_libsampler_format_test_live_pprof_LDFLAGS = -Wl,--wrap=mmap,--wrap=mmap64,--wrap=mremap,--wrap=munmap
+tests_libsampler_format_test_live_pprof_LDFLAGS = -Wl,--wrap=arch_syscall
 
 check_PROGRAMS += tests/libsampler/dwarf/test_cfi
 tests_libsampler_dwarf_test_cfi_SOURCES = tests/libsampler/dwarf/test_cfi.c $(MADE_UP_CODE)
@@ -30,3 +30,8 @@ check_PROGRAMS += tests/libsampler/sources/test_ledger
 tests_libsampler_sources_test_ledger_SOURCES = tests/libsampler/sources/test_ledger.c
 tests_libsampler_sources_test_ledger_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_libsampler_sources_test_ledger_LDADD = $(LIBRARY_UNIT_LIBS)
+
+check_PROGRAMS += tests/libsampler/format/test_live_reader
+tests_libsampler_format_test_live_reader_SOURCES = tests/libsampler/format/test_live_reader.c
+tests_libsampler_format_test_live_reader_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_libsampler_format_test_live_reader_LDADD = $(LIBRARY_UNIT_LIBS)

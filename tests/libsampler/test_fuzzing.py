@@ -3,6 +3,7 @@
 import re
 
 from harness import ROOT, TESTS, compile_program, fuzz, run
+from harness.paths import BASE_SOURCES
 
 WALKER_PROGRAMS = TESTS / "libsampler/unwind/programs"
 
@@ -23,12 +24,12 @@ def unwind_data(*sources):
 def test_unwind_data():
     seeds = [unwind_data(WALKER_PROGRAMS / f"{name}.c") for name in ("plugin", "workloads")]
     assert all(seed.startswith(b"\x01\x1b\x03\x3b") for seed in seeds)
-    parsers = [f"libsampler/sigsafe/{n}.c" for n in ("eh_frame", "cfi", "cfi_step", "expression")]
-    fuzz("tests/fuzz/cfi.c", *parsers, seeds=seeds, runs=30000)
+    parsers = [f"libsampler/dwarf/{n}.c" for n in ("eh_frame", "cfi", "cfi_step", "expression")]
+    fuzz("tests/fuzz/cfi.c", *parsers, *BASE_SOURCES, seeds=seeds, runs=30000)
 
 
 def test_live_files():
     seeds = sorted(TESTS.glob("fixtures/*/*.live"))
     assert seeds
     formats = sorted(ROOT.glob("libsampler/format/*.c"))
-    fuzz("tests/fuzz/live_file.c", *formats, seeds=seeds, runs=10000, max_len=8192)
+    fuzz("tests/fuzz/live_file.c", *formats, *BASE_SOURCES, seeds=seeds, runs=10000, max_len=8192)

@@ -23,6 +23,22 @@ class Tree:
 
 
 TREES = {
+    "libsampler": Tree(
+        ROOT / "libsampler",
+        [
+            ["include", "base"],
+            ["format"],
+            ["dwarf"],
+            ["modules"],
+            ["unwind", "store", "signals"],
+            ["threads"],
+            ["sources"],
+            ["sources/ticks"],
+            ["sources/cpu", "sources/wall", "output"],
+            ["control"],
+            ["interpose"],
+        ],
+    ),
     "symprof": Tree(
         ROOT / "tools/symprof",
         [

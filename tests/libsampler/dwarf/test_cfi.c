@@ -1,17 +1,17 @@
+#include "dwarf/cfi.h"
+#include "dwarf/cfi_step.h"
 #include "harness/made_up_code.h"
 #include "harness/unit.h"
-#include "sigsafe/cfi.h"
-#include "sigsafe/cfi_step.h"
 
 enum { SPARE = 3, FAR_REGISTER = 100 };
 
 static bool find_row(uintptr_t pc, struct cfi_row *row)
 {
-    struct cfi_range range;
-    struct fde fde;
+    struct cfi_frame frame = {0};
+    bool is_found = cfi_find(made_up_tables(), pc, &frame);
 
-    return eh_find_fde(made_up_tables(), pc, &fde) &&
-           cfi_find_row(made_up_tables(), &fde, pc, row, &range);
+    *row = frame.row;
+    return is_found;
 }
 
 static struct cfi_row row_at(uintptr_t pc)
@@ -114,7 +114,7 @@ static struct registers registers_at(uintptr_t pc, uintptr_t fp)
 
 static enum outcome step(struct registers *registers)
 {
-    return cfi_step(made_up_tables(), registers, &(struct stack_reader){0});
+    return cfi_step(made_up_tables(), registers, &(struct memory_reader){0});
 }
 
 TEST(a_step_recovers_saved_moved_and_untouched_registers)

@@ -1,6 +1,6 @@
+#include "dwarf/expression.h"
 #include "harness/made_up_code.h"
 #include "harness/unit.h"
-#include "sigsafe/expression.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ static enum outcome evaluate(const uint8_t *code, size_t size)
 {
     result = FIRST_OPERAND;
     return expression_evaluate((struct cursor){code, code + size, false}, &registers,
-                               &(struct stack_reader){0}, &result);
+                               &(struct memory_reader){0}, &result);
 }
 
 #define OUTCOME(...) evaluate(PROGRAM(__VA_ARGS__))

@@ -1,10 +1,12 @@
-/* The linker sends the writer's calls of mmap, mremap and munmap here. */
+/* The linker sends the writer's system calls here. */
+#include "base/sys.h"
+#include "format/live_header.h"
 #include "format/live_pprof.h"
 #include "harness/unit.h"
-#include "sigsafe/store.h"
+#include "store/store.h"
 
+#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { CAPACITY = 4 << 20, STACKS = 12000, NEVER = -1 };
 
@@ -12,16 +14,7 @@ static struct store store;
 static long allocations, failing = NEVER, mapped;
 static bool keeps_failing;
 
-/* With large files, the C library's header renames mmap. */
-#if defined(_FILE_OFFSET_BITS) && defined(__GLIBC__)
-#define __real_mmap __real_mmap64
-#define __wrap_mmap __wrap_mmap64
-#endif
-
-__typeof__(mmap) __real_mmap, __wrap_mmap;
-__typeof__(munmap) __real_munmap, __wrap_munmap;
-void *__real_mremap(void *old, size_t old_size, size_t size, int flags);
-__typeof__(__real_mremap) __wrap_mremap;
+__typeof__(arch_syscall) __real_arch_syscall, __wrap_arch_syscall;
 
 static bool fails(void)
 {
@@ -30,23 +23,21 @@ static bool fails(void)
     return number == failing || (keeps_failing && failing != NEVER && number > failing);
 }
 
-void *__wrap_mremap(void *old, size_t old_size, size_t size, int flags)
+static bool is_mmap(long number)
 {
-    return fails() ? MAP_FAILED : __real_mremap(old, old_size, size, flags);
+#ifdef SYS_mmap2
+    return number == SYS_mmap2;
+#else
+    return number == SYS_mmap;
+#endif
 }
 
-int __wrap_munmap(void *address, size_t size)
+long __wrap_arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    mapped--;
-    return __real_munmap(address, size);
-}
-
-void *__wrap_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
-{
-    if (fails())
-        return MAP_FAILED;
-    mapped++;
-    return __real_mmap(address, size, protection, flags, fd, offset);
+    if ((is_mmap(number) || number == SYS_mremap) && fails())
+        return -ENOMEM;
+    mapped += is_mmap(number) - (number == SYS_munmap);
+    return __real_arch_syscall(number, a, b, c, d, e, f);
 }
 
 static uint32_t intern(enum live_record_kind kind, size_t length, const void *bytes, size_t size)
@@ -77,8 +68,8 @@ static int fill_store(void **state)
     } image;
 
     (void)state;
-    image.header = (struct live_header){.version = LIVE_VERSION, .used = sizeof image.header};
-    memcpy(image.header.magic, LIVE_MAGIC, sizeof image.header.magic);
+    live_header_begin(&image.header);
+    live_header_measure_time(&image.header);
     store_init(&store, &image.header, CAPACITY);
     add_module();
     for (uint32_t i = 1; i <= STACKS; i++) {
@@ -89,10 +80,11 @@ static int fill_store(void **state)
             char text[20];
         } context = {i, "worker\0key\0value"};
         uint32_t stack = intern(LIVE_STACK, 2, frames, sizeof frames);
+        uint32_t tally = store_tally(
+            &store, stack, intern(LIVE_CONTEXT, 17, &context, sizeof context), LIVE_MODE_USER);
 
-        tally_add(store_tally(&store, stack, intern(LIVE_CONTEXT, 17, &context, sizeof context),
-                              LIVE_MODE_USER),
-                  1, i);
+        store_add(&store, tally, LIVE_VALUE_SAMPLES, 1);
+        store_add(&store, tally, LIVE_VALUE_NANOSECONDS, i);
     }
     return 0;
 }

@@ -1,5 +1,5 @@
 #include "harness/unit.h"
-#include "sigsafe/ledger.h"
+#include "sources/ticks/ledger.h"
 
 enum { TICK = 4000, PERIOD = 250 };
 

@@ -1,28 +1,17 @@
 """The store under ThreadSanitizer, with writers that collide and a reader that never stops."""
 
-import platform
+from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, compile_program, run
+from harness import thread_sanitizer
 
-SOURCES = [
-    "tests/libsampler/store/programs/store_races.c",
-    "libsampler/sigsafe/store.c",
-    *sorted(ROOT.glob("libsampler/arch/*.c")),
-    *sorted(ROOT.glob("libsampler/format/*.c")),
-]
+PROGRAMS = Path(__file__).parent / "programs"
 
 
 def race(capacity, hashes):
-    flags = ["-O1", "-g", "-fsanitize=thread", "-include", BUILD / "config.h"]
-    program = compile_program(*SOURCES, flags=[*flags, f"-I{ROOT}/libsampler"], compiler="clang")
-    # Older sanitizers cannot cope with the address randomization of newer kernels.
-    fixed = ["setarch", platform.machine(), "--addr-no-randomize"]
-    prefix = fixed if run(*fixed, "true", check=False).returncode == 0 else []
-    result = run(*prefix, program, capacity, hashes)
-    assert result.stderr == ""
-    return {name: int(value) for name, value in map(str.split, result.stdout.splitlines())}
+    parts = ["store/store", "format/*"]
+    return thread_sanitizer.race(PROGRAMS / "store_races.c", parts, capacity, hashes)
 
 
 @pytest.mark.parametrize("hashes", [2**32 - 1, 8], ids=["spread", "colliding"])
@@ -39,3 +28,15 @@ def test_a_full_store_counts_the_rest_as_lost(capacity):
     assert found["kept"] + found["lost"] == found["added"]
     assert found["kept"] > 0 and found["lost"] > 0
     assert capacity - 256 < found["used"] <= capacity
+
+
+@pytest.mark.parametrize("stores", [1, 1000], ids=["growing", "moving on"])
+def test_a_store_that_moves_under_its_writers_loses_no_count(stores):
+    parts = ["store/*", "format/*", "sources/charge", "threads/context", "dwarf/eh_frame"]
+    parts += [f"base/{name}" for name in ("address_space", "descriptors", "process")]
+    parts += [
+        f"modules/{n}" for n in ("table", "own_modules", "elf_image", "loader", "code_copies")
+    ]
+    found = thread_sanitizer.race(PROGRAMS / "room_races.c", parts, stores)
+    assert found["kept"] + found["lost"] == found["added"] > 10000
+    assert (found["parts"] > 2, found["lost"] > 0) == (stores > 1, stores == 1)

@@ -12,7 +12,8 @@ from harness.ports import AARCH64, I386, MUSL, OLD_GLIBC, Port
 
 PROGRAMS = Path(__file__).parent / "programs"
 SHARED = [PROGRAMS / f"{name}.c" for name in ("stacks", "places", "workloads")]
-SHARED += [ROOT / f"libsampler/process/{name}.c" for name in ("layout", "frame_index")]
+SHARED += [ROOT / f"libsampler/modules/{name}.c" for name in ("layout", "frame_index")]
+SHARED += [ROOT / "libsampler/unwind/libunwind_load.c"]
 STEPPERS = sorted(PROGRAMS.glob("stepping_*.c"))
 
 
@@ -40,7 +41,7 @@ class Build:
         folder = self.port.folder
         flags = [*self.flags, "-g0", "-include", folder / "config.h", f"-I{ROOT}/libsampler"]
         flags += [f"-I{ROOT}/libsampler/include", "-Wl,-z,lazy,--eh-frame-hdr"]
-        archives = [folder / f"libsampler/.libs/lib{name}.a" for name in ("sigsafe", "format")]
+        archive = folder / "libsampler/.libs/libsigsafe.a"
         compile = self.port.compile
         return {
             "plugin": compile(PROGRAMS / "plugin.c", *flags, "-shared", "-fPIC", name="plugin.so"),
@@ -50,7 +51,7 @@ class Build:
                 *(PROGRAMS / f"{name}.c" for name in ("stepped", "timed")),
                 *STEPPERS,
                 *SHARED,
-                libs=[*archives, "-ldl"],
+                libs=[archive, "-ldl"],
                 name="walkers",
             ),
         }

@@ -37,7 +37,7 @@ static void walk_in(const struct stack_extent *extent, walker *walk_by, ucontext
 {
     struct walk walk;
 
-    walk_begin(&walk, frames, TRACE_WALK_LIMIT, extent);
+    walk_begin(&walk, made_up_code(), reader_of_own_thread(extent), frames, TRACE_WALK_LIMIT);
     trace_finish(&walk.trace, walk_by(&walk, &context));
     depth = walk.trace.depth;
 }
@@ -198,6 +198,57 @@ TEST(a_null_return_address_is_a_root_only_on_a_coroutine_stack)
     ASSERT_FRAMES(plain, return_into(plain), MARK(BAD_STACK));
 }
 
+/* The copy is of the code's own stack, but lies elsewhere, and nothing else can be read. */
+static bool refuse(struct memory_source *source, void *copy, uintptr_t address, size_t size)
+{
+    (void)source, (void)copy, (void)address, (void)size;
+    return false;
+}
+
+static void walk_copy(size_t words, uintptr_t pc, uintptr_t fp)
+{
+    struct registers registers = {.pc = pc};
+    uintptr_t copy[16];
+    struct walk walk;
+
+    memcpy(copy, made_up_stack, sizeof copy);
+    memset(made_up_stack, 0xff, sizeof copy);
+    register_set(&registers, ARCH_SP, AT(0));
+    register_set(&registers, ARCH_FP, fp);
+    walk_begin(&walk, made_up_code(),
+               reader_of_copy(&(struct stack_extent){0}, copy, AT(0), words * WORD,
+                              &(struct memory_source){refuse}),
+               frames, TRACE_WALK_LIMIT);
+    trace_finish(&walk.trace, walk_from_registers(&walk, &registers));
+    depth = walk.trace.depth;
+    memcpy(made_up_stack, copy, sizeof copy);
+}
+
+TEST(a_copy_is_walked_as_far_as_it_goes)
+{
+    SET_STACK(return_into(no_data), 0, AT(4), return_into(framed), 0, return_into(plain),
+              return_into(root));
+    walk_copy(7, plain, AT(2));
+    ASSERT_FRAMES(plain, return_into(no_data), return_into(framed), return_into(plain),
+                  return_into(root));
+    walk_copy(6, plain, AT(2));
+    ASSERT_FRAMES(plain, return_into(no_data), return_into(framed), return_into(plain),
+                  MARK(BAD_STACK));
+}
+
+TEST(no_walk_keeps_a_hold_on_the_modules)
+{
+    SET_STACK(return_into(no_data), 0, AT(4), return_into(framed), 0, return_into(root));
+    walk(walk_by_cfi, context_at(plain, made_up_stack, AT(2)));
+    walk(walk_by_frame_pointers, context_at(plain, made_up_stack, AT(2)));
+    assert_int_equal(made_up_code().modules->holds, 0);
+
+    modules_begin_unload(made_up_code().modules);
+    walk(walk_by_cfi, context_at(plain, made_up_stack, AT(2)));
+    assert_int_equal(made_up_code().modules->holds, 0);
+    modules_end_unload(made_up_code().modules);
+}
+
 /* Every frame has an address of its own within a stretch that is longer than the root end. */
 static uintptr_t numbered_frame(size_t number, size_t count)
 {
@@ -245,7 +296,8 @@ TEST(a_walk_writes_no_frame_past_its_limit)
 
     SET_STACK(return_into(plain), return_into(plain), return_into(root));
     frames[2] = 0;
-    walk_begin(&limited, frames, 2, &(struct stack_extent){0});
+    walk_begin(&limited, made_up_code(), reader_of_own_thread(&(struct stack_extent){0}), frames,
+               2);
     assert_int_equal(walk_by_cfi(&limited, &context), WALK_TOO_DEEP);
     assert_int_equal(limited.trace.depth, 2);
     assert_int_equal(frames[2], 0);
@@ -265,6 +317,8 @@ int main(void)
         cmocka_unit_test(a_walk_stops_at_memory_that_cannot_be_read),
         cmocka_unit_test(a_return_address_that_is_no_code_is_dropped),
         cmocka_unit_test(a_null_return_address_is_a_root_only_on_a_coroutine_stack),
+        cmocka_unit_test(a_copy_is_walked_as_far_as_it_goes),
+        cmocka_unit_test(no_walk_keeps_a_hold_on_the_modules),
         cmocka_unit_test(deep_stacks_keep_both_ends_in_order),
         cmocka_unit_test(a_deep_stack_that_ends_early_has_both_marks),
         cmocka_unit_test(a_walk_writes_no_frame_past_its_limit),

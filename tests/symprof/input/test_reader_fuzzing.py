@@ -3,12 +3,14 @@ import gzip
 import pytest
 
 from harness import ROOT, fuzz, pprof, symprof
+from harness.paths import BASE_SOURCES
 from harness.made_up_files import at, legacy, process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
     "tools/symprof/symbols/demangle.c",
-    *(f"libsampler/format/{name}.c" for name in ("buffer", "wire")),
+    "libsampler/format/wire.c",
+    *BASE_SOURCES,
     *(f"tools/symprof/input/{name}.c" for name in ("folded", "gunzip", "protobuf", "readers")),
     *sorted(
         path

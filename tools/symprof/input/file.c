@@ -4,12 +4,12 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "format/live_pprof.h"
+#include "format/live_writer.h"
 #include "format/metadata.h"
 #include "input/pprof.h"
 #include "input/readers.h"
@@ -34,12 +34,14 @@ static int64_t modified_ns(const struct stat *status)
     return saturating_round((double)status->st_mtim.tv_sec * 1e9 + (double)status->st_mtim.tv_nsec);
 }
 
-static bool is_locked(int fd)
+static int64_t state_of_writer(int fd, struct bytes input)
 {
-    if (flock(fd, LOCK_SH | LOCK_NB) != 0)
-        return errno == EWOULDBLOCK;
-    flock(fd, LOCK_UN);
-    return false;
+    struct live_header header;
+    bool is_locked = live_is_locked(fd);
+
+    if (live_header_read(&header, input.data, input.size) != NULL)
+        return is_locked ? WRITER_RUNNING : WRITER_ENDED;
+    return live_writer_state(&header, is_locked);
 }
 
 static bool read_live(struct profile *profile, struct bytes input, struct error *error)
@@ -56,7 +58,7 @@ static bool read_live(struct profile *profile, struct bytes input, struct error 
 static bool read_content(struct profile *profile, int fd, struct bytes input, struct error *error)
 {
     /* Asked first: a process that ends in between then shows its final state, not as killed. */
-    bool running = is_locked(fd);
+    int64_t running = state_of_writer(fd, input);
     bool ok = live_has_magic(input.data, input.size) ? read_live(profile, input, error)
                                                      : read_any_format(profile, input, error);
 
@@ -95,7 +97,13 @@ static bool read_descriptor(struct profile *profile, int fd, struct error *error
 
     bool ok = read_content(profile, fd, (struct bytes){data, (size_t)status.st_size}, error);
     munmap(data, (size_t)status.st_size);
-    return ok;
+
+    /* A live file may have outgrown the part that was mapped. */
+    off_t mapped_size = status.st_size;
+    if (ok || fstat(fd, &status) != 0 || status.st_size <= mapped_size)
+        return ok;
+    profile_release(profile);
+    return read_descriptor(profile, fd, error);
 }
 
 /* An empty live file is a process that has only just begun, or was killed as it did. */
@@ -143,7 +151,7 @@ static bool supersedes(const struct profile *live, const struct profile *finishe
 
     /* The legacy format has no date, and one that is flushed has no trailer to say so. */
     if (!finished->time_ns)
-        return (live->processes.count && live->processes.items[0].running == 1) ||
+        return (live->processes.count && live->processes.items[0].running == WRITER_RUNNING) ||
                (stat(name, &status) == 0 && live->time_ns > modified_ns(&status));
     if (live->time_ns != finished->time_ns)
         return live->time_ns > finished->time_ns;

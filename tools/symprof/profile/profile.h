@@ -3,6 +3,7 @@
 #ifndef SYMPROF_PROFILE_PROFILE_H
 #define SYMPROF_PROFILE_PROFILE_H
 
+#include "format/metadata.h"
 #include "util/error.h"
 #include "util/key_table.h"
 
@@ -83,8 +84,6 @@ struct sample {
 struct value_type {
     const char *type, *unit;
 };
-
-enum { WRITER_ENDED, WRITER_RUNNING, WRITER_OUT_OF_SIGHT };
 
 /* One profile that libsampler wrote, with its parts: see the facts in format/metadata.h. Unknown
  * numbers are -1. */

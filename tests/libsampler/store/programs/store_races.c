@@ -2,7 +2,7 @@
  * Threads add the same stacks at the same time, under so many distinct hashes. */
 #include "format/live_pprof.h"
 #include "format/live_reader.h"
-#include "sigsafe/store.h"
+#include "store/store.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -44,8 +44,10 @@ static void *write_samples(void *unused)
         if (i % STACKS_BETWEEN_MEETINGS == 0)
             pthread_barrier_wait(&meeting);
         key.hash %= hashes;
-        tally_add(store_tally(&store, store_intern(&store, &key), 0, LIVE_MODE_USER), 1,
-                  i % STACKS + 1);
+
+        uint32_t tally = store_tally(&store, store_intern(&store, &key), 0, LIVE_MODE_USER);
+        store_add(&store, tally, LIVE_VALUE_NANOSECONDS, i % STACKS + 1);
+        store_add(&store, tally, LIVE_VALUE_SAMPLES, 1);
     }
     return unused;
 }
@@ -63,10 +65,10 @@ static struct totals read_samples(void)
 
     assert(!problem);
     while ((status = live_next_sample(&reader, &position, &sample)) == 1) {
-        totals.nanoseconds += sample.tally.nanoseconds;
-        if (live_sample_is_lost(&sample)) {
+        totals.nanoseconds += sample.values[LIVE_VALUE_NANOSECONDS];
+        if (live_sample_has_no_stack(&sample)) {
             assert(sample.frames[0] == (LIVE_PSEUDO | LIVE_STORE_FULL));
-            totals.lost += sample.tally.count;
+            totals.lost += sample.values[LIVE_VALUE_SAMPLES];
             continue;
         }
 
@@ -76,9 +78,10 @@ static struct totals read_samples(void)
 
         assert(number < STACKS && !is_seen[number] && depth == sample.depth);
         assert(memcmp(frames, sample.frames, depth * sizeof *frames) == 0);
-        assert(!writers_are_done || sample.tally.nanoseconds == sample.tally.count * (number + 1));
+        assert(!writers_are_done || sample.values[LIVE_VALUE_NANOSECONDS] ==
+                                        sample.values[LIVE_VALUE_SAMPLES] * (number + 1));
         is_seen[number] = true;
-        totals.kept += sample.tally.count;
+        totals.kept += sample.values[LIVE_VALUE_SAMPLES];
         totals.stacks++;
     }
     assert(status == 0);
@@ -105,8 +108,8 @@ static void open_store(uint32_t capacity)
         mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     assert(header != MAP_FAILED);
-    *header = (struct live_header){.version = LIVE_VERSION, .used = sizeof *header};
-    memcpy(header->magic, LIVE_MAGIC, sizeof header->magic);
+    live_header_begin(header);
+    live_header_measure_time(header);
     store_init(&store, header, capacity);
 }
 

@@ -1,11 +1,10 @@
 #include "stacks.h"
 
-#include "process/layout.h"
-#include "sigsafe/modules.h"
-#include "sigsafe/walk_libunwind.h"
+#include "modules/layout.h"
+#include "unwind/own_code.h"
+#include "unwind/walk_libunwind.h"
 
 #include <assert.h>
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -21,26 +20,28 @@ static struct {
 
 static struct stack_extent extent;
 
-static bool load_libunwind(void)
-{
-#ifdef HAVE_LIBUNWIND_H
-    void *library = dlopen("libunwind.so.8", RTLD_NOW);
-
-    assert(library);
-    libunwind = (struct libunwind){
-        dlsym(library, "_UL" ARCH_LIBUNWIND "_init_local2"),
-        dlsym(library, "_UL" ARCH_LIBUNWIND "_step"),
-        dlsym(library, "_UL" ARCH_LIBUNWIND "_get_reg"),
-    };
-#endif
-    return libunwind.step != NULL;
-}
+static struct libunwind libunwind;
 
 bool stacks_init(void)
 {
     layout_init();
-    extent = layout_stack_of(getpid());
-    return load_libunwind();
+    extent = stack_extent_of(getpid());
+
+    const char *problem = libunwind_load(&libunwind);
+#ifdef HAVE_LIBUNWIND_H
+    assert(!problem);
+#endif
+    return !problem;
+}
+
+enum walk_end ask_libunwind(struct walk *walk, const ucontext_t *context)
+{
+    return walk_by_libunwind(walk, &libunwind, context);
+}
+
+enum walk_end ask_libunwind_or_cfi(struct walk *walk, const ucontext_t *context)
+{
+    return walk_by_libunwind_or_cfi(walk, &libunwind, context);
 }
 
 void stacks_move_to_thread(void *frame)
@@ -58,7 +59,7 @@ void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context)
 {
     struct walk walk;
 
-    walk_begin(&walk, stack->frames, TRACE_WALK_LIMIT, &extent);
+    walk_begin(&walk, own_code(), reader_of_own_thread(&extent), stack->frames, TRACE_WALK_LIMIT);
     trace_finish(&walk.trace, walk_by(&walk, context));
     stack->depth = walk.trace.depth;
     for (size_t i = 0; i < stack->depth; i++)
@@ -67,12 +68,12 @@ void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context)
 
 enum walk_end walk_as_blocked(struct walk *walk, const ucontext_t *context)
 {
-    static struct page_copy copy;
+    static struct other_thread_memory memory;
 
+    walk->reader = reader_of_source(&extent, other_thread_memory_reset(&memory));
     return walk_blocked(walk,
                         (struct blocked_registers){arch_context_pc(context),
-                                                   arch_context_register(context, ARCH_SP), 0},
-                        &copy);
+                                                   arch_context_register(context, ARCH_SP), 0});
 }
 
 bool stack_is_whole(const struct stack *stack)
@@ -118,7 +119,7 @@ bool stack_has_unwind_data(const struct stack *stack)
 
     for (size_t i = 0; i < stack->depth; i++) {
         uintptr_t address = instruction_of(stack->frames[i]);
-        const struct module *module = module_at(address);
+        const struct module *module = module_at(&own_modules, address);
 
         if (!module || !eh_find_fde(&module->image.tables, address, &fde))
             return false;
@@ -128,7 +129,7 @@ bool stack_has_unwind_data(const struct stack *stack)
 
 bool is_in_runtime(uintptr_t pc)
 {
-    const struct module *module = module_at(pc);
+    const struct module *module = module_at(&own_modules, pc);
 
     return module && module->is_runtime;
 }
@@ -164,7 +165,7 @@ static void show(const char *title, const struct stack *stack)
 
     for (size_t i = 0; i < stack->depth && length < sizeof line / 2; i++) {
         uintptr_t address = instruction_of(stack->frames[i]);
-        const struct module *module = module_at(address);
+        const struct module *module = module_at(&own_modules, address);
 
         if (module)
             address -= module->image.code_start - module->image.file_offset;
@@ -187,7 +188,7 @@ void count_mismatch(const char *name, const struct stack *found, const struct st
 void count_point(uintptr_t pc)
 {
     count("points");
-    count(name_of(module_at(pc)));
+    count(name_of(module_at(&own_modules, pc)));
 }
 
 void print_counts(void)

@@ -2,7 +2,7 @@
 #ifndef WALKER_STACKS_H
 #define WALKER_STACKS_H
 
-#include "sigsafe/walk.h"
+#include "unwind/walk.h"
 
 /* Leaf first. A frame is an address and its LIVE_RETURN_ADDRESS flag, or a pseudo-frame. */
 struct stack {
@@ -19,6 +19,8 @@ bool stacks_init(void);
 void stacks_move_to_thread(void *frame);
 
 void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context);
+
+walker ask_libunwind, ask_libunwind_or_cfi;
 
 /* A walker that sees only what the kernel tells of a blocked thread. */
 walker walk_as_blocked;

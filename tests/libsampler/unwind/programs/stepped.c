@@ -69,7 +69,7 @@ static bool misleads_libunwind(const ucontext_t *context)
 
     if (!has_libunwind || !is_in_runtime(arch_context_pc(context)))
         return false;
-    stack_take(&second_opinion, walk_by_libunwind, context);
+    stack_take(&second_opinion, ask_libunwind, context);
     return !stacks_are_equal(&second_opinion, &known);
 }
 
@@ -122,9 +122,9 @@ static void check_all(const ucontext_t *context)
     SYS(SYS_tkill, sys_gettid(), SIGPROF);
     CHECK_OTHER("fp", walk_by_frame_pointers, context);
     if (asks_libunwind)
-        CHECK_OTHER("libunwind", walk_by_libunwind, context);
+        CHECK_OTHER("libunwind", ask_libunwind, context);
     if (chooses_libunwind)
-        CHECK_OTHER("libunwind or cfi", walk_by_libunwind_or_cfi, context);
+        CHECK_OTHER("libunwind or cfi", ask_libunwind_or_cfi, context);
     if (stepping_at_system_call(context))
         CHECK_OTHER("blocked", walk_as_blocked, context);
 }

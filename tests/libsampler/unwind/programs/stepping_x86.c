@@ -1,8 +1,8 @@
 /* The processor does the work: it traps after each instruction while its trap flag is set. */
 #include "stepping.h"
 
-#include "arch/arch.h"
-#include "sigsafe/modules.h"
+#include "base/arch/arch.h"
+#include "modules/own_modules.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ static bool lets_vdso_finish(void)
     enum { LONGEST_VDSO_CALL = 1000 };
     static uintptr_t *return_slot;
     static unsigned steps;
-    const struct module *module = module_at(last_pc);
+    const struct module *module = module_at(&own_modules, last_pc);
 
     steps = module && strcmp(module->path, "[vdso]") == 0 ? steps + 1 : 0;
     if (steps == 1)

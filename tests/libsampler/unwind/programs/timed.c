@@ -35,7 +35,7 @@ static void check(const ucontext_t *context)
         return;
     }
     if (has_libunwind)
-        stack_take(&second_opinion, walk_by_libunwind, context);
+        stack_take(&second_opinion, ask_libunwind, context);
 
     bool is_confirmed = !has_libunwind || stacks_are_equal(&second_opinion, &found);
     if (is_rooted && is_confirmed)

@@ -1,0 +1,65 @@
+#include "base/arch/arch.h"
+
+#ifdef __x86_64__
+
+ARCH_SAMPLE_PATH(arch_syscall, "mov %rdi, %rax\n"
+                               "mov %rsi, %rdi\n"
+                               "mov %rdx, %rsi\n"
+                               "mov %rcx, %rdx\n"
+                               "mov %r8, %r10\n"
+                               "mov %r9, %r8\n"
+                               "mov 8(%rsp), %r9\n"
+                               "syscall\n"
+                               "ret\n");
+
+ARCH_SAMPLE_PATH(arch_call_on_stack, "push %rbp\n"
+                                     ".cfi_def_cfa_offset 16\n"
+                                     ".cfi_offset %rbp, -16\n"
+                                     "mov %rsp, %rbp\n"
+                                     ".cfi_def_cfa_register %rbp\n"
+                                     "mov %rdx, %rsp\n"
+                                     "call *%rsi\n"
+                                     "leave\n"
+                                     ".cfi_def_cfa %rsp, 8\n"
+                                     "ret\n");
+
+ARCH_FUNCTION(arch_clone, "mov %rdx, %r10\n"
+                          "mov %r8, %rdx\n"
+                          "mov %r9, %r8\n"
+                          "mov %rcx, %r9\n"
+                          "mov $56, %eax\n" /* clone */
+                          "syscall\n"
+                          "test %eax, %eax\n"
+                          "jz 1f\n"
+                          "ret\n"
+                          "1: .cfi_undefined %rip\n"
+                          "mov %rdx, %rdi\n"
+                          "call *%r9\n"
+                          "xor %edi, %edi\n"
+                          "mov $60, %eax\n" /* exit */
+                          "syscall\n");
+
+/* valgrind knows a request by rotations that change nothing. */
+ARCH_FUNCTION(arch_valgrind_request, "mov %rdi, %rax\n"
+                                     "xor %edx, %edx\n"
+                                     "rol $3, %rdi\n"
+                                     "rol $13, %rdi\n"
+                                     "rol $61, %rdi\n"
+                                     "rol $51, %rdi\n"
+                                     "xchg %rbx, %rbx\n"
+                                     "mov %rdx, %rax\n"
+                                     "ret\n");
+
+void *arch_prepare_tls(struct arch_thread_block *block)
+{
+    block->words[0] = (uintptr_t)block;
+    return block;
+}
+
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
+{
+    (void)code;
+    return sp;
+}
+
+#endif

@@ -1,0 +1,156 @@
+#include "signals/host_signal.h"
+
+#include "signals/masks.h"
+
+#include <stdatomic.h>
+
+/* In si_errno, which the kernel carries along and never sets. */
+enum { FORWARDED = 0x53414d50 };
+
+struct host_action {
+    signal_handler *_Atomic handler;
+    atomic_int flags;
+};
+
+static struct host_action for_sampling, for_stand_in;
+static atomic_bool kills_by_stand_in, has_signalfd;
+static __thread bool mask_is_hosts SIGNAL_SAFE_TLS;
+
+void host_signal_set_action(bool is_stand_in, signal_handler *handler, int flags)
+{
+    struct host_action *action = is_stand_in ? &for_stand_in : &for_sampling;
+
+    action->flags = flags;
+    action->handler = handler;
+}
+
+signal_handler *host_signal_handler(bool is_stand_in)
+{
+    return is_stand_in ? for_stand_in.handler : for_sampling.handler;
+}
+
+static bool is_harmless_by_default(int number)
+{
+    return number == SIGURG || number == SIGWINCH || number == SIGCHLD || number == SIGCONT;
+}
+
+static void act_by_default(int number)
+{
+    const struct sys_sigaction by_default = {0};
+
+    if (is_harmless_by_default(number))
+        return;
+    sys_sigaction(number, &by_default, NULL);
+    sys_sigmask(SIG_UNBLOCK, signal_bit(number));
+    SYS(SYS_tgkill, sys_getpid(), sys_gettid(), number);
+}
+
+static void deliver(struct host_action *action, siginfo_t *info, void *context)
+{
+    signal_handler *handler = action->handler;
+
+    if ((uintptr_t)handler == (uintptr_t)SIG_IGN)
+        return;
+    if (!handler) {
+        act_by_default(info->si_signo);
+        return;
+    }
+    if (action->flags & (int)SA_RESETHAND)
+        action->handler = NULL;
+    handler(info->si_signo, info, context); /* a one-argument handler ignores the others */
+}
+
+/* The kernel lets a thread keep the sender's details only when it names itself, which for the
+ * second call still means its whole process. */
+void host_signal_resend(siginfo_t *info, bool to_this_thread)
+{
+    if (to_this_thread || info->si_code == SI_TKILL)
+        SYS(SYS_rt_tgsigqueueinfo, sys_getpid(), sys_gettid(), info->si_signo, info);
+    else
+        SYS(SYS_rt_sigqueueinfo, sys_gettid(), info->si_signo, info);
+}
+
+bool host_signal_forward(siginfo_t *info, ucontext_t *context)
+{
+    int stand_in = stand_in_signal();
+    signal_bits mask = bits_of(&context->uc_sigmask);
+
+    if (!stand_in) {
+        deliver(&for_sampling, info, context);
+        return false;
+    }
+
+    bool is_blocked = interrupted_our_handler(context) ? mask_wishes_of_thread().blocks_sampling
+                                                       : mask & signal_bit(stand_in);
+    /* A signalfd must find the host's signal pending, and none of ours: this thread really blocks
+     * it from now on. */
+    bool stays_pending = is_blocked && has_signalfd && !handler_can_nest();
+    if (stays_pending) {
+        put_bits(&context->uc_sigmask, mask | signal_bit(info->si_signo));
+    } else {
+        info->si_signo = stand_in;
+        info->si_errno = FORWARDED;
+    }
+    host_signal_resend(info, !is_blocked);
+    return stays_pending;
+}
+
+static bool is_forwarded(const siginfo_t *info)
+{
+    /* With the limit on pending signals reached, the kernel drops the details, mark included. */
+    if (info->si_errno == FORWARDED || (info->si_code == SI_USER && info->si_pid == 0))
+        return true;
+    return kills_by_stand_in && info->si_code == SI_TKILL && info->si_pid == sys_getpid();
+}
+
+int host_signal_restore(siginfo_t *info)
+{
+    if (info->si_signo == stand_in_signal() && is_forwarded(info)) {
+        info->si_signo = sampling_signal();
+        info->si_errno = 0;
+    }
+    return info->si_signo;
+}
+
+void host_signal_handle_stand_in(int number, siginfo_t *info, void *context)
+{
+    signal_bits mask = bits_of(&((ucontext_t *)context)->uc_sigmask);
+
+    if (host_signal_restore(info) == number)
+        deliver(&for_stand_in, info, context);
+    else if (mask_is_hosts && (mask & signal_bit(info->si_signo)))
+        host_signal_resend(info, true);
+    else
+        deliver(&for_sampling, info, context);
+}
+
+int host_signal_to_send(int number)
+{
+    if (number != sampling_signal() || !stand_in_signal())
+        return number;
+    kills_by_stand_in = true;
+    return stand_in_signal();
+}
+
+bool host_signal_take_pending(siginfo_t *info)
+{
+    signal_bits stand_in = signal_bit(stand_in_signal());
+    const struct sys_time no_wait = {0};
+
+    return SYS(SYS_rt_sigtimedwait, &stand_in, info, &no_wait, sizeof stand_in) > 0 &&
+           host_signal_restore(info);
+}
+
+void host_signal_expect_signalfd(void)
+{
+    siginfo_t info;
+
+    has_signalfd = true;
+    if (host_signal_take_pending(&info))
+        host_signal_resend(&info, true);
+}
+
+void host_signal_set_mask_is_hosts(bool is_hosts)
+{
+    mask_is_hosts = is_hosts;
+}

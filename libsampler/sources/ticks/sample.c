@@ -1,0 +1,243 @@
+#include "sources/ticks/sample.h"
+
+#include "sources/charge.h"
+#include "unwind/own_code.h"
+
+#include <errno.h>
+
+enum {
+    NAME_CHECK_SAMPLES = 16,
+    REFRESH_SAMPLES = 32,
+    PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
+    PERIOD_NS_PER_GUESS = 1024,
+};
+
+RARE_PATH static int64_t own_cpu_ns(void)
+{
+    return sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+SAMPLE_PATH int64_t tick_elapsed_cpu_ns(struct tick *tick)
+{
+    struct ticker *ticker = tick->ticker;
+    int64_t elapsed_ns = tick->origin == FROM_TIMER && !ticker->counts_user_time
+                             ? ticker->expiries * ticker->sampler->interval_ns
+                             : own_cpu_ns() - ticker->ledger.seen_ns;
+
+    ticker->expiries = 0;
+    ticker->ledger.seen_ns += elapsed_ns;
+    return elapsed_ns;
+}
+
+/* False only if the signal interrupted user code, which saves asking the kernel. */
+static bool may_be_in_kernel(const ucontext_t *context)
+{
+    uintptr_t pc = arch_context_pc(context);
+    unsigned checked_module = LIVE_NO_MODULE;
+
+    if (arch_shows_kernel_entry(context))
+        return true;
+    if (pc > LIVE_ADDRESS_MASK ||
+        !(rule_find(own_code(), pc, false, &checked_module).flags & RULE_READABLE))
+        return false;
+    return page_of(pc - ARCH_SYSCALL_SIZE) != page_of(pc + ARCH_SYSCALL_SIZE - 1) ||
+           arch_is_system_call((const uint8_t *)pc - ARCH_SYSCALL_SIZE) ||
+           arch_is_system_call((const uint8_t *)pc); /* which is to be restarted */
+}
+
+SAMPLE_PATH struct tick_place tick_locate(struct tick *tick)
+{
+    struct tick_place place = {.mode = LIVE_MODE_USER};
+
+    if (tick->ticker->counts_user_time) {
+        place.unsignalled = ticker_count_ticks(tick->ticker, 0);
+    } else if (may_be_in_kernel(tick->context)) {
+        /* The last of them brought us here. */
+        struct tick_counts counts = ticker_count_ticks(tick->ticker, 0);
+
+        if (counts.system_ns > (ARCH_SCREENS_KERNEL ? 0 : counts.user_ns))
+            place.mode = LIVE_MODE_KERNEL;
+    }
+    return place;
+}
+
+/* The filter and libunwind are the only code here that could change errno. */
+__attribute__((noinline)) static bool passes_filter(const struct sampler *sampler)
+{
+    int saved_errno = errno;
+    bool passes = sampler->filter(sampler->filter_argument) != 0;
+
+    errno = saved_errno;
+    return passes;
+}
+
+__attribute__((noinline)) static enum walk_end
+walk_keeping_errno(struct walk *walk, const struct sampler *sampler, const ucontext_t *context)
+{
+    int saved_errno = errno;
+    enum walk_end end = walk_by_libunwind_or_cfi(walk, sampler->libunwind, context);
+
+    errno = saved_errno;
+    return end;
+}
+
+/* A tick that is pending together with one of the host's signals arrives at the first instruction
+ * of that signal's handler, but belongs to the code that both interrupted. */
+RARE_PATH static const ucontext_t *context_under_handler(const ucontext_t *context)
+{
+    struct sys_sigaction action = {0};
+
+    sys_sigaction((int)arch_context_register(context, ARCH_HANDLER_NUMBER), NULL, &action);
+    return action.handler == arch_context_pc(context)
+               ? (const ucontext_t *)arch_context_register(context, ARCH_HANDLER_CONTEXT)
+               : context;
+}
+
+static bool may_enter_handler(const ucontext_t *context)
+{
+    return arch_context_register(context, ARCH_HANDLER_CONTEXT) ==
+           arch_context_register(context, ARCH_SP) + ARCH_HANDLER_CONTEXT_OFFSET;
+}
+
+/* Or the walks of a very deep stack could leave the host no time to run. */
+RARE_PATH static void slow_down(struct ticker *ticker, uint32_t wanted_gap_ns, int64_t gap_ns)
+{
+    ticker->signals_to_skip = wanted_gap_ns / (uint32_t)gap_ns;
+    if (ticker->signals_to_skip)
+        recording_note_rate_limit(&ticker->sampler->recording, LIVE_RATE_DEEP_STACKS, 0);
+}
+
+static void walk_stack(const struct tick *tick, int64_t gap_ns)
+{
+    const struct sampler *sampler = tick->ticker->sampler;
+    struct thread *thread = tick->thread;
+    struct walk walk;
+    enum walk_end end;
+
+    walk_begin(&walk, own_code(), reader_of_own_thread(&thread->stack), thread->frames,
+               TRACE_WALK_LIMIT);
+    walk.slots = thread->return_slots;
+    if (sampler->unwinder == LIVE_UNWINDER_CFI)
+        end = walk_by_cfi(&walk, tick->context);
+    else if (sampler->unwinder == LIVE_UNWINDER_FP)
+        end = walk_by_frame_pointers(&walk, tick->context);
+    else
+        end = walk_keeping_errno(&walk, sampler, tick->context);
+
+    uint32_t wanted_gap_ns =
+        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.guesses * PERIOD_NS_PER_GUESS;
+    if (wanted_gap_ns > sampler->period_ns)
+        slow_down(tick->ticker, wanted_gap_ns, gap_ns);
+    if (end != WALK_ROOT || walk.trace.depth - 1 >= TRACE_WHOLE_FRAMES)
+        trace_finish(&walk.trace, end);
+    thread->depth = (uint32_t)walk.trace.depth;
+}
+
+/* A name is asked for only now and then; pthread_setname_np says at once when it changes. */
+RARE_PATH static void read_name(struct ticker *ticker)
+{
+    char name[LIVE_NAME_SIZE] = {0};
+
+    SYS(SYS_prctl, PR_GET_NAME, name);
+    context_set_name(&ticker->context, name);
+}
+
+/* Returns what is left for the interrupted code. */
+RARE_PATH static int64_t set_kernel_time_apart(const struct tick *tick,
+                                               const struct tick_place *place, int64_t weight_ns)
+{
+    int64_t kernel_ns = kernel_share_of(weight_ns, place->unsignalled);
+
+    if (kernel_ns > 0 && !ticker_charge_unseen(tick->thread, tick->ticker, LIVE_IN_KERNEL,
+                                               kernel_ns, WITHOUT_WAITING))
+        tick->ticker->ledger.owed_ns += kernel_ns;
+    return weight_ns - kernel_ns;
+}
+
+static void count_sample(struct sampler *sampler, int64_t weight_ns, int64_t gap_ns)
+{
+    uint32_t taken = atomic_fetch_add_explicit(&sampler->samples, 1, memory_order_relaxed);
+
+    atomic_fetch_add_explicit(&sampler->charged_ns, weight_ns, memory_order_relaxed);
+    /* Often at first, and then a few times a second. */
+    if ((taken & (taken - 1)) == 0 ||
+        taken % (gap_ns < sampler->tick_ns ? 8 * REFRESH_SAMPLES : REFRESH_SAMPLES) == 0)
+        sampler_refresh(sampler);
+}
+
+SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
+                                                           const struct tick_place *place,
+                                                           int64_t weight_ns, int64_t gap_ns)
+{
+    struct ticker *ticker = tick->ticker;
+    struct sampler *sampler = ticker->sampler;
+    struct thread *thread = tick->thread;
+
+    if (weight_ns <= 0)
+        return;
+    if (sampler->filter && !passes_filter(sampler)) {
+        sampler->charged_ns += weight_ns;
+        return;
+    }
+    if (ticker->samples++ % NAME_CHECK_SAMPLES == 0 ||
+        ticker->context.version != thread->context_version)
+        read_name(ticker);
+    if (place->unsignalled.system_ns > 0 &&
+        (weight_ns = set_kernel_time_apart(tick, place, weight_ns)) <= 0)
+        return;
+    if (atomic_load_explicit(&sampler->samples, memory_order_relaxed) == 0)
+        rules_populate(&own_rules);
+    walk_stack(tick, gap_ns);
+
+    const struct charge charge = {
+        thread->frames, thread->depth, thread, &ticker->context, place->mode, 1, weight_ns};
+    if (charge_time(&sampler->recording, &charge, WITHOUT_WAITING))
+        count_sample(sampler, weight_ns, gap_ns);
+    else
+        ticker->ledger.owed_ns += weight_ns;
+}
+
+SAMPLE_PATH void tick_take_all_cpu_time(struct tick *tick)
+{
+    struct ledger *ledger = &tick->ticker->ledger;
+    int64_t nominal_ns = sampler_nominal_ns(tick->ticker->sampler);
+
+    ledger->owed_ns += tick_elapsed_cpu_ns(tick);
+    if (tick_is_skipped(tick))
+        return;
+
+    struct tick_place place = tick_locate(tick);
+    tick_take_sample(tick, &place, ledger_take_all(ledger, nominal_ns), nominal_ns);
+}
+
+/* The outer frames of a stack are as cold as the profiler, and are usually where they were. */
+static ALWAYS_INLINE void warm_up(const struct thread *thread, const struct sampler *sampler)
+{
+    warm(sampler, offsetof(struct sampler, recording.store.roots));
+    for (size_t i = 0; i < thread->depth && i < WALK_SLOTS; i++)
+        __builtin_prefetch((const void *)thread->return_slots[i]);
+    for (size_t i = 0; i < thread->depth && i < WALK_SLOTS; i++)
+        __builtin_prefetch(
+            recent_set(&own_rules, (uintptr_t)(thread->frames[i] & LIVE_ADDRESS_MASK) - 1));
+    store_warm(&sampler->recording.store);
+}
+
+RARE_PATH static void count_user_time_from_now(struct tick *tick)
+{
+    timer_stop(tick->ticker);
+    ticker_count_ticks(tick->ticker, 0);
+    timer_start(tick->thread, tick->ticker);
+}
+
+SAMPLE_PATH void handle_tick(void *argument)
+{
+    struct tick *tick = argument;
+    struct ticker *ticker = tick->ticker;
+
+    warm_up(tick->thread, ticker->sampler);
+    if (may_enter_handler(tick->context))
+        tick->context = context_under_handler(tick->context);
+    ticker->sampler->on_tick(tick);
+    if (tick->thread->has_fragile_waits && ticker->has_timer && !ticker->counts_user_time)
+        count_user_time_from_now(tick);
+}

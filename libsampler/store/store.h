@@ -1,0 +1,79 @@
+/* store/ keeps stacks and counters in a mapped file. All of it is signal-safe.
+ *
+ * This is the lock-free table of distinct stacks, laid out as format/live.h says. Records are only
+ * ever added, so any thread may add while others read, and the process may die at any instruction.
+ */
+#ifndef SAMPLER_STORE_STORE_H
+#define SAMPLER_STORE_STORE_H
+
+#include "base/warm.h"
+#include "format/live.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { STORE_ROOT_BITS = 10, STORE_CAN_MAKE_ROOM = -1 };
+
+struct store {
+    struct live_header *header;
+    uint32_t capacity;
+    _Atomic uint32_t reserved;   /* bytes that can be written without a SIGBUS */
+    _Atomic uint32_t recent_end; /* only to warm it */
+    atomic_int shortage; /* the enum live_loss for what finds no room, or STORE_CAN_MAKE_ROOM */
+    _Atomic uint32_t roots[1 << STORE_ROOT_BITS];
+};
+
+/* What follows a record's head and identifies it. */
+struct store_key {
+    enum live_record_kind kind;
+    uint16_t length;
+    uint32_t hash;
+    const void *bytes; /* 8-byte aligned, and zero-filled to a multiple of 8 */
+    size_t size;
+};
+
+/* `header` begins `capacity` bytes that are zero after it. The store counts as full at that size,
+ * until its owner says otherwise in `shortage`. */
+void store_init(struct store *store, struct live_header *header, uint32_t capacity);
+
+/* Makes the first `end` bytes safe to write. */
+bool store_reserve(struct store *store, uint32_t end);
+
+struct store_key store_key_of(enum live_record_kind kind, size_t length, const void *bytes,
+                              size_t size);
+
+/* These return a record's offset, or 0: there is none, or no room. */
+uint32_t store_find(struct store *store, const struct store_key *key);
+uint32_t store_intern(struct store *store, const struct store_key *key);
+
+/* Adds a record that is not indexed. Fill it in, then publish it. */
+struct live_record *store_allocate(struct store *store, size_t size);
+void store_publish(struct live_record *record, enum live_record_kind kind);
+
+/* A tally is the offset of a counter's values. This finds that for a stack in a context. For stack
+ * 0 or without room, it gives that of the loss, or 0 if room can be made. */
+uint32_t store_tally(struct store *store, uint32_t stack, uint32_t context, enum live_mode mode);
+
+static inline void store_add(struct store *store, uint32_t tally, unsigned column, uint64_t value)
+{
+    __atomic_fetch_add((uint64_t *)((char *)store->header + tally) + column, value,
+                       __ATOMIC_RELAXED);
+}
+
+/* Adds an area for the newest `capacity` events. Call it once, before any other writer runs. */
+bool store_keep_events(struct store *store, uint32_t capacity);
+
+/* Notes when `weight` was added to a tally, if the store keeps events. */
+void store_add_event(struct store *store, uint32_t tally, uint64_t time_ns, uint64_t weight);
+
+static ALWAYS_INLINE void store_warm(const struct store *store)
+{
+    const char *start = (const char *)store->header;
+
+    __builtin_prefetch(start);
+    warm(start + atomic_load_explicit(&store->recent_end, memory_order_relaxed),
+         (size_t)4 * CACHE_LINE);
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* The alternate signal stack: ours, unless the host has one with room for a second signal. */
+#ifndef SAMPLER_THREADS_ALTSTACK_H
+#define SAMPLER_THREADS_ALTSTACK_H
+
+#include "threads/thread.h"
+
+/* Both act on the calling thread. */
+void altstack_install(struct thread *thread);
+void altstack_remove(struct thread *thread);
+
+/* sigaltstack as the host sees it. */
+int host_sigaltstack(const stack_t *stack, stack_t *old);
+
+#endif

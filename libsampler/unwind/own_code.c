@@ -1,0 +1,3 @@
+#include "unwind/own_code.h"
+
+struct rule_cache own_rules;
