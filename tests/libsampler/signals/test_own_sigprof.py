@@ -1,0 +1,49 @@
+"""A host's own use of SIGPROF has its usual effect, even where no wrapper sees it."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from harness import require_program, run
+from harness.pprof import marked
+from harness.profiled import MODES, MODES_AND_IDLE, program, under, unharmed
+from harness.tolerance import assert_parts, assert_work
+
+PROGRAMS = Path(__file__).parent / "programs"
+CASES = """spawn_while_pending system_while_pending exec_while_pending bare_exec_while_pending
+    failed_exec_while_pending system_while_ignored popen_while_ignored execveat_while_ignored
+    fexecve_while_ignored discard_by_ignoring wait_while_ignored wait_while_blocked use_sigstkflt
+    block_after_bare_fork""".split()
+
+
+@pytest.mark.parametrize("mode", MODES_AND_IDLE)
+@pytest.mark.parametrize("case", CASES)
+def test_pending_blocked_and_ignored(case, mode):
+    result = unharmed([program(PROGRAMS / "own_sigprof_cases.c"), case], **MODES_AND_IDLE[mode])
+    if mode != "idle":
+        assert_work(result.profile, work=0.05)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("change", ["reset_all", "ignore_all", "block_all"])
+@pytest.mark.parametrize("loading", ["deepbind", "dlmopen"])
+def test_a_plugin_that_binds_past_the_wrappers(loading, change, mode):
+    plugin = program(PROGRAMS / "signal_plugin.c", "-shared", "-fPIC")
+    command = [program(PROGRAMS / "isolated_plugin_host.c"), loading, plugin, change]
+    profile = unharmed(command, **MODES[mode]).profile
+
+    def is_after_or_lost(sample):
+        return under("after_plugin")(sample) or marked("[lost")(sample)
+
+    assert_parts(profile, [("before_plugin", 0.1, 1), (is_after_or_lost, 0.2, 1)], mode == "wall")
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_gprof_build_gets_both_profiles(mode):
+    host = program(PROGRAMS / "gprof_host.c", "-pg")
+    profile = unharmed([host], **MODES[mode]).profile
+    table = run(require_program("gprof"), "--brief", "--flat-profile", host).stdout
+    # gprof counts whole ticks, of which a thread that shares a core meets more or fewer.
+    assert float(re.search(r"(?m)^ *\S+ +\S+ +(\S+) .* work$", table)[1]) == pytest.approx(1, 0.25)
+    assert_work(profile, work=1)
