@@ -14,6 +14,7 @@ COSTLY = [
     r"fuzz|_(java|node)\b|go_pprof|real_programs",
     r"^test_(agreement|clocks|growth|hosts|page|test_runner|watch)\.py",
     r"200_random|itself_fills_it|refused_timer|low_rates|rebuilt_program|hostile_names_stay",
+    r"io_uring|3000_brief|valgrind|gprof_build|is_frozen|watch_follows",
 ]
 # These run even if they are costly, or not their test's first case.
 CHOSEN = [
