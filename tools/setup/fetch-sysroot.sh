@@ -1,6 +1,7 @@
 #!/bin/bash
-# Usage: tools/setup/fetch-sysroot.sh i386|arm64|musl FOLDER
+# Usage: tools/setup/fetch-sysroot.sh i386|arm64|musl|old-kernel FOLDER
 # Puts the libraries that a port and its tests need into FOLDER/include and FOLDER/lib.
+# For old-kernel, puts there Debian 11's kernel for arm64, as vmlinuz, and a static busybox.
 # They come from this machine's Debian mirror, through an apt state of our own, so the machine
 # gains no architecture, source or package, and root is not needed.
 set -euo pipefail
@@ -24,15 +25,27 @@ private_apt() {
         -o Dir::Etc::SourceParts="$work/none" -o APT::Sandbox::User="$(id -un)" "$@"
 }
 
-unpack_binaries() {
-    local options=(-o APT::Architecture="$target" -o APT::Architectures="$target") package
-    echo "deb [arch=$target] $mirror $release main" >sources.list
+# unpack ARCHITECTURE RELEASE PACKAGE...
+unpack() {
+    local options=(-o APT::Architecture="$1" -o APT::Architectures="$1") package
+    echo "deb [arch=$1] $mirror $2 main" >sources.list
     private_apt "${options[@]}" update
-    private_apt "${options[@]}" download zlib1g zlib1g-dev libunwind8 libunwind-dev liblzma5 \
-        libcmocka0 libcmocka-dev
+    private_apt "${options[@]}" download "${@:3}"
     for package in *.deb; do
         dpkg-deb --extract "$package" tree
     done
+}
+
+unpack_old_kernel() {
+    unpack arm64 bullseye linux-image-5.10.0-32-cloud-arm64 busybox-static
+    cp tree/boot/vmlinuz-* result/vmlinuz
+    cp tree/boot/config-* result/config
+    cp tree/bin/busybox result
+}
+
+unpack_libraries() {
+    unpack "$target" "$release" zlib1g zlib1g-dev libunwind8 libunwind-dev liblzma5 libcmocka0 \
+        libcmocka-dev
     find tree/usr/include -name '*.h' -exec cp {} result/include \;
     find tree -path '*/lib/*' \( -name '*.so*' -o -name '*.a' \) -exec cp -P {} result/lib \;
     ln -sf libz.so.1 result/lib/libz.so # was an absolute link
@@ -52,10 +65,10 @@ build_zlib_for_musl() {
     cp zlib/libz.a result/lib
 }
 
-if [[ $target == musl ]]; then
-    build_zlib_for_musl
-else
-    unpack_binaries
-fi
+case $target in
+musl) build_zlib_for_musl ;;
+old-kernel) unpack_old_kernel ;;
+*) unpack_libraries ;;
+esac
 mkdir -p "$(dirname "$sysroot")"
 mv -T result "$sysroot"
