@@ -206,11 +206,7 @@ libsampler_libcore_la_SOURCES = \
 	libsampler/interpose/leaving.c \
 	libsampler/interpose/leaving.h \
 	libsampler/interpose/signal_legacy.c \
-	libsampler/interpose/signal_state.c \
-	libsampler/interpose/signal_waits.c \
-	libsampler/interpose/signal_waits.h \
-	libsampler/interpose/threads.c \
-	libsampler/interpose/threads.h \
+	libsampler/interpose/versions.h \
 	libsampler/interpose/wrapper.h \
 	libsampler/modules/frame_index.c \
 	libsampler/modules/frame_index.h \
@@ -230,14 +226,23 @@ libsampler_libcore_la_SOURCES = \
 	libsampler/threads/life.h \
 	libsampler/unwind/libunwind_load.c
 
+# These are compiled for each of the two, since the shared library wraps more names and versions.
+WRAPPERS_OF_BOTH = \
+	libsampler/interpose/signal_state.c \
+	libsampler/interpose/signal_waits.c \
+	libsampler/interpose/threads.c
+
 # The shared library adds the wrappers that a static program could not pass on.
 lib_LTLIBRARIES += libsampler/libsampler.la
-libsampler_libsampler_la_CFLAGS = $(LIBRARY_CFLAGS)
+libsampler_libsampler_la_CFLAGS = $(LIBRARY_CFLAGS) -DSAMPLER_SHARED
 libsampler_libsampler_la_LIBADD = libsampler/libcore.la -lz $(LIBRARY_LIBS)
 libsampler_libsampler_la_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,-Bsymbolic-functions -Wl,--eh-frame-hdr -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
 EXTRA_libsampler_libsampler_la_DEPENDENCIES = libsampler/libsampler.map
 libsampler_libsampler_la_SOURCES = \
+	$(WRAPPERS_OF_BOTH) \
+	libsampler/interpose/bypasses.c \
+	libsampler/interpose/exit.c \
 	libsampler/interpose/gperftools.c \
 	libsampler/interpose/keep_linked.c \
 	libsampler/interpose/masked_waits.c \
@@ -256,6 +261,7 @@ noinst_LTLIBRARIES += libsampler/libarchive.la
 libsampler_libarchive_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libarchive_la_LIBADD = libsampler/libcore.la
 libsampler_libarchive_la_SOURCES = \
+	$(WRAPPERS_OF_BOTH) \
 	libsampler/interpose/static_libc.c
 
 libsampler/libsampler.a: libsampler/libarchive.la libsampler/archive.ld

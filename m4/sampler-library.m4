@@ -8,7 +8,7 @@ AC_DEFUN([SAMPLER_LIBRARY_CHECKS], [
   AC_SUBST([LIBRARY_LIBS], [$LIBS])
   LIBS=$sampler_saved_libs
 
-  AC_CHECK_FUNCS([makecontext strerrordesc_np])
+  AC_CHECK_FUNCS([epoll_pwait2 execveat makecontext strerrordesc_np])
 
   AC_ARG_ENABLE([dl-find-object],
     [AS_HELP_STRING([--disable-dl-find-object],

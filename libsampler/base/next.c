@@ -2,42 +2,61 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <string.h>
+#include <stddef.h>
 
 bool is_static_library(void)
 {
     return static_libc_function != NULL;
 }
 
-static void *find_next(const char *name)
+static void *find_version(const struct next *next, void *first)
 {
-#if defined(__GLIBC__) && __GLIBC_MINOR__ < 36
-    /* Here dlsym gives a function's oldest version, and these have changed their behaviour. */
-    const char *version = strncmp(name, "posix_spawn", 11) == 0 ? "GLIBC_2.15" : "GLIBC_2.1";
-    void *newer = dlvsym(RTLD_NEXT, name, version);
+#ifdef __GLIBC__
+    void *exact = next->version ? dlvsym(RTLD_NEXT, next->name, next->version) : first;
 
-    if (newer)
-        return newer;
+    /* Another library's wrapper has no versions, and must not be passed over. */
+    if (exact && (exact == first || dlvsym(RTLD_NEXT, next->name, next->other_version) == first))
+        return exact;
     dlerror();
+#else
+    (void)next;
 #endif
-    return dlsym(RTLD_NEXT, name);
+    return first;
 }
 
-void *next_function(void *_Atomic *cache, const char *name)
+static bool is_in_this_module(const void *function)
+{
+    Dl_info theirs, ours;
+
+    return dladdr(function, &theirs) && dladdr((void *)is_static_library, &ours) &&
+           theirs.dli_fbase == ours.dli_fbase;
+}
+
+static void *find_next(const struct next *next)
+{
+    void *function = dlsym(RTLD_NEXT, next->name);
+
+    if (function)
+        return find_version(next, function);
+    /* The C library lacks it or comes before us in the search order, or the program is static. */
+    if (is_static_library())
+        function = static_libc_function(next->name);
+    else if ((function = dlsym(RTLD_DEFAULT, next->name)) && is_in_this_module(function))
+        function = NULL;
+    dlerror();
+    return function;
+}
+
+void *next_function(struct next *next)
 {
     static char absent;
-    void *function = *cache;
+    void *function = next->function;
 
     if (!function) {
         int saved_errno = errno;
 
-        function = find_next(name);
-        if (!function) {
-            /* The C library comes before us in the search order, or the program is static. */
-            function = is_static_library() ? static_libc_function(name) : dlsym(RTLD_DEFAULT, name);
-            dlerror();
-        }
-        *cache = function ? function : &absent;
+        function = find_next(next);
+        next->function = function ? function : &absent;
         errno = saved_errno;
     }
     return function == &absent ? NULL : function;

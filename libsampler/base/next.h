@@ -3,23 +3,37 @@
 #define SAMPLER_BASE_NEXT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
-/* Looks `name` up on first use. NULL only in a static program, for what static_libc.c lacks. */
-void *next_function(void *_Atomic *cache, const char *name);
+struct next {
+    const char *name;
+    /* For a function that has two behaviours in glibc: the version wanted, and the other. */
+    const char *version;
+    const char *other_version;
+    void *_Atomic function; /* NULL until it has been looked up */
+};
 
-/* Declares a function's place in the cache, and has it filled at load: wrappers are also called in
- * signal handlers and after vfork, where dlsym is not safe. */
-#define DECLARE_NEXT(name)                                               \
-    static void *_Atomic next_##name;                                    \
-    __attribute__((constructor(101))) static void find_next_##name(void) \
-    {                                                                    \
-        next_function(&next_##name, #name);                              \
-    }                                                                    \
-    static void *_Atomic next_##name
+/* Looks it up on first use. NULL if the C library lacks it; in a static program, if static_libc.c
+ * does. */
+void *next_function(struct next *next);
 
-#define NEXT(name) ((__typeof__(&(name)))next_function(&next_##name, #name))
+/* Declares a struct next, and has it filled at load: wrappers are also called in signal handlers
+ * and after vfork, where dlsym is not safe. */
+#define DECLARE_NEXT(name) DECLARE_NEXT_VERSION(name, #name, NULL, NULL)
+#define DECLARE_NEXT_VERSION(id, name, version, other_version)         \
+    static struct next next_##id;                                      \
+    __attribute__((constructor(101))) static void find_next_##id(void) \
+    {                                                                  \
+        next_function(&next_##id);                                     \
+    }                                                                  \
+    static struct next next_##id = {name, version, other_version, NULL}
+
+#define NEXT(name) ((__typeof__(&(name)))next_function(&next_##name))
+
+/* An allocator may call a wrapper before our constructors have run, and dlsym may allocate. */
+#define HAS_FOUND_NEXT(name) (next_##name.function != NULL)
 
 /* Whether this is libsampler.a, which has fewer wrappers. */
 bool is_static_library(void);

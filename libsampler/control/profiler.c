@@ -225,6 +225,16 @@ void profiler_stop(enum profile_role role)
         MESSAGE("wrote ", buffer, " samples to ", profile->source->recording->path);
 }
 
+void profiler_stop_at_bare_exit(void)
+{
+    FOR_EACH_RUNNING (profile) {
+        if (recording_is_newly_sandboxed(profile->source->recording))
+            profile_file_leave(&profile->file, LIVE_END_NORMAL);
+        else
+            profiler_stop((enum profile_role)(profile - profiles));
+    }
+}
+
 void profiler_get_state(enum profile_role role, struct ProfilerState *state)
 {
     *state = (struct ProfilerState){0};

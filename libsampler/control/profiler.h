@@ -28,7 +28,10 @@ void profiler_get_state(enum profile_role role, struct ProfilerState *state);
 bool profiler_is_running(enum profile_role role);
 bool profiler_any_is_running(void);
 
-/* The process is about to exec or to call _exit; or that has failed. */
+/* For _exit. Under a new seccomp filter, the samples are left in the live files. */
+void profiler_stop_at_bare_exit(void);
+
+/* The process is about to exec or to become a daemon; or that has failed. */
 void profiler_leave(enum live_end end);
 void profiler_return(void);
 

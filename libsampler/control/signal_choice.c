@@ -1,5 +1,6 @@
 #include "control/signal_choice.h"
 
+#include "base/environment.h"
 #include "base/process.h"
 #include "control/lock.h"
 #include "control/settings.h"
@@ -12,13 +13,19 @@ __attribute__((weak)) extern void __gmon_start__(void);
 
 static atomic_bool is_settled;
 
+/* gprof and the loader's own profiler take SIGPROF by calls inside the C library. */
+static bool libc_profiles(void)
+{
+    return __gmon_start__ || environment_get("LD_PROFILE");
+}
+
 void signal_choice_install(bool is_wrapped, bool is_late)
 {
     int number = settings_timer_signal();
 
     if (!number && is_wrapped && settings_want_itimer())
         number = SIGPROF;
-    if (!number && (!is_wrapped || is_late || __gmon_start__))
+    if (!number && (!is_wrapped || is_late || libc_profiles()))
         number = HARMLESS_SIGNAL;
     is_settled = number != 0;
     if (!number)
@@ -64,6 +71,14 @@ bool host_has_one_thread(void)
 void sigprof_will_be_ignored(void)
 {
     if (host_has_one_thread())
+        move_to(HARMLESS_SIGNAL, false);
+}
+
+void sigprof_will_be_blocked(void)
+{
+    if (!is_settled && sampling_signal() == SIGPROF && !handler_can_nest() &&
+        host_has_one_thread() && host_handler_is(HARMLESS_SIGNAL, SIG_DFL) &&
+        !(sys_sigmask(SIG_BLOCK, 0) & signal_bit(HARMLESS_SIGNAL)))
         move_to(HARMLESS_SIGNAL, false);
 }
 

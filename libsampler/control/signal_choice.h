@@ -15,6 +15,9 @@ void signal_choice_install(bool is_wrapped, bool is_late);
  * changed, so with other threads this does nothing. */
 void sigprof_will_be_ignored(void);
 
+/* The same for a host that is about to block SIGPROF, and not just along with all the others. */
+void sigprof_will_be_blocked(void);
+
 /* The C library is about to start a program by itself, as in system and popen. */
 void sigprof_will_be_inherited(void);
 

@@ -1,7 +1,6 @@
 #include "control/toggle.h"
 
 #include "base/process.h"
-#include "base/valgrind.h"
 #include "control/lock.h"
 
 static const struct destination *destinations[PROFILE_ROLES];
@@ -51,11 +50,6 @@ static void request_toggle(void *unused)
 void toggle_on_signal(int number, siginfo_t *info, void *context)
 {
     (void)number, (void)info, (void)context;
-    if (!process_is_owner())
-        return;
-    if (current_thread && current_thread->tid == sys_gettid() && !is_on_handler_stack() &&
-        !runs_under_valgrind())
-        arch_call_on_stack(NULL, request_toggle, current_thread);
-    else
-        request_toggle(NULL);
+    if (process_is_owner())
+        call_on_handler_stack(request_toggle, NULL);
 }

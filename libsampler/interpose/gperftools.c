@@ -34,6 +34,5 @@ EXPORT char *getenv(const char *name)
 {
     if (starts_with(name, "CPUPROFILE") && is_in_gperftools(__builtin_return_address(0)))
         return NULL;
-    /* An allocator may ask before our constructors have run, and dlsym may allocate. */
-    return next_getenv ? NEXT(getenv)(name) : environment_value(name);
+    return HAS_FOUND_NEXT(getenv) ? NEXT(getenv)(name) : environment_value(name);
 }

@@ -3,37 +3,66 @@
 #include "control/lock.h"
 #include "control/profiler.h"
 
-/* The host's filter runs on the handler's stack, with its thread claimed. */
-static bool may_touch_profiles(void)
+static atomic_bool may_be_sandboxed;
+
+struct action {
+    void (*function)(void);
+};
+
+static void run_action(void *action)
 {
-    return profiler_any_is_running() && !is_on_handler_stack();
+    ((struct action *)action)->function();
 }
 
-void before_leaving(enum live_end end)
+void with_running_profiles(void (*function)(void))
 {
     struct control control;
 
-    if (!may_touch_profiles())
+    /* The host's filter runs on the handler's stack, with its thread claimed. */
+    if (!profiler_any_is_running() || is_on_handler_stack())
         return;
     control_enter(&control);
-    profiler_leave(end);
+    call_on_handler_stack(run_action, &(struct action){function});
     control_leave(&control);
+}
+
+void before_sandboxing(void)
+{
+    if (!profiler_any_is_running() || may_be_sandboxed)
+        return;
+    with_running_profiles(profiler_secure_files);
+    may_be_sandboxed = true;
+}
+
+void before_exit(void)
+{
+    if (!may_be_sandboxed)
+        with_running_profiles(profiler_stop_at_bare_exit);
+}
+
+static void leave_for_good(void)
+{
+    profiler_leave(LIVE_END_NORMAL);
+}
+
+static void leave_for_exec(void)
+{
+    profiler_leave(LIVE_END_EXEC);
+}
+
+void before_daemon(void)
+{
+    with_running_profiles(leave_for_good);
 }
 
 void after_staying(void)
 {
-    struct control control;
-
-    if (!may_touch_profiles())
-        return;
-    control_enter(&control);
-    profiler_return();
-    control_leave(&control);
+    with_running_profiles(profiler_return);
 }
 
 void before_exec(struct handover *handover)
 {
-    before_leaving(LIVE_END_EXEC);
+    with_running_profiles(leave_for_exec);
     hand_over_signals(handover);
 }
 

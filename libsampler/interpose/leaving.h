@@ -1,15 +1,23 @@
-/* Brackets a call that, if it succeeds, ends this program without its exit handlers. All of these
- * keep errno, and do nothing in a child of vfork. */
+/* What wrappers do to the running profiles before a call that may end this program, or take its
+ * files out of its reach. All of these keep errno, and leave a vfork parent's profiles alone. */
 #ifndef SAMPLER_INTERPOSE_LEAVING_H
 #define SAMPLER_INTERPOSE_LEAVING_H
 
-#include "format/live.h"
 #include "signals/handover.h"
 
-void before_leaving(enum live_end end);
+/* Calls `function` under the control lock, if a profile is running. */
+void with_running_profiles(void (*function)(void));
+
+/* A seccomp filter may follow. It could kill the host for any call, so from now on before_exit
+ * makes none. */
+void before_sandboxing(void);
+
+void before_exit(void);
+
+void before_daemon(void);
 void after_staying(void);
 
-/* The same for an exec, whose new program also inherits the host's own signal settings. */
+/* The new program also inherits the host's own signal settings. */
 void before_exec(struct handover *handover);
 void after_failed_exec(const struct handover *handover);
 

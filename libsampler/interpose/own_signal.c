@@ -1,18 +1,21 @@
 /* The calls by which a host sends, times or reads the sampling signal for its own ends. */
 #include "base/process.h"
 #include "control/signal_choice.h"
-#include "interpose/wrapper.h"
+#include "interpose/versions.h"
 #include "signals/host_signal.h"
 
 #include <pthread.h>
 #include <sys/time.h>
 
-WRAPPER(int, pthread_kill, (pthread_t handle, int number))
-{
-    if (signals_are_translated() && number == sampling_signal() && process_is_owner())
-        number = host_signal_to_send(number);
-    return REAL(pthread_kill)(handle, number);
-}
+#define WRAP_PTHREAD_KILL(id, is_old)                                                      \
+    VERSION_WRAPPER(int, id, (pthread_t handle, int number))                               \
+    {                                                                                      \
+        if (signals_are_translated() && number == sampling_signal() && process_is_owner()) \
+            number = host_signal_to_send(number);                                          \
+        return REAL(id)(handle, number);                                                   \
+    }
+
+WRAP_EACH_VERSION(WRAP_PTHREAD_KILL, pthread_kill);
 
 /* A struct itimerval is an interval and a first expiry, each of two fields of that type. */
 #define WRAP_SETITIMER(symbol, field)                                    \
@@ -25,6 +28,9 @@ WRAPPER(int, pthread_kill, (pthread_t handle, int number))
     }
 
 WRAP_SETITIMER(setitimer, long)
+#ifdef HAS_TIME64_FORMS
+WRAP_SETITIMER(__setitimer64, int64_t)
+#endif
 
 WRAPPER(int, signalfd, (int fd, const sigset_t *set, int flags))
 {

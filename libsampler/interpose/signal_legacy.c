@@ -44,6 +44,9 @@ static sighandler_t install_or_pass_on(sighandler_t (*real)(int, sighandler_t), 
 
 WRAP_SIGNAL(signal, SA_RESTART)
 WRAP_SIGNAL(bsd_signal, SA_RESTART)
+#ifdef __GLIBC__
+WRAP_SIGNAL(ssignal, SA_RESTART)
+#endif
 WRAP_SIGNAL(sysv_signal, SA_RESETHAND | SA_NODEFER)
 /* What `signal` means in a program built for strict ISO C. */
 WRAP_SIGNAL(__sysv_signal, SA_RESETHAND | SA_NODEFER)

@@ -2,6 +2,7 @@
 #include "control/signal_choice.h"
 #include "interpose/wrapper.h"
 #include "signals/actions.h"
+#include "signals/host_signal.h"
 #include "threads/altstack.h"
 
 WRAPPER(int, sigaction, (int number, const struct sigaction *action, struct sigaction *old))
@@ -13,6 +14,17 @@ WRAPPER(int, sigaction, (int number, const struct sigaction *action, struct siga
     return host_sigaction(number, action, old);
 }
 
+#if defined(__GLIBC__) && defined(SAMPLER_SHARED)
+/* Other wrappers of sigaction pass their calls on to this name, so it must not lead back to them.
+ */
+WRAPPER(int, __sigaction, (int number, const struct sigaction *action, struct sigaction *old))
+{
+    if (signals_are_translated() && signal_is_displaced(number))
+        return host_sigaction(number, action, old);
+    return REAL(__sigaction)(number, action, old);
+}
+#endif
+
 /* libunwind and the host's filter run on the handler's stack, and must not let in a second sample.
  */
 static bool translates_masks(void)
@@ -23,8 +35,15 @@ static bool translates_masks(void)
 WRAPPER(int, pthread_sigmask, (int how, const sigset_t *set, sigset_t *old))
 {
     library_note_wrapper_reached();
-    return translates_masks() ? thread_mask_change(REAL(pthread_sigmask), how, set, old)
-                              : REAL(pthread_sigmask)(how, set, old);
+    if (!translates_masks())
+        return REAL(pthread_sigmask)(how, set, old);
+    if (set && how != SIG_UNBLOCK && (bits_of(set) & signal_bit(SIGPROF)) &&
+        !(bits_of(set) & signal_bit(HARMLESS_SIGNAL)))
+        sigprof_will_be_blocked();
+
+    int error = thread_mask_change(REAL(pthread_sigmask), how, set, old);
+    host_signal_release_held();
+    return error;
 }
 
 WRAPPER(int, sigprocmask, (int how, const sigset_t *set, sigset_t *old))

@@ -1,12 +1,14 @@
 /* The sigwait family. */
-#include "interpose/signal_waits.h"
-
 #include "interpose/wrapper.h"
 #include "signals/host_signal.h"
 #include "sources/ticks/handler.h"
 
-int wait_for_host_signal(timed_signal_wait *real_wait, const sigset_t *set, siginfo_t *info,
-                         const void *timeout)
+/* The timeout is a struct timespec of either size. */
+typedef int timed_signal_wait(const sigset_t *set, siginfo_t *info, const void *timeout);
+
+/* Gives the host its own sampling signals, and never ours. */
+static int wait_for_host_signal(timed_signal_wait *real_wait, const sigset_t *set, siginfo_t *info,
+                                const void *timeout)
 {
     siginfo_t received;
     sigset_t real;
@@ -15,6 +17,8 @@ int wait_for_host_signal(timed_signal_wait *real_wait, const sigset_t *set, sigi
     if (!signals_are_translated())
         return real_wait(set, info, timeout);
     thread_mask_catch_up();
+    if (host_signal_take_held(bits_of(set), info ? info : &received))
+        return stand_in_signal();
     /* One of ours can only have been pending at the call, so the timeout still holds. */
     do
         number = real_wait(mask_for_wait(set, &real), &received, timeout);
@@ -32,6 +36,13 @@ WRAPPER(int, sigtimedwait, (const sigset_t *set, siginfo_t *info, const void *ti
 {
     return wait_for_host_signal(REAL(sigtimedwait), set, info, timeout);
 }
+
+#if defined(HAS_TIME64_FORMS) && defined(SAMPLER_SHARED)
+WRAPPER(int, __sigtimedwait64, (const sigset_t *set, siginfo_t *info, const void *timeout))
+{
+    return wait_for_host_signal(REAL(__sigtimedwait64), set, info, timeout);
+}
+#endif
 
 WRAPPER(int, sigwaitinfo, (const sigset_t *set, siginfo_t *info))
 {
@@ -61,6 +72,6 @@ WRAPPER(int, sigpending, (sigset_t * set))
     int result = REAL(sigpending)(set);
 
     if (result == 0 && signals_are_translated())
-        put_bits(set, mask_to_host(bits_of(set), false));
+        put_bits(set, mask_to_host(bits_of(set), host_signal_is_held()));
     return result;
 }

@@ -63,6 +63,7 @@ void *static_libc_function(const char *name)
     } functions[] = {
         {"pthread_create", __pthread_create},
         {"sigaction", __sigaction},
+        {"__sigaction", __sigaction},
         {"pthread_sigmask", set_mask},
         {"sigtimedwait", wait_for_signal},
         {"sigpending", read_pending},

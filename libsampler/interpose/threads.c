@@ -1,7 +1,5 @@
 /* The calls that start a thread. */
-#include "interpose/threads.h"
-
-#include "interpose/wrapper.h"
+#include "interpose/versions.h"
 #include "threads/life.h"
 
 #include <threads.h>
@@ -25,21 +23,19 @@ static bool samples_new_threads(void)
     return library_is_awake();
 }
 
-int create_host_thread(__typeof__(&pthread_create) real_create, pthread_t *handle,
-                       const pthread_attr_t *attributes, void *(*routine)(void *), void *argument)
-{
-    if (!samples_new_threads())
-        return real_create(handle, attributes, routine, argument);
-    return thread_create(real_create, handle, attributes, stack_size_of(attributes), routine,
-                         argument);
-}
+/* The old version's attributes are too short to hold a stack size. */
+#define WRAP_PTHREAD_CREATE(id, is_old)                                                    \
+    VERSION_WRAPPER(int, id,                                                               \
+                    (pthread_t * handle, const pthread_attr_t *attributes,                 \
+                     void *(*routine)(void *), void *argument))                            \
+    {                                                                                      \
+        if (!samples_new_threads())                                                        \
+            return REAL(id)(handle, attributes, routine, argument);                        \
+        return thread_create(REAL(id), handle, attributes,                                 \
+                             (is_old) ? 0 : stack_size_of(attributes), routine, argument); \
+    }
 
-WRAPPER(int, pthread_create,
-        (pthread_t * handle, const pthread_attr_t *attributes, void *(*routine)(void *),
-         void *argument))
-{
-    return create_host_thread(REAL(pthread_create), handle, attributes, routine, argument);
-}
+WRAP_EACH_VERSION(WRAP_PTHREAD_CREATE, pthread_create);
 
 WRAPPER(int, thrd_create, (thrd_t * handle, thrd_start_t routine, void *argument))
 {

@@ -17,7 +17,14 @@
     DECLARE_NEXT(symbol);                                        \
     type wrapper_of_##symbol parameters
 
-#define REAL(symbol) ((__typeof__(&wrapper_of_##symbol))next_function(&next_##symbol, #symbol))
+#define REAL(symbol) ((__typeof__(&wrapper_of_##symbol))next_function(&next_##symbol))
+
+#define LIST(...) __VA_ARGS__
+
+/* Whether glibc has a second form, for a 64-bit time_t, of each function that takes a time. */
+#if defined(__GLIBC__) && __SIZEOF_LONG__ == 4 && __GLIBC_MINOR__ >= 34
+#define HAS_TIME64_FORMS
+#endif
 
 /* Whether the host sees a translation of its signals' state. */
 static inline bool signals_are_translated(void)

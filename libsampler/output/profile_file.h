@@ -21,7 +21,7 @@ int profile_file_begin(struct profile_file *file);
 /* Writes the samples so far. */
 void profile_file_flush(const struct profile_file *file);
 
-/* For a process that execs or calls _exit: leaves the samples in the live file, marked with `end`;
+/* For a process that ends without a stop: leaves the samples in the live file, marked with `end`;
  * or writes the profile if they are only in memory. */
 void profile_file_leave(const struct profile_file *file, enum live_end end);
 

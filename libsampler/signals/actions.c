@@ -10,6 +10,7 @@
 enum { LAST_SIGNAL = 64 };
 
 DECLARE_NEXT(sigaction);
+DECLARE_NEXT(__sigaction);
 
 static signal_handler *our_handler;
 static atomic_bool is_changing;
@@ -22,7 +23,7 @@ static _Atomic signal_bits translated, masking_stand_in;
 
 static int real_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    return __sigaction ? __sigaction(number, action, old) : NEXT(sigaction)(number, action, old);
+    return (NEXT(__sigaction) ? NEXT(__sigaction) : NEXT(sigaction))(number, action, old);
 }
 
 static void begin_change(void)
@@ -202,7 +203,10 @@ bool signal_is_displaced(int number)
 
 void signals_reset_after_fork(void)
 {
+    siginfo_t held;
+
     is_changing = false;
+    host_signal_take_held(~(signal_bits)0, &held);
 }
 
 /* A child of vfork has no clocks, and must not change what its parent sees. */
@@ -272,13 +276,13 @@ int host_sigaction(int number, const struct sigaction *action, struct sigaction 
     return change_other(number, action, old);
 }
 
-bool host_ignores(int number)
+bool host_handler_is(int number, sighandler_t handler)
 {
     struct sigaction action;
 
     return (signal_is_displaced(number) ? host_sigaction(number, NULL, &action)
                                         : real_sigaction(number, NULL, &action)) == 0 &&
-           action.sa_handler == SIG_IGN;
+           action.sa_handler == handler;
 }
 
 void signals_note_plain_action(int number)

@@ -27,8 +27,12 @@ bool signals_install_if_default(int number, signal_handler *handler);
 /* Whether this is the sampling signal or the stand-in, and the host has only a view of it. */
 bool signal_is_displaced(int number);
 
-/* Whether the host has asked to ignore the signal. */
-bool host_ignores(int number);
+bool host_handler_is(int number, sighandler_t handler);
+
+static inline bool host_ignores(int number)
+{
+    return host_handler_is(number, SIG_IGN);
+}
 
 /* sigaction as the host sees it. */
 int host_sigaction(int number, const struct sigaction *action, struct sigaction *old);

@@ -1,5 +1,6 @@
 #include "signals/host_signal.h"
 
+#include "base/process.h"
 #include "signals/masks.h"
 
 #include <stdatomic.h>
@@ -15,6 +16,11 @@ struct host_action {
 static struct host_action for_sampling, for_stand_in;
 static atomic_bool kills_by_stand_in, has_signalfd;
 static __thread bool mask_is_hosts SIGNAL_SAFE_TLS;
+
+/* A real stand-in signal that came while the host believed it blocked. */
+enum holding { NONE_HELD, HELD_IS_CHANGING, ONE_HELD };
+static _Atomic enum holding holding;
+static siginfo_t held;
 
 void host_signal_set_action(bool is_stand_in, signal_handler *handler, int flags)
 {
@@ -112,12 +118,51 @@ int host_signal_restore(siginfo_t *info)
     return info->si_signo;
 }
 
+static bool begin_changing_held(enum holding from)
+{
+    return holding == from && atomic_compare_exchange_strong(&holding, &from, HELD_IS_CHANGING);
+}
+
+bool host_signal_is_held(void)
+{
+    return holding == ONE_HELD;
+}
+
+bool host_signal_take_held(signal_bits wanted, siginfo_t *info)
+{
+    if (!host_signal_is_held() || !(wanted & signal_bit(stand_in_signal())) ||
+        !begin_changing_held(ONE_HELD))
+        return false;
+    *info = held;
+    holding = NONE_HELD;
+    return true;
+}
+
+void host_signal_release_held(void)
+{
+    siginfo_t info;
+
+    if (host_signal_is_held() && !mask_wishes_of_thread().blocks_stand_in && process_is_owner() &&
+        host_signal_take_held(~(signal_bits)0, &info))
+        host_signal_resend(&info, true);
+}
+
+static void hold_or_deliver(siginfo_t *info, void *context)
+{
+    if (!mask_wishes_of_thread().blocks_stand_in || mask_wishes_of_thread().blocks_sampling) {
+        deliver(&for_stand_in, info, context);
+    } else if (begin_changing_held(NONE_HELD)) {
+        held = *info;
+        holding = ONE_HELD;
+    }
+}
+
 void host_signal_handle_stand_in(int number, siginfo_t *info, void *context)
 {
     signal_bits mask = bits_of(&((ucontext_t *)context)->uc_sigmask);
 
     if (host_signal_restore(info) == number)
-        deliver(&for_stand_in, info, context);
+        hold_or_deliver(info, context);
     else if (mask_is_hosts && (mask & signal_bit(info->si_signo)))
         host_signal_resend(info, true);
     else

@@ -25,6 +25,12 @@ int host_signal_to_send(int number);
 /* Takes a stand-in that is pending for this thread, and gives its original description. */
 bool host_signal_take_pending(siginfo_t *info);
 
+/* The real mask cannot block the stand-in for its own sake, so one that the host means to block is
+ * held here instead. The last of these delivers it, if the calling thread no longer blocks it. */
+bool host_signal_is_held(void);
+bool host_signal_take_held(signal_bits wanted, siginfo_t *info);
+void host_signal_release_held(void);
+
 /* Sends a signal again, with its sender's details: to this thread, or to the process. */
 void host_signal_resend(siginfo_t *info, bool to_this_thread);
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 enum { CAPABILITY_VERSION_3 = 0x20080522, AMBIENT = 47, AMBIENT_CLEAR_ALL = 4 };
+enum { EFFECTIVE = 1, FOR_FILES = 3 };
 
 struct capability_header {
     uint32_t version;
@@ -25,6 +26,8 @@ void credentials_of_caller(struct credentials *own)
     *own = (struct credentials){0};
     SYS(SYS_ID_CALL(getresuid), &own->users[0], &own->users[1], &own->users[2]);
     SYS(SYS_ID_CALL(getresgid), &own->groups[0], &own->groups[1], &own->groups[2]);
+    own->users[FOR_FILES] = own->users[EFFECTIVE];
+    own->groups[FOR_FILES] = own->groups[EFFECTIVE];
 
     long count = SYS(SYS_ID_CALL(getgroups), MAX_FOLLOWED_GROUPS, own->extra_groups);
     own->extra_group_count = count < 0 ? MAX_FOLLOWED_GROUPS + 1 : (uint32_t)count;
@@ -60,8 +63,8 @@ bool credentials_from_status(const char *path, struct credentials *read)
         return false;
     read->effective = text_take_number(&effective, 16);
     read->permitted = text_take_number(&permitted, 16);
-    read_numbers(proc_status_field(status, "Uid:"), read->users, 3);
-    read_numbers(proc_status_field(status, "Gid:"), read->groups, 3);
+    read_numbers(proc_status_field(status, "Uid:"), read->users, 4);
+    read_numbers(proc_status_field(status, "Gid:"), read->groups, 4);
     read->extra_group_count =
         read_numbers(proc_status_field(status, "Groups:"), read->extra_groups, MAX_FOLLOWED_GROUPS);
     return true;
@@ -93,7 +96,8 @@ static bool have_same_ids(const struct credentials *a, const struct credentials 
 
 bool credentials_are_equal(const struct credentials *a, const struct credentials *b)
 {
-    return have_same_ids(a, b) && have_same_extra_groups(a, b) && a->effective == b->effective &&
+    return are_equal(a->users, b->users, 4) && are_equal(a->groups, b->groups, 4) &&
+           have_same_extra_groups(a, b) && a->effective == b->effective &&
            a->permitted == b->permitted;
 }
 
@@ -122,17 +126,31 @@ static void change_ids(const struct credentials *own, const struct credentials *
     }
 }
 
+static bool has_other_ids_for_files(const struct credentials *credentials)
+{
+    return credentials->users[FOR_FILES] != credentials->users[EFFECTIVE] ||
+           credentials->groups[FOR_FILES] != credentials->groups[EFFECTIVE];
+}
+
 bool credentials_assume(const struct credentials *wanted)
 {
+    static bool had_other_ids_for_files;
+    bool changes_ids_for_files = had_other_ids_for_files || has_other_ids_for_files(wanted);
     struct credentials own;
 
+    had_other_ids_for_files = has_other_ids_for_files(wanted);
     credentials_of_caller(&own);
-    if (!have_same_ids(&own, wanted) || !have_same_extra_groups(&own, wanted)) {
+    if (!have_same_ids(&own, wanted) || !have_same_extra_groups(&own, wanted) ||
+        changes_ids_for_files) {
         /* A change of user resets this for the whole process, and the host may have set it since.
          */
         long was_dumpable = SYS(SYS_prctl, PR_GET_DUMPABLE);
 
         change_ids(&own, wanted);
+        if (changes_ids_for_files) {
+            SYS(SYS_ID_CALL(setfsgid), wanted->groups[FOR_FILES]);
+            SYS(SYS_ID_CALL(setfsuid), wanted->users[FOR_FILES]);
+        }
         if (was_dumpable == 1 && SYS(SYS_prctl, PR_GET_DUMPABLE) != 1)
             SYS(SYS_prctl, PR_SET_DUMPABLE, 1);
         credentials_of_caller(&own);

@@ -10,14 +10,15 @@
 enum { MAX_FOLLOWED_GROUPS = 128 };
 
 struct credentials {
-    uint32_t users[3]; /* real, effective and saved */
-    uint32_t groups[3];
+    uint32_t users[4]; /* real, effective, saved, and that for files */
+    uint32_t groups[4];
     uint32_t extra_group_count;
     uint32_t extra_groups[MAX_FOLLOWED_GROUPS];
     uint64_t effective;
     uint64_t permitted;
 };
 
+/* The ids for files are taken to be the effective ones. */
 void credentials_of_caller(struct credentials *credentials);
 
 /* Reads a status file in /proc. Fails if that cannot be read, or if the thread has ended. */

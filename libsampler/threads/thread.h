@@ -9,6 +9,7 @@
 #ifndef SAMPLER_THREADS_THREAD_H
 #define SAMPLER_THREADS_THREAD_H
 
+#include "base/valgrind.h"
 #include "sampler.h"
 #include "signals/masks.h"
 #include "unwind/walk.h"
@@ -96,6 +97,16 @@ static inline stack_t thread_alternate_stack(struct thread *thread)
 static inline bool is_on_handler_stack(void)
 {
     return (uintptr_t)current_thread - (uintptr_t)__builtin_frame_address(0) < HANDLER_STACK_SIZE;
+}
+
+/* With signals blocked: for work that needs more stack than the host may have left. */
+static inline void call_on_handler_stack(void (*function)(void *), void *argument)
+{
+    if (current_thread && current_thread->tid == sys_gettid() && !is_on_handler_stack() &&
+        !runs_under_valgrind())
+        arch_call_on_stack(argument, function, current_thread);
+    else
+        function(argument);
 }
 
 #endif

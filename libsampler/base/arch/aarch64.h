@@ -23,6 +23,21 @@ enum {
 
 #define ARCH_LIBUNWIND "aarch64"
 
+#define ARCH_JUMP_TO_RESULT_OF(function)                                   \
+    "hint #34\n"                                                           \
+    "stp x29, x30, [sp, #-48]!\n"                                          \
+    ".cfi_def_cfa_offset 48\n.cfi_offset x29, -48\n.cfi_offset x30, -40\n" \
+    "mov x29, sp\n"                                                        \
+    "stp x0, x1, [sp, #16]\n"                                              \
+    "stp x2, x3, [sp, #32]\n"                                              \
+    "bl " function "\n"                                                    \
+    "mov x16, x0\n"                                                        \
+    "ldp x0, x1, [sp, #16]\n"                                              \
+    "ldp x2, x3, [sp, #32]\n"                                              \
+    "ldp x29, x30, [sp], #48\n"                                            \
+    ".cfi_def_cfa_offset 0\n.cfi_restore x29\n.cfi_restore x30\n"          \
+    "br x16\n"
+
 static inline uintptr_t arch_context_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.pc;

@@ -14,11 +14,15 @@
  *   ARCH_SYSCALL_*       the registers that hold a system call's first argument and its result,
  *                        and the size of its instruction
  *   ARCH_FIRST_TIMER_TASK_WORK  1000 * major + minor of the first Linux whose CPU timers raise
- * their signal on the way back to user mode ARCH_RED_ZONE        bytes below SP that a signal
- * leaves alone ARCH_CALL_PUSHES     whether a call puts its return address on the stack, which
- * makes the caller's SP the address just above a frame record ARCH_CALL_SIZE       bytes to look at
- * before a return address ARCH_SCREENS_KERNEL  whether arch_shows_kernel_entry is false for most
- * ticks in user code ARCH_SIGRETURN_SETUP bytes in the signal trampoline before its system call
+ *                        their signal on the way back to user mode
+ *   ARCH_RED_ZONE        bytes below SP that a signal leaves alone
+ *   ARCH_CALL_PUSHES     whether a call puts its return address on the stack, which makes the
+ *                        caller's SP the address just above a frame record
+ *   ARCH_CALL_SIZE       bytes to look at before a return address
+ *   ARCH_SCREENS_KERNEL  whether arch_shows_kernel_entry is false for most ticks in user code
+ *   ARCH_SIGRETURN_SETUP bytes in the signal trampoline before its system call
+ *   ARCH_JUMP_TO_RESULT_OF  the body of a function of up to four arguments. It gives the first
+ *                        three to a C function, and jumps to the address that this returns.
  *   ARCH_KERNEL_PLACES_SIGRETURN  whether the signal trampoline comes from the kernel or an
  *                        emulator, which may put it outside every module
  *   ARCH_LIBUNWIND       libunwind's name for the processor

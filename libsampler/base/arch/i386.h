@@ -23,6 +23,15 @@ enum {
 
 #define ARCH_LIBUNWIND "x86"
 
+#define ARCH_JUMP_TO_RESULT_OF(function)          \
+    "endbr32\n"                                   \
+    "push 12(%esp)\n.cfi_adjust_cfa_offset 4\n"   \
+    "push 12(%esp)\n.cfi_adjust_cfa_offset 4\n"   \
+    "push 12(%esp)\n.cfi_adjust_cfa_offset 4\n"   \
+    "call " function "\n"                         \
+    "add $12, %esp\n.cfi_adjust_cfa_offset -12\n" \
+    "jmp *%eax\n"
+
 static inline uintptr_t arch_context_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_EIP];

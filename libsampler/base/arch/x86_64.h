@@ -23,6 +23,21 @@ enum {
 
 #define ARCH_LIBUNWIND "x86_64"
 
+#define ARCH_JUMP_TO_RESULT_OF(function)    \
+    "endbr64\n"                             \
+    "push %rdi\n.cfi_adjust_cfa_offset 8\n" \
+    "push %rsi\n.cfi_adjust_cfa_offset 8\n" \
+    "push %rdx\n.cfi_adjust_cfa_offset 8\n" \
+    "push %rcx\n.cfi_adjust_cfa_offset 8\n" \
+    "push %rcx\n.cfi_adjust_cfa_offset 8\n" \
+    "call " function "\n"                   \
+    "pop %rcx\n.cfi_adjust_cfa_offset -8\n" \
+    "pop %rcx\n.cfi_adjust_cfa_offset -8\n" \
+    "pop %rdx\n.cfi_adjust_cfa_offset -8\n" \
+    "pop %rsi\n.cfi_adjust_cfa_offset -8\n" \
+    "pop %rdi\n.cfi_adjust_cfa_offset -8\n" \
+    "jmp *%rax\n"
+
 static inline uintptr_t arch_context_pc(const ucontext_t *context)
 {
     return context->uc_mcontext.gregs[REG_RIP];

@@ -10,7 +10,7 @@ from harness import LIBRARY, compile_source, run
 from harness.ports import AARCH64, I386
 
 # Names of a wrapped function that need no wrapper, and why.
-UNWRAPPED = {}
+UNWRAPPED = {"_IO_popen": "no header declares it, and no compiler calls it"}
 # Only a program that was linked with us binds this one; see keep_linked.c.
 UNDER_OUR_OWN_VERSION = {"__libc_start_main"}
 TWINS = ("__{}64", "__{}_time64", "__{}_chk", "__{}64_chk")
