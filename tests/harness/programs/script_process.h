@@ -35,6 +35,11 @@ static void crash(const char *unused)
     map_stack(0)[0] = 1;
 }
 
+static void raw_exit(const char *argument)
+{
+    syscall(SYS_exit_group, strtol(argument, NULL, 10));
+}
+
 static void step_chdir(const char *path)
 {
     REQUIRE(chdir(path) == 0);

@@ -21,8 +21,8 @@ ENDS = {
     "raise=9": -signal.SIGKILL,
     "crash": -signal.SIGSEGV,
     "abort": -signal.SIGABRT,
-    "_exit=7": 7,
-    "exec _exit=7": 7,
+    "raw_exit=7": 7,
+    "exec raw_exit=7": 7,
 }
 
 
@@ -38,8 +38,10 @@ def test_the_samples_survive(end, frequency):
     assert "did not end normally" in report.stdout + report.stderr
 
 
-def test_a_normal_end_says_nothing_of_the_kind():
-    result = profiled(script("alpha=60 exit=3"), check=False)
+@pytest.mark.parametrize("end", ["exit=3", "_exit=3"])
+def test_a_normal_end_says_nothing_of_the_kind(end):
+    result = profiled(script(f"alpha=60 {end}"), check=False)
+    assert_times(result.profile, alpha=0.06)
     assert (result.status, files()) == (3, ["out.prof"])
     assert "normally" not in symprof(OUTPUT).stdout
 

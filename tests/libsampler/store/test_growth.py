@@ -17,7 +17,7 @@ def live_bytes():
 
 def sizes_after(steps):
     """Returns the resident memory, the live file's blocks and the profile's size."""
-    result = profiled(script(f"{steps} resident flush _exit=0"), frequency=4000)
+    result = profiled(script(f"{steps} resident flush raw_exit=0"), frequency=4000)
     return int(result.stdout), live_bytes(), OUTPUT.stat().st_size
 
 
@@ -39,7 +39,7 @@ def test_ten_times_the_threads_one_after_another_take_no_more_memory():
 
 
 def test_time_past_the_cap_shows_under_a_named_frame():
-    result = profiled(script("alpha=100 branches=400:1500 _exit=0"), frequency=4000, max_mb=1)
+    result = profiled(script("alpha=100 branches=400:1500 raw_exit=0"), frequency=4000, max_mb=1)
     assert LIVE.stat().st_size <= 1 << 20
     assert_total(result.profile, 1.6)
     assert_times(result.profile, alpha=0.1)

@@ -56,7 +56,7 @@ def test_a_sleeper_keeps_its_time_and_labels_from_one_store_to_the_next():
     assert asleep == pytest.approx(2.5, rel=0.03)
 
 
-@pytest.mark.parametrize("end", ["exit=0", "exec exit=0"])
+@pytest.mark.parametrize("end", ["exit=0", "_exit=0", "exec exit=0"])
 def test_a_file_that_cannot_grow_loses_nothing(end):
     with paused(f"alpha=100 pause branches=400:300 {end}", frequency=4000) as process:
         os.rename(LIVE, "moved.live")

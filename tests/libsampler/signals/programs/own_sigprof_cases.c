@@ -107,6 +107,27 @@ static void popen_while_ignored(void)
     expect(shell && pclose(shell) == 0, "the shell was killed");
 }
 
+static void *sleep_for_good(void *unused)
+{
+    for (;;)
+        pause();
+    return unused;
+}
+
+static void system_among_threads(void)
+{
+    start_thread(sleep_for_good, NULL);
+    usleep(20000);
+    system_while_ignored();
+}
+
+static void popen_among_threads(void)
+{
+    start_thread(sleep_for_good, NULL);
+    usleep(20000);
+    popen_while_ignored();
+}
+
 static void execveat_while_ignored(void)
 {
     REQUIRE(signal(SIGPROF, SIG_IGN) != SIG_ERR);
@@ -166,6 +187,16 @@ static void use_sigstkflt(void)
     expect_pending(SIGSTKFLT);
 }
 
+static void wait_for_sigstkflt(void)
+{
+    sigset_t wanted;
+
+    make_pending(SIGSTKFLT);
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGSTKFLT);
+    expect(sigwaitinfo(&wanted, NULL) == SIGSTKFLT && !is_pending(SIGSTKFLT), "no SIGSTKFLT came");
+}
+
 static void block_after_bare_fork(void)
 {
     REQUIRE(signal(SIGPROF, count_delivery) != SIG_ERR);
@@ -190,12 +221,15 @@ static const struct named_case cases[] = {
     {"failed_exec_while_pending", failed_exec_while_pending},
     {"system_while_ignored", system_while_ignored},
     {"popen_while_ignored", popen_while_ignored},
+    {"system_among_threads", system_among_threads},
+    {"popen_among_threads", popen_among_threads},
     {"execveat_while_ignored", execveat_while_ignored},
     {"fexecve_while_ignored", fexecve_while_ignored},
     {"discard_by_ignoring", discard_by_ignoring},
     {"wait_while_ignored", wait_while_ignored},
     {"wait_while_blocked", wait_while_blocked},
     {"use_sigstkflt", use_sigstkflt},
+    {"wait_for_sigstkflt", wait_for_sigstkflt},
     {"block_after_bare_fork", block_after_bare_fork},
 };
 
