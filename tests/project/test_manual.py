@@ -4,15 +4,28 @@ import re
 
 import pytest
 
-from harness import ROOT, SYMPROF, require_program, run, symprof
+from harness import LIBRARY, ROOT, SYMPROF, require_program, run, symprof
 
 MANUAL = ROOT / "docs/man"
 PAGES = [ROOT / "README", *sorted((ROOT / "docs").glob("*.md"))]
+VARIABLE = r"\b[A-Z]+PROFILE\w*"
 
 
 def options_in_help(*subcommand):
     text = symprof(*subcommand, "--help").stdout
     return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", text, re.M))
+
+
+@pytest.fixture
+def variables(tmp_path):
+    """The variables that the library's source names, and those that it adds to the environment."""
+    sources = "".join(path.read_text() for path in (ROOT / "libsampler").rglob("*.[ch]"))
+    named = set(re.findall(rf'"({VARIABLE})"', sources))
+    outputs = {name: tmp_path / name for name in named if name.endswith("PROFILE")}
+    environment = run("env", env={"LD_PRELOAD": LIBRARY, **outputs}).stdout
+    added = set(re.findall(rf"^({VARIABLE})=", environment, re.M)) - named
+    assert outputs and len(added) == len(outputs)
+    return named | added
 
 
 def complete(*words):
@@ -35,11 +48,16 @@ def test_api_page_has_every_function():
     assert set(re.findall(r"(Profil\w+)\(", synopsis)) == functions
 
 
-def test_api_page_has_every_variable():
-    sources = "".join(path.read_text() for path in (ROOT / "libsampler").rglob("*.[ch]"))
-    variables = set(re.findall(r'"(CPUPROFILE\w*)"', sources))
+def test_api_page_has_every_variable(variables):
     page = (MANUAL / "libsampler.3").read_text()
-    assert set(re.findall(r"\bCPUPROFILE\w*", page)) == variables
+    tags = " ".join(re.findall(r"^\.TP\n(.*)", page, re.M))
+    assert set(re.findall(VARIABLE, page)) == variables
+    assert set(re.findall(VARIABLE, tags)) == variables
+
+
+def test_settings_page_has_every_variable(variables):
+    page = (ROOT / "docs/settings.md").read_text()
+    assert set(re.findall(VARIABLE, page)) == variables
 
 
 def test_man_finds_a_function_by_its_name(installed):
@@ -74,6 +92,14 @@ def test_links_and_options_in_docs_exist(page):
     known = options_in_help() | options_in_help("record")
     for command in re.findall(r"(?:^ *|`|\$ )symprof ([^|`#\n]*)", text, re.M):
         assert set(re.findall(r"--\w[\w-]*", command.split(" -- ")[0])) <= known
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections_lead_to_headings(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text()):
+        text = (page.parent / (target or page.name)).read_text()
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", words).replace(" ", "-") for words in headings]
 
 
 def test_readme_lists_every_page():
