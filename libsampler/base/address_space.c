@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <sys/resource.h>
 
-/* Enough for a small profile of a few threads, and less than the library's own size. */
-enum { ALWAYS_ALLOWED = 512 * 1024, LARGEST_SHARE = 4 };
+/* Enough for a small profile of a few threads. */
+enum { ALWAYS_ALLOWED = 1024 * 1024 };
 
 static atomic_size_t held;
 
@@ -30,7 +30,7 @@ static void read_mapped_size(void *size)
     *(uint64_t *)size = proc_stat_of(0).mapped_bytes;
 }
 
-bool address_space_take(size_t size)
+bool address_space_take(size_t size, enum address_share share)
 {
     uint64_t wanted = atomic_fetch_add(&held, size) + (uint64_t)size, mapped = 0;
     uint64_t most = wanted > ALWAYS_ALLOWED ? limit() : UINT64_MAX;
@@ -39,7 +39,7 @@ bool address_space_take(size_t size)
         return true;
     if (address_space_is_limited())
         run_with_private_descriptors(read_mapped_size, &mapped);
-    if (wanted <= most / LARGEST_SHARE && mapped + size + wanted <= most)
+    if (wanted <= most / share && mapped + size + wanted <= most)
         return true;
     held -= size;
     return false;

@@ -62,7 +62,6 @@ void library_find_modules(void)
 
 static void wake_once(void)
 {
-    library_find_modules();
     process_take_ownership();
     thread_life_init();
     signal_choice_install(host_calls_reach_wrappers(), has_slept);
@@ -82,6 +81,8 @@ static void wake_if_wanted(void)
     has_slept = !is_static_library() && !environment_has_prefix("CPUPROFILE") &&
                 !environment_has_prefix("WALLPROFILE") && !other_module_mentions("ProfilerStart") &&
                 !other_module_mentions("ProfilerGetStackTrace");
+    /* Asleep too: a signal handler may be the first to call ProfilerGetStackTrace. */
+    library_find_modules();
     if (!has_slept)
         wake();
 }

@@ -77,6 +77,9 @@ static void begin_sampling(struct profile *profile)
     /* Without wrappers, we would not hear of root giving up the right to change the file. */
     if (!settings->hears_of_privileges && sys_geteuid() == 0)
         recording_secure_file(profile->source->recording);
+    /* The link beside the profile is made now, so that no sample has to wait for that disk. */
+    if (settings->limits.folder)
+        recording_ensure_store(profile->source->recording, WAITING_IF_NEED_BE);
     profile->is_running = true;
     profile->source->start();
     threads_attach_all(&profile->source->threads);

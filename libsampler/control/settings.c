@@ -196,5 +196,8 @@ void settings_read(struct settings *settings)
     settings->limits = read_limits();
     settings->unwinder = read_unwinder(&settings->libunwind);
     settings->format = read_choice("CPUPROFILE_FORMAT", formats, "pprof or legacy");
+    /* That format cannot say that it is one part of several. */
+    if (settings->format == FORMAT_LEGACY)
+        settings->limits.stores = 1;
     settings->is_verbose = settings_verbose();
 }

@@ -20,7 +20,8 @@ struct source_settings {
     void *filter_argument;
 };
 
-/* Its functions are called under the control lock. A profile goes through these steps, and in the
+/* Its functions are called under the control lock, but for attach and detach, which a thread also
+ * calls for itself as it starts and ends. A profile goes through these steps, and in the
  * child of a fork again from the second:
  *
  *   describe, recording_begin, start, attach each thread ... detach each thread, stop */

@@ -1,5 +1,5 @@
 /* Any number of threads may use a store at once, but it is opened, moved and closed by one alone.
- * Pass the gate only with signals blocked. Signal handlers never wait at it. */
+ * Pass the gate only with signals blocked. The sampling handler never waits at it. */
 #ifndef SAMPLER_STORE_GATE_H
 #define SAMPLER_STORE_GATE_H
 

@@ -52,18 +52,6 @@ static int fill_and_map(int fd, struct live_header header, uint32_t size, void *
                       : sys_mmap(memory, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
 }
 
-/* The link that a full store leaves behind serves the next one too. */
-static int add_link(const struct live_file *file)
-{
-    int error = (int)SYS(SYS_symlinkat, file->target, AT_FDCWD, file->name);
-    struct file_status status;
-
-    return error == -EEXIST && status_of_path(file->name, &status) == 0 &&
-                   is_same_file(&status, &file->identity)
-               ? 0
-               : error;
-}
-
 int live_file_create(struct live_file *file, const struct live_header *header, uint32_t size,
                      void **memory)
 {
@@ -80,7 +68,9 @@ int live_file_create(struct live_file *file, const struct live_header *header, u
     int error = fill_and_map(fd, *header, file->size, memory);
     status_of_descriptor(fd, &file->identity);
     sys_close(fd);
-    if (!error && file->target[0] && (error = add_link(file)))
+    /* The first part's link serves the later ones, which must not wait for the profile's disk. */
+    if (!error && file->target[0] && header->part == 1 &&
+        (error = (int)SYS(SYS_symlinkat, file->target, AT_FDCWD, file->name)))
         SYS(SYS_munmap, *memory, file->size);
     if (error)
         sys_unlink(path_of(file));

@@ -235,7 +235,7 @@ static bool grow(struct recording *recording)
     struct store *store = &recording->store;
     uint32_t size = next_size(recording);
 
-    if (!address_space_take(size - store->capacity))
+    if (!address_space_take(size - store->capacity, SHARE_FOR_STORES))
         return false;
 
     int error =

@@ -29,8 +29,8 @@ uint32_t alternate_stack_size_for(size_t stack_size)
 {
     uint32_t size = SMALLEST_ALTERNATE_STACK;
 
-    if (newest_slab && address_space_is_limited())
-        return size;
+    if (address_space_is_limited())
+        return newest_slab ? size : 4 * size;
     while (size < LARGEST_ALTERNATE_STACK && (!stack_size || size < stack_size))
         size *= 4;
     return size;
@@ -50,7 +50,7 @@ static char *cut_from_new_slab(size_t size, size_t count)
     size_t head = program_layout()->page_size, slab_size = head + count * size;
     void *memory = NULL;
 
-    if (!address_space_take(slab_size))
+    if (!address_space_take(slab_size, SHARE_FOR_THREADS))
         return NULL;
     if (sys_map_memory(&memory, slab_size) != 0) {
         address_space_return(slab_size);

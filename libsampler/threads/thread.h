@@ -16,8 +16,8 @@
 
 enum { HANDLER_STACK_SIZE = 62 * 1024 };
 
-/* Each source has a part of the record to itself. */
-enum thread_part { PART_CPU, PART_WALL, THREAD_PARTS };
+/* Each source has a part of the record to itself. Those that a clock drives come first. */
+enum thread_part { PART_CPU, PART_WALL, THREAD_PARTS, TICKING_PARTS = PART_WALL + 1 };
 enum { THREAD_PART_SIZE = 256 };
 
 struct label {

@@ -10,7 +10,11 @@
 #include <errno.h>
 #include <stdatomic.h>
 
-enum { STACK_SIZE = 128 * 1024, UPKEEP_PERIOD_NS = 20000000 };
+enum {
+    STACK_SIZE = 128 * 1024,
+    STACK_TOP = STACK_SIZE - 64, /* valgrind wants a new thread's SP inside a mapping */
+    UPKEEP_PERIOD_NS = 20000000,
+};
 
 static watcher_turn *_Atomic turns[WATCHER_DUTIES];
 static void (*listener)(int error);
@@ -155,7 +159,7 @@ static int start(void)
     is_alive = 1;
 
     signal_bits mask = sys_sigmask(SIG_BLOCK, ~(signal_bits)0);
-    long result = arch_clone(THREAD_CLONE_FLAGS | CLONE_SETTLS, (char *)stack + STACK_SIZE,
+    long result = arch_clone(THREAD_CLONE_FLAGS | CLONE_SETTLS, (char *)stack + STACK_TOP,
                              &is_alive, watch_host, NULL, arch_prepare_tls(&block));
     sys_sigmask(SIG_SETMASK, mask);
     if (result < 0) {

@@ -10,6 +10,7 @@ from .commands import require_program, run
 from .skips import skip_as_forbidden
 
 CLONE_NEWNS = 0x20000
+FIRST_NAMESPACE = os.readlink("/proc/thread-self/ns/mnt")
 
 
 @contextlib.contextmanager
@@ -34,8 +35,7 @@ def _mount(*arguments: Any) -> None:
 
 
 def _mount_privately(folder: Path, *arguments: Any) -> Path:
-    parent = os.readlink(f"/proc/{os.getppid()}/ns/mnt")
-    assert os.readlink("/proc/thread-self/ns/mnt") != parent, "not in a private namespace"
+    assert os.readlink("/proc/thread-self/ns/mnt") != FIRST_NAMESPACE, "not in a private namespace"
     folder.mkdir()
     _mount(*arguments, folder)
     return folder.resolve()

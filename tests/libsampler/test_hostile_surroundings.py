@@ -157,7 +157,7 @@ class TestFullDisk:
         steps = f"alpha=100 fill=junk branches=200:600 fork beta=30 end {end}"
         result = profiled(script(steps), on_small_disk, frequency=4000)
         assert_times(result.profile, alpha=0.1)
-        assert_total(result.profile, 0.73)
+        assert_total(result.profile, 0.7)  # the child has nowhere to write
         assert result.profile.cum("[lost: disk full]") > 0
 
     def test_the_profile_itself_fills_it(self, on_small_disk):

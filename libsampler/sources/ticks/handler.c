@@ -86,7 +86,7 @@ RARE_PATH static void give_to_host(siginfo_t *info, ucontext_t *context)
     if (!host_signal_forward(info, context) || !thread || !process_is_owner() ||
         !thread_try_claim(thread))
         return;
-    for (enum thread_part part = 0; part < THREAD_PARTS; part++) {
+    for (enum thread_part part = 0; part < TICKING_PARTS; part++) {
         if (thread_is_attached(thread, part))
             ticker_silence(thread_part(thread, part));
     }

@@ -7,6 +7,7 @@
 #include <glob.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
+#include <sys/syscall.h>
 
 static void step_raise(const char *signal_number)
 {

@@ -174,9 +174,9 @@ class TestWallClock:
 
     @pytest.mark.skipif(platform.machine() != "x86_64", reason="other ports lose the caller")
     def test_waits_in_vfork_and_posix_spawn_have_their_callers(self):
-        profile = profiled([host("inherited_settings")], realtime=1, frequency=10000).profile
+        profile = profiled([program(PROGRAMS / "slow_starts.c")], realtime=1).profile
         for function in ("by_vfork", "by_spawn"):
-            assert seconds(profile, under(function, "main")) > 0
+            assert seconds(profile, under(function, "main")) >= 0.3 - 6 * self.PERIOD
 
     def test_children_and_killed_runs(self):
         result = profiled(script("nap=200 fork nap=300 end raise=9"), check=False, realtime=1)

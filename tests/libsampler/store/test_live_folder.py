@@ -57,11 +57,19 @@ def test_a_missing_folder_gets_one_line_and_the_profile_is_still_taken():
 @every_mode
 def test_the_program_runs_on_while_the_profile_s_disk_is_frozen(mode, private_mounts):
     disk, memory = mounts.disk(Path("disk"), 32), mounts.memory(Path("memory"))
-    steps = "alpha=50 pause branches=30:200 thread beta=100 end join pause"
-    with paused(steps, CPUPROFILE=disk / "out.prof", live_dir=memory, **MODES[mode]) as process:
+    steps = "alpha=50 pause branches=400:300 thread beta=100 end join pause"
+    settings = {"CPUPROFILE": disk / "out.prof", "live_dir": memory, "max_mb": 1, "max_stores": 99}
+    with paused(steps, **settings, **MODES[mode]) as process:
         with mounts.frozen(disk):
             print(file=process.stdin, flush=True)
             assert select.select([process.stdout], [], [], 10)[0], "it waits for the disk"
         assert process.stdout.readline() == "paused\n"
         assert resume(process) == ""
-    assert_work(read(disk / "out.prof"), alpha=0.05, branches=0.2, beta=0.1)
+    assert_work(read(disk / "out.prof"), alpha=0.05, branches=0.3, beta=0.1)
+    assert mode != "4000Hz" or [name for name in os.listdir(memory) if ".part" in name]
+
+
+def test_a_child_has_its_store_before_its_first_sample(live_dir):
+    with paused("fork pause end", live_dir=live_dir, frequency=1) as process:
+        assert len(os.listdir(live_dir)) == 2
+        resume(process)

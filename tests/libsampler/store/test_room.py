@@ -48,6 +48,13 @@ def test_only_the_newest_stores_are_kept_and_the_report_says_so():
     assert "CPUPROFILE_MAX_STORES" in report()
 
 
+def test_the_legacy_format_has_no_parts_and_keeps_the_total():
+    steps = "alpha=100 branches=400:600"
+    result = profiled(script(steps), format="legacy", max_stores=3, **MANY_STACKS)
+    assert files() == ["out.prof"] and "store was full" in result.complaint
+    assert_total(result.profile, 0.7)
+
+
 def test_a_sleeper_keeps_its_time_and_labels_from_one_store_to_the_next():
     steps = "thread label=role:idle nap=2500 end branches=600:2000 join"
     profile = profiled(script(steps), realtime=1, frequency=1000, max_mb=1, max_stores=9).profile

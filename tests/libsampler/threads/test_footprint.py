@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from harness import require_program, run
-from harness.profiled import MODES, program, unharmed
+from harness.profiled import MODES, profiled, program, report, unharmed
 from harness.tolerance import assert_work
 
 PROGRAMS = Path(__file__).parent / "programs"
 every_mode = pytest.mark.parametrize("mode", MODES)
+RECORD_SIZE = 140 << 10
 
 
 def host_with(threads, mebibytes=0):
@@ -23,14 +24,20 @@ def last_footprint():
 
 
 def check_under_limit(command, limit, mode):
-    profile = unharmed(
-        command, [require_program("prlimit"), f"--as={limit}"], **MODES[mode]
-    ).profile
-    assert_work(profile, work=0.1)
+    """The host succeeds. Threads for which the library has no room are owned up to."""
+    result = profiled(command, [require_program("prlimit"), f"--as={limit}"], **MODES[mode])
+    assert result.stdout == "ok\n"
+    assert_work(result.profile, work=0.1)
+    threads = command[1]
+    if threads * RECORD_SIZE > limit / 10:
+        assert "not sampled: Cannot allocate memory" in result.complaint
+        assert "ulimit -v" in report()
+    else:
+        assert result.stderr == ""
 
 
 @every_mode
-@pytest.mark.parametrize("threads, mebibytes, limit", [(1, 50, 10**8), (2000, 0, 10**9)])
+@pytest.mark.parametrize("threads, mebibytes, limit", [(1, 50, 10**8), (500, 0, 10**9), (2000, 0, 10**9)])
 def test_under_a_generous_limit_on_address_space(threads, mebibytes, limit, mode):
     check_under_limit(host_with(threads, mebibytes), limit, mode)
 

@@ -37,6 +37,7 @@ CASES = {
     "watcher thread did not start or ended early in process 1 (app): no room.": process(
         1, "f", watcher_error="no room"
     ),
+    "once a process has made a pid namespace": process(1, "f", watcher_error="Invalid argument"),
     "its live file could not grow: File too large.": process(1, "f", growth_error="File too large"),
     "may have changed how process 1 (app) behaved: a wait ended.": process(
         1, "f", disturbed="a wait ended"

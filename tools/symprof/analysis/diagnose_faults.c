@@ -30,6 +30,15 @@ static bool lost_watcher(const struct profile *profile, const struct process *pr
     return *process->watcher_error;
 }
 
+static const char *remedy_for_watcher(const char *error)
+{
+    return starts_with(error, "Invalid argument")
+               ? "No thread can start once a process has made a pid namespace for its children. "
+                 "Start the profile inside the namespace"
+               : "Allow the process more threads and memory (ulimit -u, ulimit -v), start it with "
+                 "the privileges that it keeps";
+}
+
 static bool outgrew_file(const struct profile *profile, const struct process *process)
 {
     (void)profile;
@@ -125,10 +134,9 @@ void diagnose_faults(struct report *report, const struct totals *totals)
     if ((found = find_culprits(report, totals, lost_watcher)).busiest)
         add_note(report, totals,
                  "The profiler's watcher thread did not start or ended early in %s: %s. Waiting "
-                 "threads are not sampled without it. Allow the process more threads and memory "
-                 "(ulimit -u, ulimit -v), start it with the privileges that it keeps, or profile "
-                 "CPU time.",
-                 found.names, found.busiest->watcher_error);
+                 "threads are not sampled without it. %s, or profile CPU time.",
+                 found.names, found.busiest->watcher_error,
+                 remedy_for_watcher(found.busiest->watcher_error));
     if ((found = find_culprits(report, totals, was_disturbed)).busiest)
         add_note(report, totals,
                  "Profiling may have changed how %s behaved: %s. Check its results against a run "
