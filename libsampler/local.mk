@@ -152,6 +152,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sources/ticks/sampler.h \
 	libsampler/sources/ticks/timer.c \
 	libsampler/sources/ticks/timer.h \
+	libsampler/sources/ticks/woken_wait.c \
+	libsampler/sources/ticks/woken_wait.h \
 	libsampler/sources/wall/task_state.c \
 	libsampler/sources/wall/task_state.h \
 	libsampler/sources/wall/visit.c \

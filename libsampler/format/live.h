@@ -41,6 +41,7 @@ enum live_pseudo_frame {
     LIVE_TOO_DEEP,
     LIVE_NO_MEMORY,
     LIVE_IN_KERNEL,
+    LIVE_HIDDEN_REGISTERS,
     LIVE_PSEUDO_FRAMES,
 };
 
@@ -83,6 +84,7 @@ enum live_condition {
     LIVE_HANDLER_REPLACED = 16, /* behind the wrappers' back */
     LIVE_WATCHER_GAVE_UP = 32,  /* it could not follow the host's credentials */
     LIVE_USER_TIME_CHOSEN = 64,
+    LIVE_WAIT_WOKEN = 128, /* a tick reached a waiting thread, whose call could not be resumed */
 };
 
 enum live_rate_limit {

@@ -125,6 +125,11 @@ static void put_conditions(const struct live_header *header, const struct fact_s
         put_text(sink, FACT_DISTURBED,
                  "an io_uring wait may have ended early, since its ring could not be found (set "
                  "CPUPROFILE_CLOCK=user)");
+    else if (header->conditions & LIVE_WAIT_WOKEN)
+        put_text(sink, FACT_DISTURBED,
+                 "a wait may have ended early, since this kernel signals a thread that has "
+                 "begun to wait, as gVisor does (retry on EINTR and short transfers, or profile "
+                 "outside gVisor)");
 }
 
 static void put_identity(const struct live_header *header, const struct fact_sink *sink)

@@ -208,8 +208,9 @@ bool live_next_event(const struct live_reader *reader, uint64_t *position, struc
 struct live_frame_name live_name_of(const struct live_reader *reader, live_frame frame)
 {
     static const char *const pseudo_names[LIVE_PSEUDO_FRAMES] = {
-        FRAME_STORE_FULL, FRAME_DISK_FULL, FRAME_NOT_SAMPLED, FRAME_OMITTED,   FRAME_NO_UNWIND_DATA,
-        FRAME_BAD_STACK,  FRAME_TOO_DEEP,  FRAME_NO_MEMORY,   FRAME_IN_KERNEL,
+        FRAME_STORE_FULL,     FRAME_DISK_FULL,        FRAME_NOT_SAMPLED, FRAME_OMITTED,
+        FRAME_NO_UNWIND_DATA, FRAME_BAD_STACK,        FRAME_TOO_DEEP,    FRAME_NO_MEMORY,
+        FRAME_IN_KERNEL,      FRAME_HIDDEN_REGISTERS,
     };
 
     if (frame - LIVE_PSEUDO < LIVE_PSEUDO_FRAMES)

@@ -21,6 +21,7 @@
 #define FRAME_NO_UNWIND_DATA "[truncated: no unwind data]"
 #define FRAME_BAD_STACK "[truncated: unreadable stack]"
 #define FRAME_TOO_DEEP "[truncated: too deep]"
+#define FRAME_HIDDEN_REGISTERS "[truncated: registers hidden]" /* of a blocked thread */
 /* Stands between the two ends of a stack that was too deep to keep whole. */
 #define FRAME_OMITTED "[frames omitted]"
 /* Whole stacks, for time whose real stack was not kept or not seen. */

@@ -7,8 +7,6 @@
 
 #include <stdatomic.h>
 
-enum { LAST_SIGNAL = 64 };
-
 DECLARE_NEXT(sigaction);
 DECLARE_NEXT(__sigaction);
 

@@ -35,6 +35,20 @@ signal_handler *host_signal_handler(bool is_stand_in)
     return is_stand_in ? for_stand_in.handler : for_sampling.handler;
 }
 
+bool host_has_displaced_handler(void)
+{
+    return (uintptr_t)for_sampling.handler > (uintptr_t)SIG_IGN ||
+           (uintptr_t)for_stand_in.handler > (uintptr_t)SIG_IGN;
+}
+
+bool host_signal_is_due(const ucontext_t *context)
+{
+    signal_bits pending = 0;
+
+    SYS(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending & ~bits_of(&context->uc_sigmask) & ~signal_bit(sampling_signal());
+}
+
 static bool is_harmless_by_default(int number)
 {
     return number == SIGURG || number == SIGWINCH || number == SIGCHLD || number == SIGCONT;

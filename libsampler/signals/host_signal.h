@@ -7,6 +7,10 @@
 /* The host's handler and flags for the sampling signal or the stand-in. */
 void host_signal_set_action(bool is_stand_in, signal_handler *handler, int flags);
 signal_handler *host_signal_handler(bool is_stand_in);
+bool host_has_displaced_handler(void);
+
+/* Whether one of the host's signals arrives as soon as our handler returns to this context. */
+bool host_signal_is_due(const ucontext_t *context);
 
 /* Passes on a sampling signal that is not ours. Returns true if it had to be left pending, so that
  * this thread can take no more samples. */

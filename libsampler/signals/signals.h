@@ -32,7 +32,7 @@ void signals_allow_nesting(void);
 /* Whether the sampling signal has lost its handler, behind the wrappers' back. */
 bool handler_is_gone(void);
 
-enum { FIRST_LIBC_SIGNAL = 32 };
+enum { FIRST_LIBC_SIGNAL = 32, LAST_SIGNAL = 64 };
 
 /* All but those that the C library sends between threads, which must never wait. */
 static inline signal_bits host_signals(void)

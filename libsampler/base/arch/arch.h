@@ -62,11 +62,19 @@ struct arch_thread_block {
 /* Readies a block, and returns the value for CLONE_SETTLS. */
 void *arch_prepare_tls(struct arch_thread_block *block);
 
-enum { ARCH_CALL_SETUP_SIZE = 8 };
+enum { ARCH_CALL_SETUP_SIZE = 24 };
 
 /* Whether the ARCH_CALL_SETUP_SIZE bytes before the context's PC end in a system call that may have
  * had that number. */
 bool arch_may_have_called(long number, const uint8_t *code, const ucontext_t *context);
+
+/* Only here does a call keep its arguments and show its number. The first returns the number of
+ * the call that ends those bytes, or -1. The second sets the context up to make it again. */
+#ifdef __x86_64__
+#define ARCH_REPEATS_CALLS
+long arch_repeatable_call(const uint8_t *code);
+void arch_repeat_call(ucontext_t *context, long number);
+#endif
 
 /* Returns 0 unless the program runs under valgrind, which then carries out the request. */
 uintptr_t arch_valgrind_request(const uintptr_t request[6]);

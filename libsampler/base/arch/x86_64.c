@@ -50,6 +50,32 @@ ARCH_FUNCTION(arch_valgrind_request, "mov %rdi, %rax\n"
                                      "mov %rdx, %rax\n"
                                      "ret\n");
 
+/* The length of a MOV from the stack to a register other than RAX that ends here, or 0. */
+static size_t stack_load_before(const uint8_t *end)
+{
+    if (end[-4] != 0x8b || (end[-3] & 0xc7) != 0x44 || end[-3] == 0x44 || end[-2] != 0x24)
+        return 0;
+    return end[-5] == 0x48 ? 5 : 4;
+}
+
+/* The result has taken the number's place, so this needs the MOV of a constant that loaded it. */
+long arch_repeatable_call(const uint8_t *code)
+{
+    const uint8_t *end = code + ARCH_CALL_SETUP_SIZE - ARCH_SYSCALL_SIZE;
+    int32_t number;
+
+    end -= stack_load_before(end);
+    end -= stack_load_before(end);
+    __builtin_memcpy(&number, end - sizeof number, sizeof number);
+    return end[-5] == 0xb8 ? number : -1;
+}
+
+void arch_repeat_call(ucontext_t *context, long number)
+{
+    context->uc_mcontext.gregs[REG_RAX] = number;
+    context->uc_mcontext.gregs[REG_RIP] -= ARCH_SYSCALL_SIZE;
+}
+
 void *arch_prepare_tls(struct arch_thread_block *block)
 {
     block->words[0] = (uintptr_t)block;

@@ -7,6 +7,7 @@
 #include "signals/host_signal.h"
 #include "sources/ticks/io_uring.h"
 #include "sources/ticks/sample.h"
+#include "sources/ticks/woken_wait.h"
 #include "unwind/own_code.h"
 
 enum { NOT_OURS = -1, RECORD_ALIGNMENT = 1024 };
@@ -150,6 +151,14 @@ RARE_PATH static bool notice_ring_wait(const struct tick *tick, struct ring_wait
     return false;
 }
 
+RARE_PATH static void mend_woken_wait(const struct tick *tick, ucontext_t *context)
+{
+    struct sampler *sampler = tick->ticker->sampler;
+
+    if (sampler && sampler->ticks_wake_waiters && !resume_woken_wait(context))
+        sampler->recording.troubles.conditions |= LIVE_WAIT_WOKEN;
+}
+
 static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_switch_stacks)
 {
     warm_up(info, context);
@@ -177,6 +186,8 @@ static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_
         sample(&tick, part, can_nest, may_switch_stacks);
     if (must_finish_wait)
         finish_ring_wait(context, &wait);
+    else if (tick.ticker->counts_user_time)
+        mend_woken_wait(&tick, context);
 }
 
 SAMPLE_PATH static void handle_signal(int number, siginfo_t *info, void *context)

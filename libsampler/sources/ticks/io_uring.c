@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/warm.h"
-#include "signals/signals.h"
+#include "signals/host_signal.h"
 
 enum {
     IO_URING_ENTER = 426,
@@ -54,14 +54,11 @@ RARE_PATH bool find_ring_wait(const ucontext_t *context, struct ring_wait *wait)
 
 RARE_PATH void finish_ring_wait(ucontext_t *context, const struct ring_wait *wait)
 {
-    signal_bits mask = bits_of(&context->uc_sigmask), pending = 0;
-
     /* One of the host's signals has ended the wait in any case. */
-    SYS(SYS_rt_sigpending, &pending, sizeof pending);
-    if (pending & ~mask & ~signal_bit(sampling_signal()))
+    if (host_signal_is_due(context))
         return;
 
-    signal_bits own_mask = sys_sigmask(SIG_SETMASK, mask);
+    signal_bits own_mask = sys_sigmask(SIG_SETMASK, bits_of(&context->uc_sigmask));
     long result =
         SYS(IO_URING_ENTER, wait->ring, 0, arch_call_argument(context, RING_ARGUMENT_COMPLETIONS),
             arch_call_argument(context, RING_ARGUMENT_FLAGS) & ~(uintptr_t)FLAGS_OF_SUBMISSION,

@@ -30,6 +30,7 @@ void sampler_describe(struct sampler *sampler, const struct clock *clock,
                       const struct source_settings *settings)
 {
     struct live_header *description = &sampler->recording.description;
+    enum timer_delivery delivery = timer_delivery();
 
     sampler->clock = clock;
     sampler->on_tick = clock->on_tick;
@@ -43,10 +44,11 @@ void sampler_describe(struct sampler *sampler, const struct clock *clock,
     sampler->interval_ns = sampler->period_ns > sampler->tick_ns && clock->owes_cpu_time
                                ? sampler->period_ns
                                : sampler->tick_ns / EXPIRIES_PER_TICK;
+    sampler->ticks_wake_waiters = delivery == DELIVERED_AT_ANY_TIME;
     sampler->why_user_time = 0;
     if (clock->has_thread_timers && settings->clock == CHOOSE_USER)
         sampler->why_user_time = LIVE_USER_TIME_CHOSEN;
-    else if (clock->has_thread_timers && timers_can_interrupt_waits())
+    else if (clock->has_thread_timers && delivery != DELIVERED_IN_USER_MODE)
         sampler->why_user_time = LIVE_TIMERS_INTERRUPT;
 
     description->flags |= settings->filter ? LIVE_FLAG_FILTERED : 0;

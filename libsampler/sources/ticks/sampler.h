@@ -64,6 +64,7 @@ struct sampler {
     const struct clock *clock;
     const struct libunwind *libunwind;
     enum live_condition why_user_time; /* if every timer must count user time alone; or 0 */
+    bool ticks_wake_waiters;
     unsigned threads_refused_before;
     /* Time that ended threads leave to the next one with the same start routine. */
     _Atomic int64_t pools[BALANCE_POOLS];

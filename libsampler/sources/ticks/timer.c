@@ -17,18 +17,24 @@ struct sys_event {
 
 enum { NOTIFY_THREAD_ID = 4 };
 
+#define GVISOR_VERSION "#1 SMP Sun Jan 10 15:06:54 PST 2016"
+
 /* It depends on CONFIG_POSIX_CPU_TIMERS_TASK_WORK, which no kernel that has it lets one turn off.
- * gVisor, which lacks it, gives its version as 4. */
-bool timers_can_interrupt_waits(void)
+ */
+enum timer_delivery timer_delivery(void)
 {
     struct utsname system = {0};
 
     SYS(SYS_uname, &system);
+    if (text_starts_with(system.version, GVISOR_VERSION))
+        return DELIVERED_AT_ANY_TIME;
 
     const char *at = system.release;
     uint64_t major = text_take_number(&at, 10);
     at += *at == '.';
-    return major * 1000 + text_take_number(&at, 10) < ARCH_FIRST_TIMER_TASK_WORK;
+    return major * 1000 + text_take_number(&at, 10) < ARCH_FIRST_TIMER_TASK_WORK
+               ? DELIVERED_AT_TICK
+               : DELIVERED_IN_USER_MODE;
 }
 
 /* A thread of any length must get its share: the first expiry is at the first tick, or, for a

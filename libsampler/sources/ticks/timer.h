@@ -9,9 +9,14 @@
 
 #include "sources/ticks/sampler.h"
 
-/* Whether this kernel raises the signal at the tick itself, and not on the way back to user mode.
- */
-bool timers_can_interrupt_waits(void);
+/* When this kernel raises a timer's signal. */
+enum timer_delivery {
+    DELIVERED_IN_USER_MODE, /* on the way back there */
+    DELIVERED_AT_TICK,      /* so inside a system call too */
+    DELIVERED_AT_ANY_TIME,  /* see woken_wait.h */
+};
+
+enum timer_delivery timer_delivery(void);
 
 /* A failure is noted in the recording; the thread's time then shows as not sampled. */
 void timer_start(struct thread *thread, struct ticker *ticker);

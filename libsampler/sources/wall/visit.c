@@ -67,7 +67,7 @@ static bool look_at(struct thread *thread, struct wall_thread *own, struct wall_
     walk_begin(&walk, own_code(),
                reader_of_source(&thread->stack, other_thread_memory_reset(&round->memory)),
                thread->frames, TRACE_WALK_LIMIT);
-    trace_finish(&walk.trace, at.pc ? walk_blocked(&walk, at) : WALK_BAD_STACK);
+    trace_finish(&walk.trace, at.pc ? walk_blocked(&walk, at) : WALK_HIDDEN_REGISTERS);
     /* If the thread ran, the walk may have mixed two stacks. */
     if (cpu_ns_of(thread) != own->visits.cpu_ns)
         return false;

@@ -22,7 +22,7 @@ static const struct {
     STEP(crash), STEP(pid), STEP(name), STEP(copy), STEP(fill), STEP(limit), STEP(resident),
     STEP(count_threads), STEP(allow_timers), STEP(raw_exit),
     PREFIXED_STEP(raise), PREFIXED_STEP(abort), PREFIXED_STEP(exit), PREFIXED_STEP(_exit),
-    PREFIXED_STEP(chdir), PREFIXED_STEP(pause),
+    PREFIXED_STEP(chdir), PREFIXED_STEP(pause), PREFIXED_STEP(setuid),
 };
 /* clang-format on */
 

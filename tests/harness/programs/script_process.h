@@ -123,4 +123,9 @@ static void count_threads(const char *unused)
     globfree(&tasks);
 }
 
+static void step_setuid(const char *user)
+{
+    REQUIRE(setuid((uid_t)strtol(user, NULL, 10)) == 0);
+}
+
 #endif

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/syscall.h>
 
 enum { WAIT_US = 50, WAIT_NS = WAIT_US * 1000 };
 
@@ -20,7 +21,11 @@ static int by_nanosleep(void)
 
 static int by_poll(void)
 {
+#ifdef BY_RAW_CALL
+    return (int)syscall(SYS_ppoll, NULL, 0, &(struct timespec){0, 20L * WAIT_NS}, NULL, 0);
+#else
     return poll(NULL, 0, 1);
+#endif
 }
 
 static int by_select(void)

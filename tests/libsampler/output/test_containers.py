@@ -1,6 +1,7 @@
 """Who is running, and who is who, where locks do not last and pids repeat."""
 
 import contextlib
+import os
 import re
 import signal
 
@@ -41,14 +42,22 @@ def test_a_running_program_is_known_to_run(prefix, mode):
 
 
 @on_both_clocks
-def test_a_program_that_crashed_is_not(prefix, mode):
+def test_a_program_that_crashed_is_not(prefix, mode, request):
     no_core = ["prlimit", "--core=0"]
     result = profiled(script("alpha=100 crash"), [*no_core, *prefix], check=False, **MODES[mode])
     assert result.status == -signal.SIGSEGV
     assert "still running" not in report() and "did not end normally" in report()
     assert_work(result.profile, alpha=0.1)
     profiled(script("beta=100"), prefix, **MODES[mode])
-    assert files() == ["out.prof"]
+    if "pid 1 on overlayfs" not in request.node.name:
+        assert files() == ["out.prof"]
+        return
+    # With no lock, one container cannot tell that another's process has ended, so it keeps both.
+    kept = [read(name, "--no-children") for name in files() if os.path.getsize(name)]
+    assert sorted((bool(p.cum("alpha")), bool(p.cum("beta"))) for p in kept) == [
+        (False, True),
+        (True, False),
+    ]
 
 
 @on_both_clocks

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from harness import require_program, run
-from harness.profiled import MODES, NOBODY, profiled, program, script, unharmed
+from harness.profiled import MODES, NOBODY, profiled, program, report, script, seconds
+from harness.profiled import under, unharmed
 from harness.skips import root_only, skip_as_forbidden
 from harness.tolerance import assert_parts, assert_work
 
@@ -46,6 +47,13 @@ def test_no_thread_keeps_what_the_host_gives_up(change, mode, in_own_folder):
     command = [program(PROGRAMS / "give_up_privileges.c"), change]
     profile = unharmed(command, **MODES[mode]).profile
     assert_work(profile, before_change=0.1, after_change=0.1)
+
+
+@root_only
+def test_the_report_says_why_a_new_user_s_waits_have_no_stack(in_own_folder):
+    profile = profiled(script(f"nap=100 setuid={NOBODY} nap=300"), realtime=1).profile
+    assert seconds(profile, under("[truncated: registers hidden]")) > 0.25
+    assert "changed its user" in report() and "unwind data" not in report()
 
 
 @root_only

@@ -12,10 +12,10 @@
 
 enum { MAX_NOTES_OF_A_KIND = 3 };
 
-enum kind { LOST, CUT, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
+enum kind { LOST, HIDDEN, CUT, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
 
 /* Below these shares of the time, a finding is not worth the reader's attention. */
-static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.5, 0.01};
+static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.005, 0.5, 0.01};
 
 struct finding {
     enum kind kind;
@@ -81,6 +81,8 @@ static void examine(struct examiner *examiner, const uint32_t *stack, size_t dep
             record(examiner, LOST, name, NO_ID);
         else if (strcmp(name, FRAME_OMITTED) == 0 || strcmp(name, FRAME_TOO_DEEP) == 0)
             record(examiner, TOO_DEEP, name, NO_ID);
+        else if (strcmp(name, FRAME_HIDDEN_REGISTERS) == 0)
+            record(examiner, HIDDEN, name, NO_ID);
         else if (starts_with(name, FRAME_TRUNCATED_PREFIX))
             record(examiner, CUT, name, i ? profile->locations.items[stack[i - 1]].mapping : NO_ID);
     }
@@ -165,6 +167,14 @@ static void write_note(struct report *report, const struct totals *totals,
     case LOST:
         add_note(report, totals, "%s of the time is under %s, its samples lost: %s", share.text,
                  finding->frame, explain_loss(report, totals, finding));
+        break;
+    case HIDDEN:
+        add_note(report, totals,
+                 "%s of the time is under %s: threads were blocked, and the kernel did not show "
+                 "where. Linux hides that once a process has changed its user: start the program "
+                 "as that user, or have it call prctl(PR_SET_DUMPABLE, 1) after the change. gVisor "
+                 "never shows it.",
+                 share.text, finding->frame);
         break;
     case CUT:
         add_note(report, totals,
