@@ -146,6 +146,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sources/ticks/io_uring.h \
 	libsampler/sources/ticks/ledger.c \
 	libsampler/sources/ticks/ledger.h \
+	libsampler/sources/ticks/overtaking.c \
+	libsampler/sources/ticks/overtaking.h \
 	libsampler/sources/ticks/sample.c \
 	libsampler/sources/ticks/sample.h \
 	libsampler/sources/ticks/sampler.c \
@@ -196,6 +198,8 @@ libsampler_libcore_la_SOURCES = \
 	libsampler/base/next.h \
 	libsampler/base/own_strings.c \
 	libsampler/control/api.c \
+	libsampler/control/ending.c \
+	libsampler/control/ending.h \
 	libsampler/control/labels.c \
 	libsampler/control/library.c \
 	libsampler/control/library.h \

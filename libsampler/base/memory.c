@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <sys/uio.h>
 
-static atomic_bool must_probe;
+static atomic_bool is_kernel_copy_closed;
 
 /* The kernel reads the new mask before it finds that the request makes no sense. */
 bool memory_is_readable(uintptr_t address)
@@ -12,25 +12,46 @@ bool memory_is_readable(uintptr_t address)
     return SYS(SYS_rt_sigprocmask, -1, page_of(address), NULL, sizeof(signal_bits)) == -EINVAL;
 }
 
-bool memory_copy(void *copy, uintptr_t address, size_t size)
+/* Returns the number of bytes copied, or -EPERM if this way is closed. */
+static long copy_by_kernel(void *copy, uintptr_t address, size_t size)
 {
+    struct iovec local = {copy, size}, remote = {(void *)address, size};
+
     if (address + size < address)
-        return false;
+        return -EFAULT;
     /* The host may have sandboxed itself since we last looked. */
-    if (!must_probe && has_seccomp_filter())
-        must_probe = true;
-    if (!must_probe) {
-        struct iovec local = {copy, size}, remote = {(void *)address, size};
+    if (!is_kernel_copy_closed && !has_seccomp_filter()) {
         long copied = SYS(SYS_process_vm_readv, sys_gettid(), &local, 1, &remote, 1, 0);
 
         if (copied >= 0 || copied == -EFAULT)
-            return copied == (long)size;
-        must_probe = true;
+            return copied;
     }
+    is_kernel_copy_closed = true;
+    return -EPERM;
+}
+
+bool memory_copy(void *copy, uintptr_t address, size_t size)
+{
+    long copied = copy_by_kernel(copy, address, size);
+
+    if (copied != -EPERM)
+        return copied == (long)size;
     for (size_t i = 0; i < size; i++) {
         if ((i == 0 || (address + i) % SMALLEST_PAGE == 0) && !memory_is_readable(address + i))
             return false;
         ((char *)copy)[i] = ((const volatile char *)address)[i];
     }
     return true;
+}
+
+bool memory_copy_from_other_thread(void *copy, uintptr_t address, size_t size)
+{
+    long copied = copy_by_kernel(copy, address, size);
+    int fd = copied == -EPERM ? sys_open("/proc/thread-self/mem", O_RDONLY) : -1;
+
+    if (fd >= 0) {
+        copied = SYS(SYS_pread64, fd, copy, size, address, 0); /* i386 takes two halves */
+        sys_close(fd);
+    }
+    return copied == (long)size;
 }

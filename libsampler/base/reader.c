@@ -11,10 +11,10 @@ static bool read_other_thread(struct memory_source *source, void *copy, uintptr_
     struct other_thread_memory *memory = (struct other_thread_memory *)source;
 
     if (size != sizeof(uintptr_t) || !may_hold_word(address))
-        return memory_copy(copy, address, size);
+        return memory_copy_from_other_thread(copy, address, size);
     if (memory->page != page_of(address)) {
         memory->page = 0;
-        if (!memory_copy(memory->words, page_of(address), sizeof memory->words))
+        if (!memory_copy_from_other_thread(memory->words, page_of(address), sizeof memory->words))
             return false;
         memory->page = page_of(address);
     }

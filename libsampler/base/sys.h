@@ -96,6 +96,14 @@ static inline signal_bits sys_sigmask(int how, signal_bits bits)
     return old;
 }
 
+static inline signal_bits sys_sigpending(void)
+{
+    signal_bits pending = 0;
+
+    SYS(SYS_rt_sigpending, &pending, sizeof pending);
+    return pending;
+}
+
 static inline struct sys_time sys_time_of(int64_t nanoseconds)
 {
     return (struct sys_time){(long)(nanoseconds / NS_PER_SECOND),

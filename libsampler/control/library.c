@@ -3,6 +3,7 @@
 #include "base/environment.h"
 #include "base/next.h"
 #include "base/process.h"
+#include "control/ending.h"
 #include "control/lock.h"
 #include "control/profiler.h"
 #include "control/signal_choice.h"
@@ -106,6 +107,7 @@ static void wake_in_any_case(void)
 static void drop_parent_state(void)
 {
     control_reset_after_fork();
+    ending_reset_after_fork();
     signals_reset_after_fork();
     modules_reset_after_fork(&own_modules);
     code_copies_reset_after_fork();

@@ -1,6 +1,7 @@
 /* What happens when the library is loaded, and when the process exits: CPUPROFILE and its kin. */
 #include "base/environment.h"
 #include "base/error_text.h"
+#include "control/ending.h"
 #include "control/library.h"
 #include "control/lock.h"
 #include "control/toggle.h"
@@ -59,18 +60,6 @@ static void after_fork_in_child(void)
     library_after_fork_in_child();
 }
 
-static void stop_all(void)
-{
-    struct control control;
-
-    if (!profiler_any_is_running())
-        return;
-    control_enter(&control);
-    for (enum profile_role role = 0; role < PROFILE_ROLES; role++)
-        profiler_stop(role);
-    control_leave(&control);
-}
-
 /* Early, so that in a static program the host's constructors are sampled too. */
 __attribute__((constructor(102))) static void on_load(void)
 {
@@ -78,7 +67,7 @@ __attribute__((constructor(102))) static void on_load(void)
 
     library_init();
     pthread_atfork(NULL, library_after_fork_in_parent, after_fork_in_child);
-    at_quick_exit(stop_all);
+    at_quick_exit(stop_at_exit);
     for (enum profile_role role = 0; role < PROFILE_ROLES; role++) {
         const char *name = environment_get(variables[role]);
 
@@ -90,5 +79,5 @@ __attribute__((constructor(102))) static void on_load(void)
 
 __attribute__((destructor(102))) static void on_exit_stop(void)
 {
-    stop_all();
+    stop_at_exit();
 }

@@ -26,10 +26,13 @@ struct profile {
 
 static struct profile profiles[PROFILE_ROLES];
 static const struct settings *settings;
+static atomic_bool is_stopping;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its argument */
 #define FOR_EACH_RUNNING(profile)                                                           \
     for (struct profile *profile = profiles; profile < profiles + PROFILE_ROLES; profile++) \
         if (profile->is_running)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static void note_watcher_failure(int error)
 {
@@ -62,6 +65,11 @@ bool profiler_is_running(enum profile_role role)
 bool profiler_any_is_running(void)
 {
     return profiler_is_running(MAIN_PROFILE) || profiler_is_running(WALL_PROFILE);
+}
+
+bool profiler_is_busy(void)
+{
+    return profiler_any_is_running() || (is_stopping && process_is_owner());
 }
 
 static int64_t scan_for_threads(int64_t now_ns)
@@ -217,6 +225,7 @@ void profiler_stop(enum profile_role role)
 
     if (!profiler_is_running(role))
         return;
+    is_stopping = true;
     profile->is_running = false;
     if (!profiler_any_is_running())
         watcher_set_duty(DUTY_SCAN, NULL);
@@ -226,6 +235,7 @@ void profiler_stop(enum profile_role role)
     text_add_number(&samples, profile->source->sample_count(), 10);
     if (profile_file_finish(&profile->file) && settings->is_verbose)
         MESSAGE("wrote ", buffer, " samples to ", profile->source->recording->path);
+    is_stopping = false;
 }
 
 void profiler_stop_at_bare_exit(void)
@@ -294,6 +304,7 @@ void profiler_forget(void)
         if (profile->source)
             recording_forget(profile->source->recording);
     }
+    is_stopping = false;
     message_set_quiet(!settings || !settings->is_verbose);
 }
 

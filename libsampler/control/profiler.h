@@ -28,6 +28,9 @@ void profiler_get_state(enum profile_role role, struct ProfilerState *state);
 bool profiler_is_running(enum profile_role role);
 bool profiler_any_is_running(void);
 
+/* Also true while one is being stopped and written. */
+bool profiler_is_busy(void);
+
 /* For _exit. Under a new seccomp filter, the samples are left in the live files. */
 void profiler_stop_at_bare_exit(void);
 

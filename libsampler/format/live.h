@@ -95,6 +95,7 @@ enum live_rate_limit {
     LIVE_RATE_PERF_SECCOMP, /* a seccomp filter might have killed the process for asking */
     LIVE_RATE_DEEP_STACKS,  /* samples were skipped to bound the cost of very deep stacks */
     LIVE_RATE_PERF_THREADS, /* too many threads had an event already */
+    LIVE_RATE_PERF_SIGNAL,  /* a real-time signal, which the host could block unseen */
 };
 
 /* A column of every counter, as pprof names it. Both strings end in NUL. */

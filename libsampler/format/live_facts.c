@@ -67,6 +67,9 @@ static void describe_rate_limit(struct text *phrase, const struct live_header *h
     case LIVE_RATE_PERF_THREADS:
         text_add(phrase, "only 2048 threads at a time get a perf event");
         break;
+    case LIVE_RATE_PERF_SIGNAL:
+        text_add(phrase, "perf events need a CPUPROFILE_TIMER_SIGNAL below 32 in this program");
+        break;
     default:
         break;
     }
@@ -116,7 +119,7 @@ static void put_conditions(const struct live_header *header, const struct fact_s
         put_text(sink, FACT_SIGNAL_ERROR,
                  "the profiler's signal handler was replaced by a raw system call or by a plugin "
                  "loaded with RTLD_DEEPBIND (set CPUPROFILE_TIMER_SIGNAL to a signal that it "
-                 "leaves alone, such as 40)");
+                 "leaves alone, such as 30)");
     else if (header->conditions & LIVE_SIGNAL_MOVED)
         put_text(sink, FACT_SIGNAL_ERROR,
                  "some threads began before the profiler chose SIGURG, and may have it blocked "

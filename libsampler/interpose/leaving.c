@@ -1,30 +1,8 @@
 #include "interpose/leaving.h"
 
-#include "control/lock.h"
 #include "control/profiler.h"
 
 static atomic_bool may_be_sandboxed;
-
-struct action {
-    void (*function)(void);
-};
-
-static void run_action(void *action)
-{
-    ((struct action *)action)->function();
-}
-
-void with_running_profiles(void (*function)(void))
-{
-    struct control control;
-
-    /* The host's filter runs on the handler's stack, with its thread claimed. */
-    if (!profiler_any_is_running() || is_on_handler_stack())
-        return;
-    control_enter(&control);
-    call_on_handler_stack(run_action, &(struct action){function});
-    control_leave(&control);
-}
 
 void before_sandboxing(void)
 {
@@ -37,7 +15,7 @@ void before_sandboxing(void)
 void before_exit(void)
 {
     if (!may_be_sandboxed)
-        with_running_profiles(profiler_stop_at_bare_exit);
+        stop_at_bare_exit();
 }
 
 static void leave_for_good(void)

@@ -3,10 +3,8 @@
 #ifndef SAMPLER_INTERPOSE_LEAVING_H
 #define SAMPLER_INTERPOSE_LEAVING_H
 
+#include "control/ending.h"
 #include "signals/handover.h"
-
-/* Calls `function` under the control lock, if a profile is running. */
-void with_running_profiles(void (*function)(void));
 
 /* A seccomp filter may follow. It could kill the host for any call, so from now on before_exit
  * makes none. */

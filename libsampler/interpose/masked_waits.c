@@ -1,13 +1,23 @@
 /* Waits that take a mask of their own. Their timeouts are passed on unread, whatever their size. */
 #include "interpose/wrapper.h"
+#include "threads/altstack.h"
+
+/* The body of a wrapper that has a `mask`. In `call`, it is `real_mask`. */
+#define WAIT_BY(call)                                                             \
+    sigset_t translated;                                                          \
+    const sigset_t *real_mask = mask_for_wait(mask, &translated);                 \
+    int result;                                                                   \
+                                                                                  \
+    do                                                                            \
+        result = call;                                                            \
+    while (result < 0 && errno == EINTR && masked_wait_was_overtaken(real_mask)); \
+    return result
 
 /* For a function whose last parameter is the mask. */
-#define WRAP_MASKED_WAIT(symbol, parameters, arguments)                  \
-    WRAPPER(int, symbol, (LIST parameters, const sigset_t *mask))        \
-    {                                                                    \
-        sigset_t real;                                                   \
-                                                                         \
-        return REAL(symbol)(LIST arguments, mask_for_wait(mask, &real)); \
+#define WRAP_MASKED_WAIT(symbol, parameters, arguments)           \
+    WRAPPER(int, symbol, (LIST parameters, const sigset_t *mask)) \
+    {                                                             \
+        WAIT_BY(REAL(symbol)(LIST arguments, real_mask));         \
     }
 
 #define WRAP_PPOLL(symbol)                                                          \
@@ -29,17 +39,13 @@
         int, symbol,                                                                              \
         (void *fds, unsigned long count, const void *timeout, const sigset_t *mask, size_t size)) \
     {                                                                                             \
-        sigset_t real;                                                                            \
-                                                                                                  \
-        return REAL(symbol)(fds, count, timeout, mask_for_wait(mask, &real), size);               \
+        WAIT_BY(REAL(symbol)(fds, count, timeout, real_mask, size));                              \
     }
 
-#define WRAP_SIGSUSPEND(symbol)                          \
-    WRAPPER(int, symbol, (const sigset_t *mask))         \
-    {                                                    \
-        sigset_t real;                                   \
-                                                         \
-        return REAL(symbol)(mask_for_wait(mask, &real)); \
+#define WRAP_SIGSUSPEND(symbol)                            \
+    WRAPPER(int, symbol, (const sigset_t *mask))           \
+    {                                                      \
+        WAIT_BY(host_sigsuspend(REAL(symbol), real_mask)); \
     }
 
 WRAP_PPOLL(ppoll)

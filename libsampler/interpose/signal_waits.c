@@ -26,7 +26,7 @@ static int wait_for_host_signal(timed_signal_wait *real_wait, const sigset_t *se
     if (number < 0)
         return number;
 
-    number = host_signal_restore(&received);
+    number = host_signal_restore_waited(&received);
     if (info)
         *info = received;
     return number;

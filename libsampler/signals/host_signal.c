@@ -41,12 +41,9 @@ bool host_has_displaced_handler(void)
            (uintptr_t)for_stand_in.handler > (uintptr_t)SIG_IGN;
 }
 
-bool host_signal_is_due(const ucontext_t *context)
+signal_bits host_signals_due(const ucontext_t *context)
 {
-    signal_bits pending = 0;
-
-    SYS(SYS_rt_sigpending, &pending, sizeof pending);
-    return pending & ~bits_of(&context->uc_sigmask) & ~signal_bit(sampling_signal());
+    return sys_sigpending() & ~bits_of(&context->uc_sigmask) & ~signal_bit(sampling_signal());
 }
 
 static bool is_harmless_by_default(int number)
@@ -132,6 +129,14 @@ int host_signal_restore(siginfo_t *info)
     return info->si_signo;
 }
 
+int host_signal_restore_waited(siginfo_t *info)
+{
+    if (info->si_signo == stand_in_signal() && kills_by_stand_in && info->si_code == SI_USER &&
+        info->si_pid == sys_getpid())
+        info->si_errno = FORWARDED;
+    return host_signal_restore(info);
+}
+
 static bool begin_changing_held(enum holding from)
 {
     return holding == from && atomic_compare_exchange_strong(&holding, &from, HELD_IS_CHANGING);
@@ -185,7 +190,7 @@ void host_signal_handle_stand_in(int number, siginfo_t *info, void *context)
 
 int host_signal_to_send(int number)
 {
-    if (number != sampling_signal() || !stand_in_signal())
+    if (number != sampling_signal() || !stand_in_signal() || has_signalfd)
         return number;
     kills_by_stand_in = true;
     return stand_in_signal();

@@ -9,8 +9,8 @@ void host_signal_set_action(bool is_stand_in, signal_handler *handler, int flags
 signal_handler *host_signal_handler(bool is_stand_in);
 bool host_has_displaced_handler(void);
 
-/* Whether one of the host's signals arrives as soon as our handler returns to this context. */
-bool host_signal_is_due(const ucontext_t *context);
+/* The host's signals that arrive as soon as our handler returns to this context. */
+signal_bits host_signals_due(const ucontext_t *context);
 
 /* Passes on a sampling signal that is not ours. Returns true if it had to be left pending, so that
  * this thread can take no more samples. */
@@ -21,6 +21,9 @@ signal_handler host_signal_handle_stand_in;
 
 /* Turns a forwarded signal's description back into the original. Returns the host's number. */
 int host_signal_restore(siginfo_t *info);
+
+/* The same for sigtimedwait, in which glibc reports pthread_kill as kill. */
+int host_signal_restore_waited(siginfo_t *info);
 
 /* The signal to send to a thread of this process when the host asks for `number`. Sent as it is,
  * the sampling signal could merge with one of ours that is pending, and be lost. */

@@ -1,6 +1,7 @@
 #include "signals/masks.h"
 
 static __thread struct mask_wishes wishes SIGNAL_SAFE_TLS;
+static __thread volatile bool tick_met_eintr SIGNAL_SAFE_TLS;
 
 struct mask_wishes mask_wishes_of_thread(void)
 {
@@ -100,9 +101,23 @@ int thread_mask_change(__typeof__(&pthread_sigmask) real_change, int how, const 
 
 const sigset_t *mask_for_wait(const sigset_t *mask, sigset_t *real)
 {
+    tick_met_eintr = false;
     if (!mask || !stand_in_signal())
         return mask;
     *real = (sigset_t){0};
     put_bits(real, mask_to_real(bits_of(mask)) | (bits_of(mask) & signal_bit(sampling_signal())));
     return real;
+}
+
+void masked_wait_note_tick(void)
+{
+    tick_met_eintr = true;
+}
+
+bool masked_wait_was_overtaken(const sigset_t *real)
+{
+    bool met_tick = tick_met_eintr;
+
+    tick_met_eintr = false;
+    return met_tick && real && (sys_sigpending() & ~bits_of(real));
 }

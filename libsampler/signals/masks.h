@@ -37,4 +37,9 @@ int thread_mask_change(__typeof__(&pthread_sigmask) real_change, int how, const 
 /* The mask for a wait. The sampling signal keeps its place too: a sleeper has no use for it. */
 const sigset_t *mask_for_wait(const sigset_t *mask, sigset_t *real);
 
+/* A tick can end such a wait in the place of one of the host's signals, which then stays pending.
+ * The wait must be made again for it; see sources/ticks/overtaking.h. */
+void masked_wait_note_tick(void);
+bool masked_wait_was_overtaken(const sigset_t *real);
+
 #endif

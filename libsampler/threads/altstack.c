@@ -35,7 +35,7 @@ void altstack_install(struct thread *thread)
 
     if (is_ours(thread, &host))
         return;
-    thread->small_altstack = host;
+    thread->displaced_altstack = host;
     /* Unwrapped, we could not keep the host from seeing that its stack was replaced. */
     if (host.ss_size == 0 || (stand_in_signal() && !has_room_for_us(&host)))
         SYS(SYS_sigaltstack, &ours, NULL);
@@ -47,8 +47,8 @@ void altstack_remove(struct thread *thread)
     stack_t current = installed_stack();
 
     if (is_ours(thread, &current))
-        SYS(SYS_sigaltstack, thread->small_altstack.ss_size ? &thread->small_altstack : &none,
-            NULL);
+        SYS(SYS_sigaltstack,
+            thread->displaced_altstack.ss_size ? &thread->displaced_altstack : &none, NULL);
 }
 
 int host_sigaltstack(const stack_t *stack, stack_t *old)
@@ -61,7 +61,7 @@ int host_sigaltstack(const stack_t *stack, stack_t *old)
     if (is_ours(thread, &previous)) {
         int in_use = previous.ss_flags & SS_ONSTACK;
 
-        previous = thread->small_altstack;
+        previous = thread->displaced_altstack;
         previous.ss_flags = previous.ss_size ? previous.ss_flags | in_use : SS_DISABLE;
     }
     if (stack) {
@@ -76,4 +76,32 @@ int host_sigaltstack(const stack_t *stack, stack_t *old)
     if (old)
         *old = previous;
     return 0;
+}
+
+/* Such a wait lets in only SIGUSR1 or SIGUSR2, which the host has just sent itself. */
+static bool may_make_coroutine(const sigset_t *mask)
+{
+    const signal_bits unblockable = signal_bit(SIGKILL) | signal_bit(SIGSTOP);
+    signal_bits allowed = ~bits_of(mask) & host_signals() & ~unblockable;
+
+    return (allowed == signal_bit(SIGUSR1) || allowed == signal_bit(SIGUSR2)) &&
+           (sys_sigpending() & allowed) && process_is_owner();
+}
+
+int host_sigsuspend(int (*real_suspend)(const sigset_t *), const sigset_t *mask)
+{
+    struct thread *thread = current_thread;
+
+    if (!thread || !stand_in_signal() || !mask || !may_make_coroutine(mask))
+        return real_suspend(mask);
+
+    signal_bits before = sys_sigmask(SIG_BLOCK, signal_bit(sampling_signal()));
+    altstack_remove(thread);
+
+    int result = real_suspend(mask);
+    stack_t host = installed_stack(), ours = thread_alternate_stack(thread);
+    if (!is_ours(thread, &host) && SYS(SYS_sigaltstack, &ours, NULL) == 0)
+        thread->displaced_altstack = host;
+    signals_restore(before);
+    return result;
 }

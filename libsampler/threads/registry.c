@@ -74,7 +74,7 @@ struct thread *thread_reserve(size_t stack_size)
     thread->has_fragile_waits = all_have_fragile_waits;
     thread->is_foreign = thread->has_deferred_exit = false;
     thread->stack = (struct stack_extent){0};
-    thread->small_altstack = (stack_t){0};
+    thread->displaced_altstack = (stack_t){0};
     thread->start = (struct thread_start){0};
     descriptors_add_users(1);
     return thread;

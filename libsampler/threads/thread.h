@@ -54,7 +54,7 @@ struct thread {
     uintptr_t return_slots[WALK_SLOTS]; /* where the last walk found its return addresses */
     live_frame frames[TRACE_CAPACITY];
     struct label labels[PROFILER_MAX_LABELS];
-    stack_t small_altstack; /* the host's, if ours stands in for it */
+    stack_t displaced_altstack; /* the host's, if ours stands in for it */
     struct thread_start start;
 };
 
@@ -102,11 +102,17 @@ static inline bool is_on_handler_stack(void)
 /* With signals blocked: for work that needs more stack than the host may have left. */
 static inline void call_on_handler_stack(void (*function)(void *), void *argument)
 {
-    if (current_thread && current_thread->tid == sys_gettid() && !is_on_handler_stack() &&
-        !runs_under_valgrind())
-        arch_call_on_stack(argument, function, current_thread);
-    else
+    if (!current_thread || current_thread->tid != sys_gettid() || is_on_handler_stack() ||
+        runs_under_valgrind()) {
         function(argument);
+        return;
+    }
+
+    /* Even the C library's own signals would take the alternate stack for free, though the caller
+     * may be on it. */
+    signal_bits mask = sys_sigmask(SIG_BLOCK, ~(signal_bits)0);
+    arch_call_on_stack(argument, function, current_thread);
+    sys_sigmask(SIG_SETMASK, mask);
 }
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/proc.h"
 #include "base/process.h"
 #include "base/sys.h"
+#include "base/text.h"
 #include "base/valgrind.h"
 #include "threads/credentials.h"
 
@@ -54,12 +55,28 @@ static void end_if_host_has_ended(void)
         SYS(SYS_exit, stat.exit_status >> 8 & 0xff);
 }
 
+/* libpsx changes credentials by signalling each thread in /proc, and waits until all have answered
+ * or ended. This one cannot run the host's handler. */
+static bool is_awaited(void)
+{
+    char status[8192];
+
+    if (!sys_sigpending())
+        return false;
+    sys_read_text("/proc/thread-self/status", status, sizeof status);
+
+    const char *own_signals = proc_status_field(status, "SigPnd:\t");
+    return text_take_number(&own_signals, 16) != 0;
+}
+
 /* For the changes that no wrapper sees. */
 static bool keep_up(struct watch *watch)
 {
     struct credentials now;
 
     report_cpu_time(watch);
+    if (is_awaited())
+        return false;
     if (!credentials_from_status("/proc/self/status", &now)) {
         end_if_host_has_ended();
         return true;

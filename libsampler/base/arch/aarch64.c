@@ -75,7 +75,7 @@ static uint32_t instruction(const uint8_t *code, size_t index)
 bool arch_may_have_called(long number, const uint8_t *code, const ucontext_t *context)
 {
     return arch_is_system_call(code + ARCH_CALL_SETUP_SIZE - ARCH_SYSCALL_SIZE) &&
-           (uint32_t)arch_context_register(context, 8) == number;
+           (uint32_t)arch_context_register(context, ARCH_SYSCALL_NUMBER) == number;
 }
 
 uintptr_t arch_coroutine_return_address(const ucontext_t *made)

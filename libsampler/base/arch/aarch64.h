@@ -10,6 +10,7 @@ enum {
     ARCH_HANDLER_CONTEXT = 2,
     ARCH_HANDLER_CONTEXT_OFFSET = 128,
     ARCH_SYSCALL_FIRST = 0,
+    ARCH_SYSCALL_NUMBER = 8,
     ARCH_SYSCALL_RESULT = 0,
     ARCH_SYSCALL_SIZE = 4,
     ARCH_FIRST_TIMER_TASK_WORK = 5016,
@@ -78,6 +79,11 @@ static inline uintptr_t arch_call_argument(const ucontext_t *context, int index)
 static inline void arch_set_call_result(ucontext_t *context, long result)
 {
     context->uc_mcontext.regs[0] = result;
+}
+
+static inline void arch_move_pc(ucontext_t *context, int bytes)
+{
+    context->uc_mcontext.pc += bytes;
 }
 
 #endif

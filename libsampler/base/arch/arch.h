@@ -11,8 +11,8 @@
  *   ARCH_REGISTERS       how many DWARF registers the walker follows
  *   ARCH_HANDLER_*       at a signal handler's entry: the registers that hold the signal's number
  *                        and context, and how far above SP that context lies
- *   ARCH_SYSCALL_*       the registers that hold a system call's first argument and its result,
- *                        and the size of its instruction
+ *   ARCH_SYSCALL_*       the registers that hold a system call's number, first argument and
+ *                        result, and the size of its instruction
  *   ARCH_FIRST_TIMER_TASK_WORK  1000 * major + minor of the first Linux whose CPU timers raise
  *                        their signal on the way back to user mode
  *   ARCH_RED_ZONE        bytes below SP that a signal leaves alone
@@ -26,7 +26,7 @@
  *   ARCH_KERNEL_PLACES_SIGRETURN  whether the signal trampoline comes from the kernel or an
  *                        emulator, which may put it outside every module
  *   ARCH_LIBUNWIND       libunwind's name for the processor
- *   arch_context_pc, arch_context_register, arch_code_address
+ *   arch_context_pc, arch_move_pc, arch_context_register, arch_code_address
  *   arch_shows_kernel_entry: whether the registers suggest that the signal was raised in the kernel
  *   arch_is_system_call: whether that is the instruction at `code`
  *   arch_call_argument, arch_set_call_result: of a system call that has just returned */
@@ -68,12 +68,11 @@ enum { ARCH_CALL_SETUP_SIZE = 24 };
  * had that number. */
 bool arch_may_have_called(long number, const uint8_t *code, const ucontext_t *context);
 
-/* Only here does a call keep its arguments and show its number. The first returns the number of
- * the call that ends those bytes, or -1. The second sets the context up to make it again. */
+/* Only here does a call keep its arguments and show its number. Returns the number of the call
+ * that ends those bytes, or -1. */
 #ifdef __x86_64__
 #define ARCH_REPEATS_CALLS
 long arch_repeatable_call(const uint8_t *code);
-void arch_repeat_call(ucontext_t *context, long number);
 #endif
 
 /* Returns 0 unless the program runs under valgrind, which then carries out the request. */

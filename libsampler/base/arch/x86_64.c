@@ -70,12 +70,6 @@ long arch_repeatable_call(const uint8_t *code)
     return end[-5] == 0xb8 ? number : -1;
 }
 
-void arch_repeat_call(ucontext_t *context, long number)
-{
-    context->uc_mcontext.gregs[REG_RAX] = number;
-    context->uc_mcontext.gregs[REG_RIP] -= ARCH_SYSCALL_SIZE;
-}
-
 void *arch_prepare_tls(struct arch_thread_block *block)
 {
     block->words[0] = (uintptr_t)block;

@@ -10,6 +10,7 @@ enum {
     ARCH_HANDLER_CONTEXT = 1,
     ARCH_HANDLER_CONTEXT_OFFSET = 8,
     ARCH_SYSCALL_FIRST = 5,
+    ARCH_SYSCALL_NUMBER = 0,
     ARCH_SYSCALL_RESULT = 0,
     ARCH_SYSCALL_SIZE = 2,
     ARCH_FIRST_TIMER_TASK_WORK = 5009,
@@ -84,6 +85,11 @@ static inline uintptr_t arch_call_argument(const ucontext_t *context, int index)
 static inline void arch_set_call_result(ucontext_t *context, long result)
 {
     context->uc_mcontext.gregs[REG_RAX] = result;
+}
+
+static inline void arch_move_pc(ucontext_t *context, int bytes)
+{
+    context->uc_mcontext.gregs[REG_RIP] += bytes;
 }
 
 #endif

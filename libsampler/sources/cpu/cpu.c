@@ -31,6 +31,11 @@ static const struct clock *choose_clock(const struct source_settings *settings)
         settings->clock == CHOOSE_PERF || (settings->clock == CHOOSE_AUTO && is_above_tick);
 
     rate_limit = is_above_tick && !wants_perf ? LIVE_RATE_TICK : LIVE_RATE_UNLIMITED;
+    /* These would pile up in a thread that blocks them, until the kernel sends a fatal SIGIO. */
+    if (wants_perf && sampling_signal() >= FIRST_LIBC_SIGNAL && !stand_in_signal()) {
+        rate_limit = LIVE_RATE_PERF_SIGNAL;
+        return &thread_timer_clock;
+    }
     if (wants_perf && (!has_seccomp_filter() || perf_is_survivable()))
         return &perf_clock;
     if (wants_perf)

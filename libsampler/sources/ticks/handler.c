@@ -6,6 +6,7 @@
 #include "base/valgrind.h"
 #include "signals/host_signal.h"
 #include "sources/ticks/io_uring.h"
+#include "sources/ticks/overtaking.h"
 #include "sources/ticks/sample.h"
 #include "sources/ticks/woken_wait.h"
 #include "unwind/own_code.h"
@@ -155,7 +156,10 @@ RARE_PATH static void mend_woken_wait(const struct tick *tick, ucontext_t *conte
 {
     struct sampler *sampler = tick->ticker->sampler;
 
-    if (sampler && sampler->ticks_wake_waiters && !resume_woken_wait(context))
+    if (!sampler || !sampler->ticks_wake_waiters)
+        return;
+    yield_to_overtaken_signal(context);
+    if (!resume_woken_wait(context))
         sampler->recording.troubles.conditions |= LIVE_WAIT_WOKEN;
 }
 
@@ -186,6 +190,8 @@ static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_
         sample(&tick, part, can_nest, may_switch_stacks);
     if (must_finish_wait)
         finish_ring_wait(context, &wait);
+    else if (tick.was_in_kernel)
+        yield_to_overtaken_signal(context);
     else if (tick.ticker->counts_user_time)
         mend_woken_wait(&tick, context);
 }

@@ -55,7 +55,7 @@ RARE_PATH bool find_ring_wait(const ucontext_t *context, struct ring_wait *wait)
 RARE_PATH void finish_ring_wait(ucontext_t *context, const struct ring_wait *wait)
 {
     /* One of the host's signals has ended the wait in any case. */
-    if (host_signal_is_due(context))
+    if (host_signals_due(context))
         return;
 
     signal_bits own_mask = sys_sigmask(SIG_SETMASK, bits_of(&context->uc_sigmask));

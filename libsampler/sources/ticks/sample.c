@@ -55,7 +55,8 @@ SAMPLE_PATH struct tick_place tick_locate(struct tick *tick)
         /* The last of them brought us here. */
         struct tick_counts counts = ticker_count_ticks(tick->ticker, 0);
 
-        if (counts.system_ns > (ARCH_SCREENS_KERNEL ? 0 : counts.user_ns))
+        tick->was_in_kernel = counts.system_ns > (ARCH_SCREENS_KERNEL ? 0 : counts.user_ns);
+        if (tick->was_in_kernel)
             place.mode = LIVE_MODE_KERNEL;
     }
     return place;

@@ -122,12 +122,14 @@ static bool resume(ucontext_t *context, const uint8_t *code)
 {
     long number = arch_repeatable_call(code);
 
-    if (result_of_call(context) > 0)
+    if (result_of_call(context) > 0) {
         finish_transfer(context, number);
-    else if (is_wait(number))
-        arch_repeat_call(context, number);
-    else
+        return true;
+    }
+    if (!is_wait(number))
         return false;
+    arch_set_call_result(context, number);
+    arch_move_pc(context, -ARCH_SYSCALL_SIZE);
     return true;
 }
 
@@ -158,5 +160,5 @@ RARE_PATH bool resume_woken_wait(ucontext_t *context)
         return true;
     if (handler_can_nest() || has_handler_on_our_stack(context))
         return false;
-    return host_signal_is_due(context) || resume(context, code);
+    return host_signals_due(context) || resume(context, code);
 }

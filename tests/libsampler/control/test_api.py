@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from harness import LIBRARY, pprof, run
-from harness.profiled import OUTPUT, by_api, files, paused, profiled, program, read, resume, script
+from harness.profiled import OUTPUT, by_api, files, paused, profiled, program, read, report
+from harness.profiled import resume, script
 from harness.tolerance import assert_times, assert_total
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -196,3 +197,16 @@ class TestLoadedByDlopen:
         )
         run("/usr/bin/python3", "-c", code)
         assert_total(pprof.read(OUTPUT), 0.2)
+
+    def test_unwrapped_it_sends_no_flood_of_real_time_signals(self):
+        code = (
+            f"import ctypes, resource, signal, time; lib = ctypes.CDLL('{LIBRARY}')\n"
+            "def work(end):\n"
+            "    while time.process_time() < end: sum(range(10000))\n"
+            "lib.ProfilerStart(b'out.prof'); work(0.1)\n"
+            "resource.setrlimit(resource.RLIMIT_SIGPENDING, (50, 50))\n"
+            "signal.pthread_sigmask(signal.SIG_BLOCK, [40]); work(0.2); lib.ProfilerStop()"
+        )
+        settings = {"CPUPROFILE_TIMER_SIGNAL": 40, "CPUPROFILE_FREQUENCY": 4000}
+        run("/usr/bin/python3", "-c", code, env=settings)
+        assert "CPUPROFILE_TIMER_SIGNAL below 32" in report()

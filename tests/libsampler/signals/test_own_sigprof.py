@@ -14,7 +14,8 @@ PROGRAMS = Path(__file__).parent / "programs"
 CASES = """spawn_while_pending system_while_pending exec_while_pending bare_exec_while_pending
     failed_exec_while_pending system_while_ignored popen_while_ignored execveat_while_ignored
     fexecve_while_ignored discard_by_ignoring wait_while_ignored wait_while_blocked use_sigstkflt
-    wait_for_sigstkflt system_among_threads popen_among_threads block_after_bare_fork""".split()
+    wait_for_sigstkflt system_among_threads popen_among_threads block_after_bare_fork
+    wait_for_pthread_kill read_pthread_kill""".split()
 
 
 @pytest.mark.parametrize("mode", MODES_AND_IDLE)

@@ -68,3 +68,8 @@ def test_a_launcher_that_changes_user(launcher, mode, in_own_folder):
     result = profiled(command, LD_PRELOAD=in_own_folder.library, **MODES[mode])
     assert result.stderr == ""
     assert_work(result.profile, alpha=0.1)
+
+
+def test_the_watcher_ends_if_the_host_waits_for_every_thread_to_answer_a_signal():
+    unharmed([program(PROGRAMS / "signal_all_threads.c")], timeout=10, realtime=1)
+    assert "could not give up" in report()

@@ -36,3 +36,9 @@ def test_io_uring_waits(way, threads, mode):
     if run(waiter, check=False).returncode != 0:
         skip_as_forbidden("io_uring")
     assert_all_time_is_there(unharmed([waiter, way, threads], **MODES[mode]), mode)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("wait", ["read", "restarted_read", "sigsuspend", "ppoll"])
+def test_the_host_s_own_signal_decides_how_a_wait_ends(wait, mode):
+    unharmed([program(PROGRAMS / "overtaken_waits.c"), wait], **MODES[mode])

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/signalfd.h>
 
 static char *self;
 static volatile sig_atomic_t deliveries;
@@ -210,6 +211,37 @@ static void block_after_bare_fork(void)
     join_child(child);
 }
 
+/* Returns with every signal blocked, and SIGPROF sent to this thread and in `wanted`. */
+static void kill_own_thread(sigset_t *wanted, int *descriptor)
+{
+    sigfillset(wanted);
+    REQUIRE(pthread_sigmask(SIG_BLOCK, wanted, NULL) == 0);
+    sigemptyset(wanted);
+    sigaddset(wanted, SIGPROF);
+    if (descriptor)
+        *descriptor = signalfd(-1, wanted, SFD_NONBLOCK);
+    REQUIRE(pthread_kill(pthread_self(), SIGPROF) == 0);
+}
+
+static void wait_for_pthread_kill(void)
+{
+    sigset_t wanted;
+    int number;
+
+    kill_own_thread(&wanted, NULL);
+    expect(sigwait(&wanted, &number) == 0 && number == SIGPROF, "another signal came");
+}
+
+static void read_pthread_kill(void)
+{
+    struct signalfd_siginfo info;
+    sigset_t wanted;
+    int descriptor;
+
+    kill_own_thread(&wanted, &descriptor);
+    expect(read(descriptor, &info, sizeof info) > 0 && info.ssi_signo == SIGPROF, "none came");
+}
+
 static const struct named_case cases[] = {
     {"is_still_pending", is_still_pending},
     {"is_only_blocked", is_only_blocked},
@@ -231,6 +263,8 @@ static const struct named_case cases[] = {
     {"use_sigstkflt", use_sigstkflt},
     {"wait_for_sigstkflt", wait_for_sigstkflt},
     {"block_after_bare_fork", block_after_bare_fork},
+    {"wait_for_pthread_kill", wait_for_pthread_kill},
+    {"read_pthread_kill", read_pthread_kill},
 };
 
 int main(int argc, char **argv)
