@@ -2,6 +2,7 @@
 
 #include "sources/charge.h"
 #include "unwind/own_code.h"
+#include "unwind/walk_steps.h"
 
 #include <errno.h>
 
@@ -37,7 +38,7 @@ static bool may_be_in_kernel(const ucontext_t *context)
 
     if (arch_shows_kernel_entry(context))
         return true;
-    if (pc > LIVE_ADDRESS_MASK ||
+    if (!may_be_code(pc) ||
         !(rule_find(own_code(), pc, false, &checked_module).flags & RULE_READABLE))
         return false;
     return page_of(pc - ARCH_SYSCALL_SIZE) != page_of(pc + ARCH_SYSCALL_SIZE - 1) ||
