@@ -10,6 +10,9 @@
 #define SAMPLE_PATH __attribute__((section("sampler_sample_path")))
 #define MISS_PATH __attribute__((section("sampler_miss_path")))
 
+/* Small data that every sample reads. It lies next to the GOT, whose page is needed anyway. */
+#define SAMPLE_DATA __attribute__((section(".data")))
+
 /* Kept out of both, and out of the way of their branches. */
 #define RARE_PATH __attribute__((cold, noinline))
 

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 static atomic_int sampling_number, stand_in_number;
-static atomic_bool can_nest;
+SAMPLE_DATA static atomic_bool can_nest;
 
 int sampling_signal(void)
 {

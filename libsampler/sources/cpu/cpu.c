@@ -20,7 +20,7 @@ static const struct clock user_timer_clock = {
     .on_tick = tick_take_all_cpu_time,
 };
 
-static struct sampler sampler;
+static struct sampler *const sampler = &samplers[PART_CPU];
 static enum live_rate_limit rate_limit;
 static int64_t cpu_at_start;
 
@@ -47,7 +47,7 @@ static const struct clock *choose_clock(const struct source_settings *settings)
 
 static void describe(const struct source_settings *settings)
 {
-    sampler_describe(&sampler, choose_clock(settings), settings);
+    sampler_describe(sampler, choose_clock(settings), settings);
 }
 
 static void start(void)
@@ -55,8 +55,8 @@ static void start(void)
     cpu_at_start = process_cpu_ns();
     perf_clock_reset();
     if (rate_limit != LIVE_RATE_UNLIMITED)
-        recording_note_rate_limit(&sampler.recording, rate_limit, 0);
-    sampler_start(&sampler);
+        recording_note_rate_limit(&sampler->recording, rate_limit, 0);
+    sampler_start(sampler);
 }
 
 static void attach(struct thread *thread)
@@ -64,7 +64,7 @@ static void attach(struct thread *thread)
     struct cpu_thread *own = thread_part(thread, PART_CPU);
 
     own->perf = (struct perf_thread){0};
-    sampler_attach(&sampler, thread, &own->ticker);
+    sampler_attach(sampler, thread, &own->ticker);
 }
 
 static void detach(struct thread *thread)
@@ -77,21 +77,21 @@ static void stop(void)
 {
     int64_t used_ns = process_cpu_ns() - cpu_at_start;
 
-    sampler_stop(&sampler, used_ns - sampler.charged_ns, used_ns);
+    sampler_stop(sampler, used_ns - sampler->charged_ns, used_ns);
 }
 
 static void set_suspended(bool is_suspended)
 {
-    sampler_set_running(&sampler, !is_suspended);
+    sampler_set_running(sampler, !is_suspended);
 }
 
 static unsigned sample_count(void)
 {
-    return sampler.samples;
+    return sampler->samples;
 }
 
 const struct source cpu_source = {
-    .recording = &sampler.recording,
+    .recording = &samplers[PART_CPU].recording,
     .describe = describe,
     .start = start,
     .threads = {PART_CPU, attach, detach},

@@ -30,6 +30,13 @@ static ALWAYS_INLINE struct thread *record_of_timer(const siginfo_t *info)
     return (struct thread *)((uintptr_t)info->si_value.sival_ptr & -(uintptr_t)RECORD_ALIGNMENT);
 }
 
+static ALWAYS_INLINE size_t part_of_timer(const siginfo_t *info)
+{
+    uintptr_t offset = (uintptr_t)info->si_value.sival_ptr % RECORD_ALIGNMENT;
+
+    return (offset - offsetof(struct thread, parts)) / THREAD_PART_SIZE;
+}
+
 /* The part of the thread's record that the signal is for, or NOT_OURS. */
 static ALWAYS_INLINE int part_for(const siginfo_t *info, enum tick_origin *origin)
 {
@@ -41,7 +48,7 @@ static ALWAYS_INLINE int part_for(const siginfo_t *info, enum tick_origin *origi
         *origin = FROM_TIMER;
         if (!thread || (thread != current_thread && !thread_holding(thread)))
             return NOT_OURS;
-        return (int)(((char *)info->si_value.sival_ptr - thread->parts[0]) / THREAD_PART_SIZE);
+        return (int)part_of_timer(info);
     case POLL_IN:
         *origin = FROM_PERF_EVENT;
         part = expected_parts[FROM_PERF_EVENT];
@@ -99,10 +106,13 @@ static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *conte
 {
     const struct thread *thread =
         info->si_code == SI_TIMER ? record_of_timer(info) : current_thread;
+    size_t part = info->si_code == SI_TIMER ? part_of_timer(info) : PART_CPU;
     uintptr_t pc = arch_context_pc(context);
-    const size_t stack_in_use = 640, first_part = 128, first_frames = 192;
+    const size_t stack_in_use = 960, first_part = 128, first_frames = 192;
 
     __builtin_prefetch(thread);
+    warm(&samplers[part < TICKING_PARTS ? part : PART_CPU],
+         offsetof(struct sampler, recording.store.roots));
     rule_warm(&own_rules, pc);
     __builtin_prefetch((const void *)pc);
     WARM_CODE(sampler_sample_path);

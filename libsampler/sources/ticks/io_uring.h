@@ -6,6 +6,7 @@
 #define SAMPLER_SOURCES_TICKS_IO_URING_H
 
 #include "base/sys.h"
+#include "base/warm.h"
 
 #include <errno.h>
 
@@ -24,7 +25,7 @@ enum {
 
 /* A first look, at the registers alone. A call that submitted something reports that count, and not
  * EINTR. */
-static inline bool may_follow_ring_wait(const ucontext_t *context)
+static ALWAYS_INLINE bool may_follow_ring_wait(const ucontext_t *context)
 {
     long result = (long)arch_context_register(context, ARCH_SYSCALL_RESULT);
     uint32_t submissions = (uint32_t)arch_call_argument(context, RING_ARGUMENT_SUBMISSIONS);

@@ -215,7 +215,6 @@ SAMPLE_PATH void tick_take_all_cpu_time(struct tick *tick)
 /* The outer frames of a stack are as cold as the profiler, and are usually where they were. */
 static ALWAYS_INLINE void warm_up(const struct thread *thread, const struct sampler *sampler)
 {
-    warm(sampler, offsetof(struct sampler, recording.store.roots));
     for (size_t i = 0; i < thread->depth && i < WALK_SLOTS; i++)
         __builtin_prefetch((const void *)thread->return_slots[i]);
     for (size_t i = 0; i < thread->depth && i < WALK_SLOTS; i++)

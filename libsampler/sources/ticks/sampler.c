@@ -16,6 +16,8 @@ enum {
     BELIEVABLE_PERIODS = 4,
 };
 
+struct sampler samplers[TICKING_PARTS];
+
 int64_t kernel_tick_ns(void)
 {
     struct sys_time resolution = {0};

@@ -71,6 +71,9 @@ struct sampler {
     _Atomic int64_t pools[BALANCE_POOLS];
 };
 
+/* At fixed addresses, so that the handler can ask for its own before it has read anything. */
+HIDDEN extern struct sampler samplers[TICKING_PARTS];
+
 /* The time that a thread's first sample stands for. */
 static inline int64_t sampler_nominal_ns(const struct sampler *sampler)
 {

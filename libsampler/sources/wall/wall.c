@@ -22,7 +22,7 @@ struct rounds {
     uint32_t thread_count;
 };
 
-static struct sampler sampler;
+static struct sampler *const sampler = &samplers[PART_WALL];
 static struct rounds rounds;
 static int64_t cpu_at_start;
 
@@ -37,7 +37,7 @@ static void on_tick(struct tick *tick)
         return;
 
     struct tick_place place = tick_locate(tick);
-    tick_take_sample(tick, &place, ledger_take_all(&tick->ticker->ledger, 0), sampler.tick_ns);
+    tick_take_sample(tick, &place, ledger_take_all(&tick->ticker->ledger, 0), sampler->tick_ns);
 }
 
 static const struct clock wall_clock = {
@@ -88,31 +88,31 @@ static int64_t visit_threads(int64_t now_ns)
     rounds.thread_count = count;
     rounds.number++;
     if (now_ns >= rounds.refresh_ns) {
-        sampler_refresh(&sampler);
+        sampler_refresh(sampler);
         rounds.refresh_ns = now_ns + REFRESH_PERIOD_NS;
     }
-    return jittered(sampler.period_ns, now_ns);
+    return jittered(sampler->period_ns, now_ns);
 }
 
 static void describe(const struct source_settings *settings)
 {
-    sampler_describe(&sampler, &wall_clock, settings);
+    sampler_describe(sampler, &wall_clock, settings);
 }
 
 static void start(void)
 {
     cpu_at_start = process_cpu_ns();
     take_unvisited_ns(); /* a parent's */
-    sampler_start(&sampler);
-    if (sampler.period_ns < sampler.tick_ns)
-        recording_note_rate_limit(&sampler.recording, LIVE_RATE_TICK, 0);
+    sampler_start(sampler);
+    if (sampler->period_ns < sampler->tick_ns)
+        recording_note_rate_limit(&sampler->recording, LIVE_RATE_TICK, 0);
     watcher_set_duty(DUTY_WALL, visit_threads);
 }
 
 static void attach(struct thread *thread)
 {
     idle_rounds[thread->slot] = 0;
-    visits_begin(&sampler, thread);
+    visits_begin(sampler, thread);
 }
 
 static void stop(void)
@@ -121,8 +121,8 @@ static void stop(void)
 
     watcher_set_duty(DUTY_WALL, NULL);
     for (size_t i = 0; i < BALANCE_POOLS; i++)
-        unaccounted_ns += sampler.pools[i];
-    sampler_stop(&sampler, unaccounted_ns, process_cpu_ns() - cpu_at_start);
+        unaccounted_ns += sampler->pools[i];
+    sampler_stop(sampler, unaccounted_ns, process_cpu_ns() - cpu_at_start);
 }
 
 /* The watcher ends with the program, and timers are each thread's own. */
@@ -133,11 +133,11 @@ static void set_suspended(bool is_suspended)
 
 static unsigned sample_count(void)
 {
-    return sampler.samples;
+    return sampler->samples;
 }
 
 const struct source wall_source = {
-    .recording = &sampler.recording,
+    .recording = &samplers[PART_WALL].recording,
     .describe = describe,
     .start = start,
     .threads = {PART_WALL, attach, visits_end},
