@@ -9,7 +9,6 @@ APP_64 = "69eeac2e17ff83818de2dc61fb16a6461dab00c9"
 COMMON_FACTS = {
     "version": "1",
     "root": "1",
-    "ppid": "4054",
     "uid": "0",
     "program": "app",
     "clock": "thread",
@@ -19,7 +18,7 @@ COMMON_FACTS = {
 # `threads` gives (samples, nanoseconds) by (tid, name, phase); `stack` is the hottest one.
 V1 = {
     "x86_64.live": dict(
-        facts=dict(pid=9237, end="open", wall_ns=309809730),
+        facts=dict(pid=9237, ppid=4054, end="open", wall_ns=309809730),
         threads={
             (9237, "app", "start"): (63, 201250000),
             (9292, "worker", "größe"): (31, 101500000),
@@ -28,7 +27,7 @@ V1 = {
         stack=[0x555B86F02226, 0x555B86F020D3, 0x7F0565A46249, 0x7F0565A46304, 0x555B86F02130],
     ),
     "i386.live": dict(
-        facts=dict(pid=9355, end="open", wall_ns=349369308),
+        facts=dict(pid=9355, ppid=4054, end="open", wall_ns=349369308),
         threads={
             (9355, "app", "start"): (55, 200000000),
             (9446, "worker", "größe"): (27, 102000000),
@@ -37,7 +36,7 @@ V1 = {
         stack=[0x565A1296, 0x565A10FC, 0xF76442D4, 0xF7644397, 0x565A1166],
     ),
     "x86_64.prof": dict(
-        facts=dict(pid=9330, end="normal", cpu_ns=299234281, wall_ns=446792981),
+        facts=dict(pid=9330, ppid=4054, end="normal", cpu_ns=299234281, wall_ns=446792981),
         threads={
             (9330, "app", "start"): (51, 198500000),
             (9335, "worker", "größe"): (28, 100000000),
@@ -47,6 +46,45 @@ V1 = {
     ),
 }
 V1["symbolized.pb.gz"] = V1["x86_64.prof"]  # what `symprof --proto` made of it
+
+# From version 2 of the live file on, a process is known by more than its pid.
+PLACE = dict(boot="d55a92cff386450ab058ab1a5b05e0af", pid_ns=4026531836)
+APP_64_V2 = "e899310e6998aa3c0803899af4e759ce35779ecb"
+V2 = {
+    "x86_64.live": dict(
+        facts=dict(PLACE, pid=4037, ppid=4034, birth=33301, end="open", wall_ns=258851739),
+        threads={
+            (4037, "app", "start"): (50, 198500000),
+            (4038, "worker", "größe"): (29, 102250000),
+        },
+        mapping=(0x55927D4F7000, 0x55927D4F8000, 0x1000, APP_64_V2),
+        stack=[0x55927D4F7226, 0x55927D4F70D3, 0x7F46F3C46249, 0x7F46F3C46304, 0x55927D4F7130],
+    ),
+    "i386.live": dict(
+        facts=dict(PLACE, pid=3855, ppid=26110, birth=31160, end="open", wall_ns=260759093),
+        threads={
+            (3855, "app", "start"): (51, 198250000),
+            (3856, "worker", "größe"): (25, 99000000),
+        },
+        mapping=(0x565CA000, 0x565CB000, 0x1000, "d4bffe33349b7dd6b6806dc070b0e636367a530b"),
+        stack=[0x565CA296, 0x565CA0FC, 0xF7AE72D4, 0xF7AE7397, 0x565CA166],
+    ),
+    "x86_64.prof": dict(
+        facts=dict(PLACE, pid=3967, ppid=26110, birth=31653, end="normal", cpu_ns=299840271),
+        threads={
+            (3967, "app", "start"): (55, 200500000),
+            (3968, "worker", "größe"): (25, 99750000),
+        },
+        mapping=(0x558053086000, 0x558053087000, 0x1000, APP_64_V2),
+        stack=[0x558053086226, 0x5580530860D3, 0x7F968BA46249, 0x7F968BA46304, 0x558053086130],
+    ),
+}
+V2["symbolized.pb.gz"] = V2["x86_64.prof"]
+KNOWN = {
+    f"{version}/{name}": known
+    for version, files in {"v1": V1, "v2": V2}.items()
+    for name, known in files.items()
+}
 
 
 def saved_facts(profile):
@@ -59,10 +97,10 @@ def thread_of(sample):
     return tuple(sample.labels[key] for key in ("tid", "thread", "phase"))
 
 
-@pytest.mark.parametrize("name", V1)
-def test_version_1(name):
-    known = V1[name]
-    profile = pprof.read(symprof("--proto", FIXTURES / "v1" / name, binary=True).stdout)
+@pytest.mark.parametrize("name", KNOWN)
+def test_stored_file_keeps_its_meaning(name):
+    known = KNOWN[name]
+    profile = pprof.read(symprof("--proto", FIXTURES / name, binary=True).stdout)
 
     assert profile.sample_types == [("samples", "count"), ("cpu", "nanoseconds")]
     assert profile.period == 4_000_000
