@@ -18,11 +18,18 @@ struct capability_half {
     uint32_t inheritable;
 };
 
-void credentials_of_caller(struct credentials *own)
+void credentials_update_capabilities(int tid, struct credentials *credentials)
 {
-    struct capability_header header = {CAPABILITY_VERSION_3, 0};
+    struct capability_header header = {CAPABILITY_VERSION_3, tid};
     struct capability_half halves[2] = {{0}};
 
+    SYS(SYS_capget, &header, halves);
+    credentials->effective = halves[0].effective | (uint64_t)halves[1].effective << 32;
+    credentials->permitted = halves[0].permitted | (uint64_t)halves[1].permitted << 32;
+}
+
+void credentials_of_caller(struct credentials *own)
+{
     *own = (struct credentials){0};
     SYS(SYS_ID_CALL(getresuid), &own->users[0], &own->users[1], &own->users[2]);
     SYS(SYS_ID_CALL(getresgid), &own->groups[0], &own->groups[1], &own->groups[2]);
@@ -31,9 +38,7 @@ void credentials_of_caller(struct credentials *own)
 
     long count = SYS(SYS_ID_CALL(getgroups), MAX_FOLLOWED_GROUPS, own->extra_groups);
     own->extra_group_count = count < 0 ? MAX_FOLLOWED_GROUPS + 1 : (uint32_t)count;
-    SYS(SYS_capget, &header, halves);
-    own->effective = halves[0].effective | (uint64_t)halves[1].effective << 32;
-    own->permitted = halves[0].permitted | (uint64_t)halves[1].permitted << 32;
+    credentials_update_capabilities(0, own);
 }
 
 /* Returns how many numbers the line has, but counts only one beyond `capacity`. */

@@ -21,6 +21,9 @@ struct credentials {
 /* The ids for files are taken to be the effective ones. */
 void credentials_of_caller(struct credentials *credentials);
 
+/* Far cheaper than reading a status file. `tid` is 0 for the caller. */
+void credentials_update_capabilities(int tid, struct credentials *credentials);
+
 /* Reads a status file in /proc. Fails if that cannot be read, or if the thread has ended. */
 bool credentials_from_status(const char *path, struct credentials *credentials);
 

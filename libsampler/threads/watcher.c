@@ -15,6 +15,7 @@ enum {
     STACK_SIZE = 128 * 1024,
     STACK_TOP = STACK_SIZE - 64, /* valgrind wants a new thread's SP inside a mapping */
     UPKEEP_PERIOD_NS = 20000000,
+    UPKEEPS_PER_STATUS = 10, /* reading /proc at each would take 0.3% of a core */
 };
 
 static watcher_turn *_Atomic turns[WATCHER_DUTIES];
@@ -34,6 +35,7 @@ static atomic_int has_request;
 struct watch {
     int64_t due_ns[WATCHER_DUTIES];
     int64_t upkeep_ns;
+    int upkeeps_until_status;
     int64_t reported_cpu_ns;
     struct credentials last_seen; /* in the host's first thread */
 };
@@ -72,11 +74,15 @@ static bool is_awaited(void)
 /* For the changes that no wrapper sees. */
 static bool keep_up(struct watch *watch)
 {
-    struct credentials now;
+    struct credentials now = watch->last_seen;
 
     report_cpu_time(watch);
     if (is_awaited())
         return false;
+    credentials_update_capabilities(sys_getpid(), &now);
+    if (credentials_are_equal(&now, &watch->last_seen) && --watch->upkeeps_until_status > 0)
+        return true;
+    watch->upkeeps_until_status = UPKEEPS_PER_STATUS;
     if (!credentials_from_status("/proc/self/status", &now)) {
         end_if_host_has_ended();
         return true;
