@@ -14,8 +14,9 @@ struct control {
 void control_enter(struct control *control);
 void control_leave(const struct control *control);
 
-/* For our own signal handlers, which must not queue for it: runs `action` under the lock, now if the lock is
- * free, or else in its holder. There is only ever one such action, and it keeps errno. */
+/* For our own signal handlers, which must not queue for it: runs `action` under the lock, now if
+ * the lock is free, or else in its holder. There is only ever one such action, and it keeps errno.
+ */
 void control_request(void (*action)(void));
 
 void control_reset_after_fork(void);

@@ -64,8 +64,9 @@ static void move_to(int number, bool is_for_good)
 bool host_has_one_thread(void)
 {
     struct thread_cursor cursor = {0};
+    bool has_any = threads_next(&cursor);
 
-    return !threads_next(&cursor) || !threads_next(&cursor);
+    return !has_any || !threads_next(&cursor);
 }
 
 void sigprof_will_be_ignored(void)

@@ -18,6 +18,7 @@
 WRAP_EACH_VERSION(WRAP_PTHREAD_KILL, pthread_kill);
 
 /* A struct itimerval is an interval and a first expiry, each of two fields of that type. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `field` is a type */
 #define WRAP_SETITIMER(symbol, field)                                    \
     WRAPPER(int, symbol, (int which, const field *value, field *old))    \
     {                                                                    \
@@ -26,6 +27,7 @@ WRAP_EACH_VERSION(WRAP_PTHREAD_KILL, pthread_kill);
             sigprof_will_be_timed();                                     \
         return REAL(symbol)(which, value, old);                          \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_SETITIMER(setitimer, long)
 #ifdef HAS_TIME64_FORMS

@@ -16,6 +16,7 @@ static bool is_other_user(uid_t effective)
     return effective != (uid_t)-1 && effective != sys_geteuid();
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` has its own */
 #define WRAP_CHANGE(symbol, parameters, arguments, may_lose_files) \
     WRAPPER(int, symbol, parameters)                               \
     {                                                              \
@@ -27,6 +28,7 @@ static bool is_other_user(uid_t effective)
             with_running_profiles(watcher_follow_caller);          \
         return result;                                             \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_CHANGE(setuid, (uid_t user), (user), is_other_user(user))
 WRAP_CHANGE(seteuid, (uid_t effective), (effective), is_other_user(effective))
@@ -81,6 +83,7 @@ static int kind_of_namespace(int fd)
     return kind < 0 ? 0 : (int)kind;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` has its own */
 #define WRAP_NAMESPACES(symbol, parameters, arguments, kinds)                          \
     WRAPPER(int, symbol, parameters)                                                   \
     {                                                                                  \
@@ -91,6 +94,7 @@ static int kind_of_namespace(int fd)
             with_running_profiles(watcher_resume);                                     \
         return result;                                                                 \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_NAMESPACES(unshare, (int kinds), (kinds), kinds)
 WRAP_NAMESPACES(setns, (int fd, int kinds), (fd, kinds), kinds ? kinds : kind_of_namespace(fd))

@@ -5,6 +5,7 @@
 
 #include <spawn.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `arguments` has its own */
 #define WRAP_EXEC(symbol, parameters, arguments) \
     WRAPPER(int, symbol, parameters)             \
     {                                            \
@@ -15,6 +16,7 @@
         after_failed_exec(&handover);            \
         return -1;                               \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WRAP_EXEC(fexecve, (int fd, char *const arguments[], char *const environment[]),
           (fd, arguments, environment))

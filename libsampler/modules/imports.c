@@ -36,7 +36,7 @@ static int mentions(struct dl_phdr_info *info, size_t size, void *name)
     /* glibc has added the bias, where the section is writable; musl has not. */
     if (!holds(info, names))
         names += info->dlpi_addr;
-    return names_size && holds(info, names) && !holds(info, (uintptr_t)mentions) &&
+    return names && names_size && holds(info, names) && !holds(info, (uintptr_t)mentions) &&
            memmem((const void *)names, names_size, name, strlen(name));
 }
 

@@ -37,7 +37,9 @@ def check_under_limit(command, limit, mode):
 
 
 @every_mode
-@pytest.mark.parametrize("threads, mebibytes, limit", [(1, 50, 10**8), (500, 0, 10**9), (2000, 0, 10**9)])
+@pytest.mark.parametrize(
+    "threads, mebibytes, limit", [(1, 50, 10**8), (500, 0, 10**9), (2000, 0, 10**9)]
+)
 def test_under_a_generous_limit_on_address_space(threads, mebibytes, limit, mode):
     check_under_limit(host_with(threads, mebibytes), limit, mode)
 
