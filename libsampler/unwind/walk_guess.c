@@ -154,6 +154,16 @@ static bool is_entry_frame(const struct walk *walk, const struct module *module)
            sp + ENTRY_FRAMES_SIZE >= extent->entry;
 }
 
+/* After a call that never returns, the code is another function's, so other shapes mean nothing. */
+static enum code_shape shape_after_call(struct walk *walk, const struct module *module)
+{
+    bool reads_pc_by_call = WORD_SIZE == 4;
+
+    return reads_pc_by_call && module && shape_at(walk, module, walk->registers.pc) == SHAPE_PC_READ
+               ? SHAPE_PC_READ
+               : SHAPE_UNKNOWN;
+}
+
 enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
 {
     const struct module *module = walk_module_of(walk, rule);
@@ -166,13 +176,15 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
         is_sigreturn(walk, rule, registers->pc - (was_interrupted ? ARCH_SIGRETURN_SETUP : 0)))
         return leave_signal_frame(walk);
 
-    switch (was_interrupted ? shape_at(walk, module, registers->pc) : SHAPE_UNKNOWN) {
+    switch (was_interrupted ? shape_at(walk, module, registers->pc)
+                            : shape_after_call(walk, module)) {
     case SHAPE_SIGRETURN:
         return leave_signal_frame(walk);
     case SHAPE_STUB:
         /* In generated code the same jump also serves in the middle of a function. */
         return module ? leave_frameless(walk, rule, 0) : step_by_frame_pointer(walk, rule);
     case SHAPE_NO_FRAME:
+    case SHAPE_PC_READ:
         return leave_frameless(walk, rule, 0);
     case SHAPE_BINDING_STUB:
         return leave_frameless(walk, rule, 2);

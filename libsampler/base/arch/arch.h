@@ -93,6 +93,7 @@ enum code_shape {
     SHAPE_STUB,         /* a PLT stub: no frame */
     SHAPE_BINDING_STUB, /* the PLT's way to the loader, with two words pushed */
     SHAPE_NO_FRAME,     /* a function's first or last instruction */
+    SHAPE_PC_READ,      /* no frame yet, though a call returns here: i386 code has read its PC */
     SHAPE_FP_PUSHED,    /* the frame record is at SP, and FP does not point at it yet */
     SHAPE_SIGRETURN,    /* the trampoline that a signal handler returns to */
 };

@@ -104,15 +104,41 @@ static bool begins_init_or_fini(const uint8_t *code)
             (MATCH(code + 4, "\x48\x8b\x05") && MATCH(code + 11, "\x48\x85\xc0\x74\x02\xff\xd0")));
 }
 
+/* -fzero-call-used-regs, which hardened kernels use for the vDSO, puts XORs before the return. */
+static bool returns_after_clearing(const uint8_t *code, const uint8_t *end)
+{
+    for (; code + 3 < end; code += 2) {
+        code += !IS_I386 && code[0] == 0x45;
+        if (code[0] != 0x31 || code[1] < 0xc0 || (code[1] & 6) == 4) /* not into SP or FP */
+            break;
+    }
+    return code[0] == 0xc3 || code[0] == 0xc2;
+}
+
+/* ADD $offset, REGISTER; PUSH %ebp; MOV %esp, %ebp */
+static bool finds_got_then_makes_frame(const uint8_t *code)
+{
+    bool adds_to_eax = code[0] == 0x05;
+    const uint8_t *next = code + (adds_to_eax ? 5 : 6);
+
+    return (adds_to_eax || (code[0] == 0x81 && (code[1] & 0xfc) == 0xc0)) && next[0] == 0x55 &&
+           sets_frame_pointer(next + 1);
+}
+
 enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
 {
+    const uint8_t *end = code + ARCH_SHAPE_SIZE;
+
     if (MATCH(code, SIGRETURN) || (IS_I386 && MATCH(code, SIGRETURN_WITHOUT_INFO)))
         return SHAPE_SIGRETURN;
     if (sets_frame_pointer(code))
         return SHAPE_FP_PUSHED;
+    if (IS_I386 && finds_got_then_makes_frame(code))
+        return SHAPE_PC_READ;
 
     code += MATCH(code, END_BRANCH);
-    if (code[0] == 0xc3 || code[0] == 0xc2 || (code[0] == 0x55 && sets_frame_pointer(code + 1)) ||
+    if (returns_after_clearing(code, end) || (code[0] == 0x55 && sets_frame_pointer(code + 1)) ||
+        (IS_I386 && code[0] == 0xe8 && finds_got_then_makes_frame(code + 5)) ||
         begins_init_or_fini(code))
         return SHAPE_NO_FRAME;
 

@@ -25,6 +25,18 @@ static void set_timer(uintptr_t pc)
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = delay_us}, NULL);
 }
 
+/* libunwind gives up at a caller without unwind data, as in the 32-bit vDSO of most kernels. */
+static bool agrees_as_far_as_the_data_goes(void)
+{
+    struct stack known = second_opinion;
+
+    if (stack_is_whole(&known))
+        return false;
+    known.depth--;
+    return !stack_has_unwind_data(&known) &&
+           memcmp(known.frames, found.frames, known.depth * sizeof(live_frame)) == 0;
+}
+
 static void check(const ucontext_t *context)
 {
     stack_take(&found, walk_by_cfi, context);
@@ -37,7 +49,8 @@ static void check(const ucontext_t *context)
     if (has_libunwind)
         stack_take(&second_opinion, ask_libunwind, context);
 
-    bool is_confirmed = !has_libunwind || stacks_are_equal(&second_opinion, &found);
+    bool is_confirmed = !has_libunwind || stacks_are_equal(&second_opinion, &found) ||
+                        agrees_as_far_as_the_data_goes();
     if (is_rooted && is_confirmed)
         count("cfi right");
     else if (has_libunwind && is_in_runtime(arch_context_pc(context)) &&

@@ -141,6 +141,23 @@ static void c_library(void)
     sink = (int)strtod("12.5e3", NULL);
 }
 
+/* As some kernels build the vDSO: with no unwind data, and clearing registers before the return. */
+#if defined(__i386__)
+__asm__(".pushsection .text\n"
+        "like_the_vdso: call 1f; add $0x1000, %eax; push %ebp; mov %esp, %ebp\n"
+        "nop; leave; xor %edx, %edx; xor %ecx, %ecx; ret\n"
+        "1: mov (%esp), %eax; ret\n"
+        ".popsection");
+#elif defined(__x86_64__)
+__asm__(".pushsection .text\n"
+        "like_the_vdso: push %rbp; mov %rsp, %rbp\n"
+        "nop; leave; xor %edx, %edx; xor %esi, %esi; xor %r8d, %r8d; ret\n"
+        ".popsection");
+#else
+__asm__(".pushsection .text; like_the_vdso: ret; .popsection");
+#endif
+__attribute__((visibility("hidden"))) void like_the_vdso(void);
+
 static void clocks(void)
 {
     struct timespec now;
@@ -151,6 +168,7 @@ static void clocks(void)
         clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
         gettimeofday(&today, NULL);
         sink = (int)time(NULL);
+        like_the_vdso();
     }
 }
 
