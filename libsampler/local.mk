@@ -95,6 +95,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/base/process.c \
 	libsampler/base/process.h \
 	libsampler/base/valgrind.h \
+	libsampler/control/ending.c \
+	libsampler/control/ending.h \
 	libsampler/control/lock.c \
 	libsampler/control/lock.h \
 	libsampler/control/profiler.c \
@@ -198,8 +200,6 @@ libsampler_libcore_la_SOURCES = \
 	libsampler/base/next.h \
 	libsampler/base/own_strings.c \
 	libsampler/control/api.c \
-	libsampler/control/ending.c \
-	libsampler/control/ending.h \
 	libsampler/control/labels.c \
 	libsampler/control/library.c \
 	libsampler/control/library.h \
