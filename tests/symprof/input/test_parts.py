@@ -6,8 +6,9 @@ import shlex
 
 import pytest
 
-from harness import symprof
+from harness import run, symprof
 from harness.made_up_files import process
+from harness.recording import RECORD
 from harness.report_reading import MS, flat, notes, report
 
 ROOT = {"root1": 200, "root2": 200, "root3": 200}
@@ -137,5 +138,5 @@ def test_a_recording(root, tmp_path):
     assert flat("--no-children", raw.parent) == ROOT
 
     plant = f'cp {shlex.quote(str(raw))}/profile_11* "${{CPUPROFILE%/*}}"'
-    symprof("record", "-o", tmp_path / "saved", "--", "sh", "-c", plant)
+    run(*RECORD, "-o", tmp_path / "saved", "--", "sh", "-c", plant)
     assert flat("--pid=11", tmp_path / "saved") == CHILD

@@ -62,12 +62,13 @@ static void kill_ended_thread(void)
 static void spawn_script_by(__typeof__(&posix_spawn) spawn)
 {
     char *arguments[] = {"./script", NULL};
+    char *no_preload[] = {NULL}; /* the shell may be of another word size than the library */
     int fd = creat(arguments[0], 0700);
     pid_t child;
 
     REQUIRE(write(fd, "true\n", 5) == 5 && close(fd) == 0);
 
-    int error = spawn(&child, arguments[0], NULL, NULL, arguments, environ);
+    int error = spawn(&child, arguments[0], NULL, NULL, arguments, no_preload);
     expect(error == (IS_OLD ? 0 : ENOEXEC), "the spawn gave %d", error);
     if (!error)
         join_child(child);
