@@ -45,6 +45,6 @@ def test_a_gprof_build_gets_both_profiles(mode):
     host = program(PROGRAMS / "gprof_host.c", "-pg")
     profile = unharmed([host], **MODES[mode]).profile
     table = run(require_program("gprof"), "--brief", "--flat-profile", host).stdout
-    # gprof counts whole ticks, of which a thread that shares a core meets more or fewer.
-    assert float(re.search(r"(?m)^ *\S+ +\S+ +(\S+) .* work$", table)[1]) == pytest.approx(1, 0.25)
+    by_gprof = float(re.search(r"(?m)^ *\S+ +\S+ +(\S+) .* work$", table)[1])
+    assert by_gprof == pytest.approx(float(Path("ticked").read_text()), 0.1)
     assert_work(profile, work=1)
