@@ -94,22 +94,21 @@ bool host_signal_forward(siginfo_t *info, ucontext_t *context)
 
     if (!stand_in) {
         deliver(&for_sampling, info, context);
-        return false;
+        return true;
     }
 
     bool is_blocked = interrupted_our_handler(context) ? mask_wishes_of_thread().blocks_sampling
                                                        : mask & signal_bit(stand_in);
     /* A signalfd must find the host's signal pending, and none of ours: this thread really blocks
      * it from now on. */
-    bool stays_pending = is_blocked && has_signalfd && !handler_can_nest();
-    if (stays_pending) {
+    if (is_blocked && has_signalfd && !handler_can_nest()) {
         put_bits(&context->uc_sigmask, mask | signal_bit(info->si_signo));
-    } else {
-        info->si_signo = stand_in;
-        info->si_errno = FORWARDED;
+        return false;
     }
+    info->si_signo = stand_in;
+    info->si_errno = FORWARDED;
     host_signal_resend(info, !is_blocked);
-    return stays_pending;
+    return true;
 }
 
 static bool is_forwarded(const siginfo_t *info)
@@ -196,13 +195,17 @@ int host_signal_to_send(int number)
     return stand_in_signal();
 }
 
-bool host_signal_take_pending(siginfo_t *info)
+bool take_pending_signal(int number, siginfo_t *info)
 {
-    signal_bits stand_in = signal_bit(stand_in_signal());
+    signal_bits wanted = signal_bit(number);
     const struct sys_time no_wait = {0};
 
-    return SYS(SYS_rt_sigtimedwait, &stand_in, info, &no_wait, sizeof stand_in) > 0 &&
-           host_signal_restore(info);
+    return SYS(SYS_rt_sigtimedwait, &wanted, info, &no_wait, sizeof wanted) > 0;
+}
+
+bool host_signal_take_pending(siginfo_t *info)
+{
+    return take_pending_signal(stand_in_signal(), info) && host_signal_restore(info);
 }
 
 void host_signal_expect_signalfd(void)

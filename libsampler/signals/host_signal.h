@@ -12,9 +12,12 @@ bool host_has_displaced_handler(void);
 /* The host's signals that arrive as soon as our handler returns to this context. */
 signal_bits host_signals_due(const ucontext_t *context);
 
-/* Passes on a sampling signal that is not ours. Returns true if it had to be left pending, so that
- * this thread can take no more samples. */
+/* Passes on a sampling signal that is not ours. Returns false if the caller must resend it
+ * instead, to be left pending: this thread now blocks it, and can take no more samples. */
 bool host_signal_forward(siginfo_t *info, ucontext_t *context);
+
+/* Takes that signal, which must be blocked, if it is pending. */
+bool take_pending_signal(int number, siginfo_t *info);
 
 /* The handler of the stand-in. */
 signal_handler host_signal_handle_stand_in;

@@ -88,18 +88,39 @@ __attribute__((noinline)) static struct thread *find_record_by_tid(ucontext_t *c
     return thread;
 }
 
+static void silence_thread(struct thread *thread)
+{
+    bool is_claimed = thread_try_claim(thread);
+
+    for (enum thread_part part = 0; part < TICKING_PARTS; part++) {
+        if (thread_is_attached(thread, part) && is_claimed)
+            ticker_silence(thread_part(thread, part));
+        else if (thread_is_attached(thread, part))
+            timer_disarm(thread_part(thread, part));
+    }
+    if (is_claimed)
+        thread_release(thread);
+}
+
+/* The kernel would merge the host's signal into a tick that has come since this handler began. */
+static void leave_pending(siginfo_t *info)
+{
+    siginfo_t next;
+    bool has_next;
+
+    if (current_thread && process_is_owner())
+        silence_thread(current_thread);
+    while ((has_next = take_pending_signal(info->si_signo, &next)) && signal_is_ours(&next)) {
+    }
+    host_signal_resend(info, false);
+    if (has_next)
+        host_signal_resend(&next, false);
+}
+
 RARE_PATH static void give_to_host(siginfo_t *info, ucontext_t *context)
 {
-    struct thread *thread = current_thread;
-
-    if (!host_signal_forward(info, context) || !thread || !process_is_owner() ||
-        !thread_try_claim(thread))
-        return;
-    for (enum thread_part part = 0; part < TICKING_PARTS; part++) {
-        if (thread_is_attached(thread, part))
-            ticker_silence(thread_part(thread, part));
-    }
-    thread_release(thread);
+    if (!host_signal_forward(info, context))
+        leave_pending(info);
 }
 
 static ALWAYS_INLINE void warm_up(const siginfo_t *info, const ucontext_t *context)
@@ -196,8 +217,12 @@ static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_
         tick.ticker->expiries += 1 + (uint32_t)info->si_overrun;
         must_finish_wait = may_follow_ring_wait(context) && notice_ring_wait(&tick, &wait);
     }
-    if (!interrupted_our_handler(context))
+    if (!interrupted_our_handler(context)) {
         sample(&tick, part, can_nest, may_switch_stacks);
+        /* A tick that takes no sample can overtake the host's signal all the same. */
+        if (!tick.is_located && tick.origin != FROM_PERF_EVENT && !tick.ticker->counts_user_time)
+            tick.was_in_kernel = last_tick_was_in_kernel(tick.ticker);
+    }
     if (must_finish_wait)
         finish_ring_wait(context, &wait);
     else if (tick.was_in_kernel)

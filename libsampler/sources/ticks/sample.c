@@ -46,17 +46,22 @@ static bool may_be_in_kernel(const ucontext_t *context)
            arch_is_system_call((const uint8_t *)pc); /* which is to be restarted */
 }
 
+RARE_PATH bool last_tick_was_in_kernel(struct ticker *ticker)
+{
+    struct tick_counts counts = ticker_count_ticks(ticker, 0);
+
+    return counts.system_ns > (ARCH_SCREENS_KERNEL ? 0 : counts.user_ns);
+}
+
 SAMPLE_PATH struct tick_place tick_locate(struct tick *tick)
 {
     struct tick_place place = {.mode = LIVE_MODE_USER};
 
+    tick->is_located = true;
     if (tick->ticker->counts_user_time) {
         place.unsignalled = ticker_count_ticks(tick->ticker, 0);
     } else if (may_be_in_kernel(tick->context)) {
-        /* The last of them brought us here. */
-        struct tick_counts counts = ticker_count_ticks(tick->ticker, 0);
-
-        tick->was_in_kernel = counts.system_ns > (ARCH_SCREENS_KERNEL ? 0 : counts.user_ns);
+        tick->was_in_kernel = last_tick_was_in_kernel(tick->ticker);
         if (tick->was_in_kernel)
             place.mode = LIVE_MODE_KERNEL;
     }

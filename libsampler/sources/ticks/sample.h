@@ -27,6 +27,9 @@ struct tick_place {
 
 struct tick_place tick_locate(struct tick *tick);
 
+/* Asks the kernel where a timer of all CPU time met the thread. It needs no claim. */
+bool last_tick_was_in_kernel(struct ticker *ticker);
+
 /* Walks the stack, and charges it `weight_ns` from the ledger. The clock's signals are about
  * `gap_ns` apart. */
 void tick_take_sample(struct tick *tick, const struct tick_place *place, int64_t weight_ns,

@@ -30,7 +30,7 @@ enum tick_origin { FROM_TIMER, FROM_PERF_EVENT, FROM_ITIMER };
 /* One signal, in the calling thread, which is claimed. */
 struct tick {
     enum tick_origin origin;
-    bool was_in_kernel; /* set by tick_locate */
+    bool is_located, was_in_kernel; /* set by tick_locate */
     struct thread *thread;
     struct ticker *ticker;
     const ucontext_t *context;

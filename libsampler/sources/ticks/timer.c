@@ -92,6 +92,14 @@ void timer_stop(struct ticker *ticker)
     ticker->has_timer = false;
 }
 
+void timer_disarm(const struct ticker *ticker)
+{
+    const struct sys_time never[2] = {{0}};
+
+    if (ticker->has_timer)
+        SYS(SYS_timer_settime, ticker->timer, 0, never, NULL);
+}
+
 RARE_PATH struct tick_counts ticker_count_ticks(struct ticker *ticker, int tid)
 {
     int64_t user_ns = sys_clock_ns(thread_clock(tid, CPU_CLOCK_USER_TICKS));

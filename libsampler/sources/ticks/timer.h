@@ -22,6 +22,9 @@ enum timer_delivery timer_delivery(void);
 void timer_start(struct thread *thread, struct ticker *ticker);
 void timer_stop(struct ticker *ticker);
 
+/* Ends its signals but keeps the timer, so the thread need not be claimed. */
+void timer_disarm(const struct ticker *ticker);
+
 /* The kernel books each tick as user or system time. */
 struct tick_counts {
     int64_t user_ns;
