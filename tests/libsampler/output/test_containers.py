@@ -33,6 +33,10 @@ def paused_under(prefix, steps, mode):
         yield process
 
 
+def namespace_in(name):
+    return re.search(r"\tpid_ns=(\d+)", "\n".join(read(name, "--no-children").comments))[1]
+
+
 @on_both_clocks
 def test_a_running_program_is_known_to_run(prefix, mode):
     with paused_under(prefix, "alpha=100 pause", mode) as process:
@@ -48,8 +52,11 @@ def test_a_program_that_crashed_is_not(prefix, mode, request):
     assert result.status == -signal.SIGSEGV
     assert "still running" not in report() and "did not end normally" in report()
     assert_work(result.profile, alpha=0.1)
+    namespaces = {namespace_in(OUTPUT)}
     profiled(script("beta=100"), prefix, **MODES[mode])
-    if "pid 1 on overlayfs" not in request.node.name:
+    namespaces |= {namespace_in(name) for name in files() if os.path.getsize(name)}
+    # The kernel may give a namespace's number to the next, which proves that the first has ended.
+    if "pid 1 on overlayfs" not in request.node.name or len(namespaces) == 1:
         assert files() == ["out.prof"]
         return
     # With no lock, one container cannot tell that another's process has ended, so it keeps both.
