@@ -104,6 +104,14 @@ static inline signal_bits sys_sigpending(void)
     return pending;
 }
 
+/* Takes one of these signals, which must be blocked, if any is pending. `info` may be NULL. */
+static inline bool sys_take_signal(signal_bits wanted, siginfo_t *info)
+{
+    const struct sys_time no_wait = {0};
+
+    return SYS(SYS_rt_sigtimedwait, &wanted, info, &no_wait, sizeof wanted) > 0;
+}
+
 static inline struct sys_time sys_time_of(int64_t nanoseconds)
 {
     return (struct sys_time){(long)(nanoseconds / NS_PER_SECOND),

@@ -28,18 +28,12 @@ static int write_patiently(int fd, const char *bytes, size_t size)
 
 int write_all(int fd, const void *bytes, size_t size)
 {
-    const struct sys_time no_wait = {0};
     signal_bits mask = sys_sigmask(SIG_BLOCK, signal_bit(SIGPIPE) | signal_bit(SIGXFSZ));
-    signal_bits pending = 0;
-
-    SYS(SYS_rt_sigpending, &pending, sizeof pending);
+    signal_bits pending = sys_sigpending();
 
     int error = write_patiently(fd, bytes, size);
-    if (error == -EPIPE || error == -EFBIG) {
-        signal_bits raised = signal_bit(error == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending;
-
-        SYS(SYS_rt_sigtimedwait, &raised, NULL, &no_wait, sizeof raised);
-    }
+    if (error == -EPIPE || error == -EFBIG)
+        sys_take_signal(signal_bit(error == -EPIPE ? SIGPIPE : SIGXFSZ) & ~pending, NULL);
     sys_sigmask(SIG_SETMASK, mask);
     return error;
 }

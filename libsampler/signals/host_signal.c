@@ -195,17 +195,9 @@ int host_signal_to_send(int number)
     return stand_in_signal();
 }
 
-bool take_pending_signal(int number, siginfo_t *info)
-{
-    signal_bits wanted = signal_bit(number);
-    const struct sys_time no_wait = {0};
-
-    return SYS(SYS_rt_sigtimedwait, &wanted, info, &no_wait, sizeof wanted) > 0;
-}
-
 bool host_signal_take_pending(siginfo_t *info)
 {
-    return take_pending_signal(stand_in_signal(), info) && host_signal_restore(info);
+    return sys_take_signal(signal_bit(stand_in_signal()), info) && host_signal_restore(info);
 }
 
 void host_signal_expect_signalfd(void)

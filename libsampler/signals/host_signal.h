@@ -16,9 +16,6 @@ signal_bits host_signals_due(const ucontext_t *context);
  * instead, to be left pending: this thread now blocks it, and can take no more samples. */
 bool host_signal_forward(siginfo_t *info, ucontext_t *context);
 
-/* Takes that signal, which must be blocked, if it is pending. */
-bool take_pending_signal(int number, siginfo_t *info);
-
 /* The handler of the stand-in. */
 signal_handler host_signal_handle_stand_in;
 

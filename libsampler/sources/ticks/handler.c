@@ -93,9 +93,11 @@ static void silence_thread(struct thread *thread)
     bool is_claimed = thread_try_claim(thread);
 
     for (enum thread_part part = 0; part < TICKING_PARTS; part++) {
-        if (thread_is_attached(thread, part) && is_claimed)
+        if (!thread_is_attached(thread, part))
+            continue;
+        if (is_claimed)
             ticker_silence(thread_part(thread, part));
-        else if (thread_is_attached(thread, part))
+        else
             timer_disarm(thread_part(thread, part));
     }
     if (is_claimed)
@@ -110,7 +112,8 @@ static void leave_pending(siginfo_t *info)
 
     if (current_thread && process_is_owner())
         silence_thread(current_thread);
-    while ((has_next = take_pending_signal(info->si_signo, &next)) && signal_is_ours(&next)) {
+    while ((has_next = sys_take_signal(signal_bit(info->si_signo), &next)) &&
+           signal_is_ours(&next)) {
     }
     host_signal_resend(info, false);
     if (has_next)

@@ -12,10 +12,8 @@ NOINLINE void work(void)
 static double ticked_seconds(void)
 {
     const clockid_t own_profiling_clock = -8;
-    struct timespec now;
 
-    REQUIRE(clock_gettime(own_profiling_clock, &now) == 0);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    return clock_ms(own_profiling_clock) / 1e3;
 }
 
 int main(void)
