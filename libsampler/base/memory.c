@@ -4,13 +4,9 @@
 #include <stdatomic.h>
 #include <sys/uio.h>
 
-static atomic_bool is_kernel_copy_closed;
+#include "base/valgrind.h"
 
-/* The kernel reads the new mask before it finds that the request makes no sense. */
-bool memory_is_readable(uintptr_t address)
-{
-    return SYS(SYS_rt_sigprocmask, -1, page_of(address), NULL, sizeof(signal_bits)) == -EINVAL;
-}
+static atomic_bool is_kernel_copy_closed;
 
 /* Returns the number of bytes copied, or -EPERM if this way is closed. */
 static long copy_by_kernel(void *copy, uintptr_t address, size_t size)
@@ -28,6 +24,18 @@ static long copy_by_kernel(void *copy, uintptr_t address, size_t size)
     }
     is_kernel_copy_closed = true;
     return -EPERM;
+}
+
+bool memory_is_readable(uintptr_t address)
+{
+    char byte;
+    /* valgrind would print a warning for each of the usual probes. */
+    long copied = runs_under_valgrind() ? copy_by_kernel(&byte, address, 1) : -EPERM;
+
+    if (copied != -EPERM)
+        return copied == 1;
+    /* The kernel reads the new mask before it finds that the request makes no sense. */
+    return SYS(SYS_rt_sigprocmask, -1, page_of(address), NULL, sizeof(signal_bits)) == -EINVAL;
 }
 
 bool memory_copy(void *copy, uintptr_t address, size_t size)

@@ -15,16 +15,28 @@ STEPS = "thread beta=100 end alpha=100 join fork delta=100 end".split()
 every_mode = pytest.mark.parametrize("mode", MODES)
 
 
-@every_mode
-def test_valgrind_reports_nothing(mode):
+def profile_under_valgrind(command, mode):
     valgrind = [require_program("valgrind"), "-q", "--error-exitcode=9", "--trace-children=yes"]
     valgrind.append("--fair-sched=yes")  # or a thread that spins keeps all others from running
-    command = [program(SHARED_PROGRAMS / "script.c"), *STEPS]
     result = profiled(command, valgrind, check=False, **MODES[mode])
     assert (result.status, result.stderr[:3000]) == (0, "")
+    return result.profile
+
+
+@every_mode
+def test_valgrind_reports_nothing(mode):
+    # Valgrind runs one thread at a time, so one look by the watcher can outlast many ticks.
+    steps = [step.replace("=100", "=500") for step in STEPS]
+    profile = profile_under_valgrind([program(SHARED_PROGRAMS / "script.c"), *steps], mode)
     # Valgrind holds signals back for a while, so the seconds may go to a neighbour.
     for function in ("alpha", "beta", "delta"):
-        assert seconds(result.profile, under(function, "take_steps")) > 0, function
+        assert seconds(profile, under(function, "take_steps")) > 0, function
+
+
+@every_mode
+def test_valgrind_says_nothing_of_a_walk_on_an_unknown_stack(mode):
+    profile = profile_under_valgrind([program(PROGRAMS / "one_coroutine.c")], mode)
+    assert seconds(profile, under("coroutine")) > 0
 
 
 @every_mode
