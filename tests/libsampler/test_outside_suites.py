@@ -19,6 +19,9 @@ ATTEMPTS = 3  # some of CPython's tests fail now and then on a busy machine, wit
 SIGNAL_STRESSORS = """alarm itimer kill sigabrt sigchld sigfd sigfpe sigio signal signest sigpending
     sigpipe sigq sigrt sigsegv sigsuspend sigtrap timer""".split()
 PROCESS_STRESSORS = "clone daemon exec exit-group fork pthread spawn vfork wait".split()
+# sigio races with itself: if its child fills the pipe before the parent has set O_ASYNC, no signal
+# is ever sent. A busy machine does that to as many as a quarter of the runs.
+STARTS = {"sigio": 12}
 
 
 def settings_for(mode, user):
@@ -68,7 +71,7 @@ def test_cpython(module, ordinary_user):
     assert differences == {}
 
 
-def stress(stressor, mode, user):
+def stress_once(stressor, mode, user):
     """Returns the status, the complaints, and whether any work was done."""
     folder, settings = settings_for(mode, user)
     command = [require_program("stress-ng"), f"--{stressor}=1", "--timeout=1", "--verify"]
@@ -82,6 +85,15 @@ def stress(stressor, mode, user):
     complaints = re.findall(r"(?m)^(?:stress-ng: (?:fail|error|warn)|libsampler).*", output)
     assert mode is None or (folder / "out.prof").stat().st_size > 0
     return result.returncode, complaints, bool(operations and int(operations[1]))
+
+
+def stress(stressor, mode, user):
+    """Only a run that was clean and never got going is started again."""
+    for _ in range(STARTS.get(stressor, 1)):
+        outcome = stress_once(stressor, mode, user)
+        if outcome != (0, [], False):
+            break
+    return outcome
 
 
 @pytest.mark.parametrize("stressor", [*SIGNAL_STRESSORS, *PROCESS_STRESSORS])
