@@ -1,8 +1,8 @@
-# SAMPLER_REQUIRE(HEADER, LIBRARY, FUNCTION, PACKAGE)
+# SAMPLER_REQUIRE(HEADER, LIBRARY, FUNCTION, PACKAGE, [WHAT THE HEADER NEEDS FIRST])
 # Notes PACKAGE as missing unless both the header and the library are there.
 AC_DEFUN([SAMPLER_REQUIRE], [
   sampler_found=yes
-  AC_CHECK_HEADER([$1], [], [sampler_found=no])
+  AC_CHECK_HEADER([$1], [], [sampler_found=no], [$5])
   AC_CHECK_LIB([$2], [$3], [:], [sampler_found=no])
   AS_IF([test $sampler_found = no], [sampler_missing="$sampler_missing $4"])
 ])

@@ -6,4 +6,6 @@ AC_DEFUN([SAMPLER_TOOL_CHECKS], [
   SAMPLER_REQUIRE([capstone/capstone.h], [capstone], [cs_open], [libcapstone-dev])
   SAMPLER_REQUIRE([libdeflate.h], [deflate], [libdeflate_zlib_decompress], [libdeflate-dev])
   SAMPLER_REQUIRE([zstd.h], [zstd], [ZSTD_decompress], [libzstd-dev])
+  SAMPLER_REQUIRE([pcre2.h], [pcre2-8], [pcre2_compile_8], [libpcre2-dev],
+    [#define PCRE2_CODE_UNIT_WIDTH 8])
 ])

@@ -28,6 +28,7 @@ def test_configure_names_every_missing_package_at_once(release, tmp_path):
         "gelf.h": "libelf-dev",
         "libdeflate.h": "libdeflate-dev",
         "libunwind.h": "libunwind-dev",
+        "pcre2.h": "libpcre2-dev",
         "zstd.h": "libzstd-dev",
         "libiberty/demangle.h": "libiberty-dev",
         "capstone/capstone.h": "libcapstone-dev",

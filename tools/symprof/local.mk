@@ -2,7 +2,7 @@ bin_PROGRAMS += tools/symprof/symprof
 tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
 	-DSAMPLER_BINDIR='"$(bindir)"' -DSAMPLER_LIBDIR='"$(libdir)"'
 tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm \
-	-liberty -lcapstone -ldeflate -lzstd -ldl -lpthread
+	-liberty -lcapstone -ldeflate -lzstd -lpcre2-8 -ldl -lpthread
 tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/build.c \
 	tools/symprof/analysis/build.h \
@@ -195,6 +195,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/output.h \
 	tools/symprof/util/pattern.c \
 	tools/symprof/util/pattern.h \
+	tools/symprof/util/pattern_syntax.c \
+	tools/symprof/util/pattern_syntax.h \
 	tools/symprof/util/printable.c \
 	tools/symprof/util/printable.h \
 	tools/symprof/util/progress.c \

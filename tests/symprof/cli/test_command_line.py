@@ -1,5 +1,6 @@
 import os
 import re
+import resource
 
 import pytest
 
@@ -46,7 +47,7 @@ def test_mistakes(sample, arguments, cause):
 def test_bad_values_name_what_would_do(sample):
     assert "no profile given" in refusal(status=2)
     assert "samples/count, cpu/nanoseconds" in refusal("--sample_index=heap", sample)
-    assert "--focus=( is not a regular expression" in refusal("--focus=(", sample)
+    assert "--focus=( is not a regular expression" in refusal("--focus=(", sample, status=2)
     assert "--unit=MB" in refusal("--unit=MB", sample)
 
 
@@ -88,3 +89,12 @@ def test_write_errors_are_reported(sample, tmp_path):
     with open("/dev/full", "w") as full:
         result = run(SYMPROF, sample, stdout=full, check=False)
     assert result.returncode == 1 and "No space left" in result.stderr
+
+
+@pytest.mark.parametrize("view", ["--html", "--proto", "--text"])
+def test_a_write_past_the_file_size_limit_leaves_nothing(sample, tmp_path, view):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+
+    message = refusal(view, "-o", tmp_path / "report", sample, preexec_fn=limit_file_size)
+    assert "report: File too large" in message and os.listdir(tmp_path) == [sample.name]

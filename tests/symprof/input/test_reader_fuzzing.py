@@ -66,5 +66,5 @@ def test_fuzz(save, reader):
         seeds=SEEDS[reader](save),
         runs=10000,
         max_len=2048,
-        libs=["-liberty", "-lz", "-lm"],
+        libs=["-liberty", "-lz", "-lm", "-lpcre2-8"],
     )

@@ -159,10 +159,10 @@ static bool build_samples(struct report *report, const struct totals *totals, st
 
     sites_build(&sites, profile);
     separate_namesakes(&sites, profile);
-    bool ok =
-        frame_filter_init(&filter, profile, &sites, report->options, &report->filters, error) &&
-        reject_label_sets(profile, report->options, rejected, &report->filters, error) &&
-        select_samples(report, &sites, &filter, rejected, error);
+    frame_filter_init(&filter, profile, &sites, report->options, &report->filters);
+    reject_label_sets(profile, report->options, rejected, &report->filters);
+
+    bool ok = select_samples(report, &sites, &filter, rejected, error);
     if (ok) {
         sum_node_costs(report);
         report->total = find_total(report, &sites, totals);

@@ -162,7 +162,7 @@ static void add_sample(struct builder *builder, const struct report_sample *samp
 }
 
 void caller_tree_build(struct caller_tree *tree, const struct report *report,
-                       const regex_t *pattern)
+                       struct pattern *pattern)
 {
     struct builder builder = {tree, report, .traits = xcalloc(report->frames.count, 1)};
 

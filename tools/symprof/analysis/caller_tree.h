@@ -24,7 +24,7 @@ struct caller_tree {
 
 /* A sample counts once, for its innermost run of matching frames. */
 void caller_tree_build(struct caller_tree *tree, const struct report *report,
-                       const regex_t *pattern);
+                       struct pattern *pattern);
 void caller_tree_release(struct caller_tree *tree);
 
 #endif

@@ -17,9 +17,9 @@ enum {
     KEEP = 1 << 7,
 };
 
-/* Sites share most of their strings, and regexec is slow. */
+/* Sites share most of their strings, and matching is slow. */
 struct matcher {
-    regex_t pattern;
+    struct pattern *pattern;
     struct key_table seen;
     ARRAY(bool) results;
 };
@@ -29,15 +29,15 @@ static bool matches(struct matcher *matcher, const char *text)
     uint32_t id = key_table_add(&matcher->seen, &text, sizeof(text), NULL);
 
     if (id >= matcher->results.count)
-        ARRAY_PUSH(matcher->results, *text && pattern_matches(&matcher->pattern, text));
+        ARRAY_PUSH(matcher->results, *text && pattern_matches(matcher->pattern, text));
     return matcher->results.items[id];
 }
 
 /* Returns whether any site matched. */
 static bool mark_sites(struct frame_filter *filter, const struct sites *sites, unsigned kind,
-                       const regex_t *pattern)
+                       struct pattern *pattern)
 {
-    struct matcher matcher = {.pattern = *pattern};
+    struct matcher matcher = {.pattern = pattern};
     bool by_name_only = kind & (PRUNE_FROM | DROP | KEEP), any = false;
 
     filter->active |= kind;
@@ -60,20 +60,22 @@ static bool mark_sites(struct frame_filter *filter, const struct sites *sites, u
 static bool mark_stored(struct frame_filter *filter, const struct sites *sites, unsigned kind,
                         const char *text)
 {
-    regex_t pattern;
-
     if (!text || !*text)
         return true;
-    if (!pattern_compile_stored(&pattern, text))
-        return false;
-    mark_sites(filter, sites, kind, &pattern);
-    regfree(&pattern);
-    return true;
+
+    struct pattern *pattern = pattern_compile_stored(text);
+    mark_sites(filter, sites, kind, pattern);
+
+    bool is_usable = !pattern_has_given_up(pattern);
+    pattern_free(pattern);
+    for (size_t i = 0; !is_usable && i < sites->all.count; i++)
+        filter->matches[i] &= ~kind;
+    return is_usable;
 }
 
-bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
+void frame_filter_init(struct frame_filter *filter, const struct profile *profile,
                        const struct sites *sites, const struct analysis_options *options,
-                       string_list *descriptions, struct error *error)
+                       string_list *descriptions)
 {
     const struct {
         unsigned kind;
@@ -89,21 +91,18 @@ bool frame_filter_init(struct frame_filter *filter, const struct profile *profil
 
     filter->matches = xcalloc(sites->all.count, sizeof(*filter->matches));
     for (size_t i = 0; i < COUNT_OF(given); i++) {
-        regex_t pattern;
-
         if (!given[i].text || !*given[i].text)
             continue;
-        if (!pattern_compile(&pattern, given[i].flag, given[i].text, error))
-            return false;
+
+        struct pattern *pattern = pattern_compile(given[i].flag, given[i].text);
         ARRAY_PUSH(*descriptions, intern_format("%s=%s", given[i].flag, given[i].text));
-        if (!mark_sites(filter, sites, given[i].kind, &pattern))
+        if (!mark_sites(filter, sites, given[i].kind, pattern))
             complain("--%s=%s matches no function, file or module", given[i].flag, given[i].text);
-        regfree(&pattern);
+        pattern_free(pattern);
     }
     if (!mark_stored(filter, sites, KEEP, profile->keep_frames) ||
         !mark_stored(filter, sites, DROP, profile->drop_frames))
         complain("the profile's pattern of frames to drop is too complex, so they are all shown");
-    return true;
 }
 
 static void remove_leaves(site_stack *stack, size_t count)

@@ -14,9 +14,9 @@ struct frame_filter {
 
 /* Adds a description of each filter in force to `descriptions`, and warns of one that matches
  * nothing. */
-bool frame_filter_init(struct frame_filter *filter, const struct profile *profile,
+void frame_filter_init(struct frame_filter *filter, const struct profile *profile,
                        const struct sites *sites, const struct analysis_options *options,
-                       string_list *descriptions, struct error *error);
+                       string_list *descriptions);
 
 /* Removes frames, and returns whether the sample stays. */
 bool frame_filter_apply(const struct frame_filter *filter, site_stack *stack);

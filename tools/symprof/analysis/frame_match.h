@@ -7,7 +7,7 @@
 
 /* The name without what was added to tell it from its namesakes also matches. */
 static inline bool frame_matches(const struct report *report, const struct frame *frame,
-                                 const regex_t *pattern)
+                                 struct pattern *pattern)
 {
     return pattern_matches(pattern, frame->name) ||
            (frame->function != NO_ID &&

@@ -11,7 +11,7 @@
 
 /* One of a filter's comma-separated parts. It is a pattern for text, and may also be a range. */
 struct term {
-    regex_t pattern;
+    struct pattern *pattern;
     bool is_range, has_unit;
     double low, high;
 };
@@ -52,8 +52,7 @@ static void read_range(const char *text, struct term *term)
     term->is_range = !*text && (isfinite(term->low) || isfinite(term->high));
 }
 
-static bool parse_filter(struct tag_filter *filter, const char *flag, const char *text,
-                         struct error *error)
+static void parse_filter(struct tag_filter *filter, const char *flag, const char *text)
 {
     const char *equals = strchr(text, '=');
 
@@ -63,15 +62,13 @@ static bool parse_filter(struct tag_filter *filter, const char *flag, const char
     }
     for (;; text++) {
         size_t size = strcspn(text, ",");
-        struct term term = {0};
+        struct term term = {.pattern = pattern_compile(flag, intern_bytes(text, size))};
 
         read_range(intern_bytes(text, size), &term);
-        if (!pattern_compile(&term.pattern, flag, intern_bytes(text, size), error))
-            return false;
         ARRAY_PUSH(filter->terms, term);
         text += size;
         if (!*text)
-            return true;
+            return;
     }
 }
 
@@ -85,7 +82,7 @@ static bool term_matches(const struct term *term, const char *key, const struct 
 
         return scale != 0 && number >= term->low && number <= term->high;
     }
-    return pattern_matches(&term->pattern,
+    return pattern_matches(term->pattern,
                            key ? label_value(label)
                                : intern_format("%s:%s", label->key, label_value(label)));
 }
@@ -107,28 +104,28 @@ static bool filter_matches(const struct tag_filter *filter, const struct profile
     return filter->key ? matched > 0 : matched == filter->terms.count;
 }
 
-static bool apply_filter(const struct profile *profile, const char *flag, const char *text,
-                         bool rejects_matches, bool *rejected, struct error *error)
+static void apply_filter(const struct profile *profile, const char *flag, const char *text,
+                         bool rejects_matches, bool *rejected)
 {
     struct tag_filter filter = {0};
-    bool ok = parse_filter(&filter, flag, text, error), any = false;
+    bool any = false;
 
-    for (uint32_t set = 0; ok && set < key_table_count(&profile->label_sets); set++) {
+    parse_filter(&filter, flag, text);
+    for (uint32_t set = 0; set < key_table_count(&profile->label_sets); set++) {
         bool matched = filter_matches(&filter, profile, set);
 
         rejected[set] |= matched == rejects_matches;
         any |= matched;
     }
-    if (ok && !any)
+    if (!any)
         complain("--%s=%s matches no label; --tags lists them", flag, text);
     for (size_t i = 0; i < filter.terms.count; i++)
-        regfree(&filter.terms.items[i].pattern);
+        pattern_free(filter.terms.items[i].pattern);
     free(filter.terms.items);
-    return ok;
 }
 
-bool reject_label_sets(const struct profile *profile, const struct analysis_options *options,
-                       bool *rejected, string_list *descriptions, struct error *error)
+void reject_label_sets(const struct profile *profile, const struct analysis_options *options,
+                       bool *rejected, string_list *descriptions)
 {
     for (int ignoring = 0; ignoring <= 1; ignoring++) {
         const string_list *texts = ignoring ? &options->tag_ignore : &options->tag_focus;
@@ -137,10 +134,8 @@ bool reject_label_sets(const struct profile *profile, const struct analysis_opti
         for (size_t i = 0; i < texts->count; i++) {
             if (!*texts->items[i])
                 continue;
-            if (!apply_filter(profile, flag, texts->items[i], ignoring, rejected, error))
-                return false;
+            apply_filter(profile, flag, texts->items[i], ignoring, rejected);
             ARRAY_PUSH(*descriptions, intern_format("%s=%s", flag, texts->items[i]));
         }
     }
-    return true;
 }

@@ -7,7 +7,7 @@
 
 /* Sets rejected[i] for each label set i that the filters leave out. Adds a description of each
  * filter to `descriptions`, and warns of one that matches nothing. */
-bool reject_label_sets(const struct profile *profile, const struct analysis_options *options,
-                       bool *rejected, string_list *descriptions, struct error *error);
+void reject_label_sets(const struct profile *profile, const struct analysis_options *options,
+                       bool *rejected, string_list *descriptions);
 
 #endif

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "util/pattern.h"
 #include "util/text.h"
 
 /* The arguments that are left, and the flag that is being parsed. */
@@ -62,6 +63,15 @@ static const char *take_value(struct parser *parser)
     return *parser->next++;
 }
 
+/* A mistake in it is told before a large profile is read. */
+static const char *take_pattern(struct parser *parser, const char *flag)
+{
+    const char *text = take_value(parser);
+
+    pattern_free(pattern_compile(flag, text));
+    return text;
+}
+
 static bool take_switch(const struct parser *parser)
 {
     const char *value = parser->value;
@@ -106,7 +116,8 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
         *(bool *)field = take_switch(parser);
         break;
     case FLAG_TEXT:
-        *(const char **)field = take_value(parser);
+        *(const char **)field = strcmp(flag->argument, "RE") == 0 ? take_pattern(parser, flag->name)
+                                                                  : take_value(parser);
         break;
     case FLAG_LIST:
         ARRAY_PUSH(*(string_list *)field, take_value(parser));
@@ -176,7 +187,7 @@ static void parse_option(struct parser *parser, struct options *options, const s
         if (!is_named(parser, view->name))
             continue;
         if (view->traits & VIEW_PATTERN)
-            options->view.pattern = take_value(parser);
+            options->view.pattern = take_pattern(parser, view->name);
         else if (!take_switch(parser))
             return;
         if (*chosen && (*chosen)->write != view->write)

@@ -4,12 +4,22 @@
 
 #include <time.h>
 
-static inline double monotonic_seconds(void)
+static inline double seconds_on(clockid_t clock)
 {
     struct timespec now;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static inline double monotonic_seconds(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+static inline double cpu_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static inline struct timespec to_timespec(double seconds)

@@ -1,4 +1,5 @@
-/* An output file that replaces an older one only once it is complete. */
+/* An output file that replaces an older one only once it is complete. However symprof ends, short
+ * of SIGKILL, no temporary file is left. */
 #ifndef SYMPROF_UTIL_OUTPUT_H
 #define SYMPROF_UTIL_OUTPUT_H
 

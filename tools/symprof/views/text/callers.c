@@ -114,12 +114,10 @@ static void print_table(struct printer printer, const char *title, const struct 
 int view_callers(const struct report *report, const struct view_options *options, FILE *out)
 {
     struct caller_tree tree;
-    regex_t pattern;
+    struct pattern *pattern = pattern_compile("callers", options->pattern);
 
-    if (!compile_view_pattern(&pattern, "callers", options->pattern))
-        return STATUS_USAGE;
-    caller_tree_build(&tree, report, &pattern);
-    regfree(&pattern);
+    caller_tree_build(&tree, report, pattern);
+    pattern_free(pattern);
 
     struct printer printer = {.report = report, .total = tree.total, .out = out};
     bool found = tree.callers.count;

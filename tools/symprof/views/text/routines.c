@@ -18,7 +18,7 @@ struct gathering {
     ARRAY(size_t) spot_places; /* in their routines' arrays */
 };
 
-static void find_routines(struct gathering *gathering, const regex_t *pattern)
+static void find_routines(struct gathering *gathering, struct pattern *pattern)
 {
     const struct report *report = gathering->report;
     struct key_table names = {0};
@@ -103,12 +103,10 @@ int print_routines(const struct report *report, const struct view_options *optio
                    const char *flag, enum spot_kind kind, routine_printer *print, void *context,
                    FILE *out)
 {
-    regex_t pattern;
-    if (!compile_view_pattern(&pattern, flag, options->pattern))
-        return STATUS_USAGE;
+    struct pattern *pattern = pattern_compile(flag, options->pattern);
     struct gathering gathering = {.report = report, .kind = kind};
     gathering.routine_of_frame = xcalloc(report->frames.count, sizeof(uint32_t));
-    find_routines(&gathering, &pattern);
+    find_routines(&gathering, pattern);
     for (size_t i = 0; i < report->samples.count; i++)
         add_sample(&gathering, i);
     ARRAY_SORT(gathering.routines, compare_routines, NULL);
@@ -128,7 +126,7 @@ int print_routines(const struct report *report, const struct view_options *optio
     free(gathering.routine_of_frame);
     free(gathering.spot_places.items);
     key_table_release(&gathering.spot_index);
-    regfree(&pattern);
+    pattern_free(pattern);
     return matched == 0 ? STATUS_USAGE : shown == 0 ? STATUS_ERROR : STATUS_OK;
 }
 

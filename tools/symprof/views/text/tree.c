@@ -85,14 +85,12 @@ int view_tree(const struct report *report, const struct view_options *options, F
 int view_peek(const struct report *report, const struct view_options *options, FILE *out)
 {
     struct graph graph;
-    regex_t pattern;
+    struct pattern *pattern = pattern_compile("peek", options->pattern);
     size_t kept = 0;
 
-    if (!compile_view_pattern(&pattern, "peek", options->pattern))
-        return STATUS_USAGE;
     graph_build(&graph, report, GRAPH_WHOLE);
     for (size_t i = 0; i < graph.nodes.count; i++)
-        if (pattern_matches(&pattern, report->nodes.items[graph.nodes.items[i]].name))
+        if (pattern_matches(pattern, report->nodes.items[graph.nodes.items[i]].name))
             graph.nodes.items[kept++] = graph.nodes.items[i];
     graph.nodes.count = graph.nodes_above_cutoff = kept;
 
@@ -101,6 +99,6 @@ int view_peek(const struct report *report, const struct view_options *options, F
     else
         complain_of_no_match("peek", options->pattern);
     graph_release(&graph);
-    regfree(&pattern);
+    pattern_free(pattern);
     return kept ? STATUS_OK : STATUS_USAGE;
 }

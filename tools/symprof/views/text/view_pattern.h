@@ -4,8 +4,6 @@
 
 #include "util/pattern.h"
 
-/* Compiles it, or says what is wrong with it. */
-bool compile_view_pattern(regex_t *pattern, const char *flag, const char *text);
 void complain_of_no_match(const char *flag, const char *text);
 
 #endif
