@@ -105,6 +105,12 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/parsing.h \
 	tools/symprof/input/part_files.c \
 	tools/symprof/input/part_files.h \
+	tools/symprof/input/perf_events.c \
+	tools/symprof/input/perf_events.h \
+	tools/symprof/input/perf_lines.c \
+	tools/symprof/input/perf_lines.h \
+	tools/symprof/input/perf_script.c \
+	tools/symprof/input/perf_script.h \
 	tools/symprof/input/pprof.c \
 	tools/symprof/input/pprof.h \
 	tools/symprof/input/pprof_comments.c \

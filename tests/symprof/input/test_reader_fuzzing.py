@@ -17,6 +17,7 @@ SOURCES = [
         for pattern in (
             "input/legacy*.c",
             "input/parsing.c",
+            "input/perf_*.c",
             "input/pprof*.c",
             "util/*.c",
             "profile/*.c",

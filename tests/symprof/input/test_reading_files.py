@@ -137,7 +137,7 @@ def deep_stack(depth):
 DAMAGED = {
     "is empty": b"",
     "not a profile": b"Dear diary,\nnothing happened.\n",
-    "neither pprof": bytes(range(255, 0, -1)),
+    "neither pprof": bytes(range(253, 0, -1)),
     "perf's own format": b"PERFILE2" + bytes(100),
     "cut short: its gzip": gzip.compress(BARE)[:-9],
     "gzip data is damaged": gzip.compress(BARE)[:-8] + bytes(8),

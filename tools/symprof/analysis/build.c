@@ -14,6 +14,7 @@
 #include "analysis/tag_filter.h"
 #include "util/numbers.h"
 #include "util/text.h"
+#include "util/units.h"
 
 /* Inlined frames multiply the size of a small file, so their sum needs a limit of its own. */
 enum { MAX_EXPANDED_FRAMES = 1 << 28 };
@@ -30,7 +31,7 @@ static bool choose_type(struct report *report, struct error *error)
 
         if (wanted && (strcmp(wanted, type) == 0 || strcmp(wanted, intern_format("%u", i)) == 0))
             index = i;
-        if (strcmp(type, "samples") == 0)
+        if (strcmp(type, "samples") == 0 && !is_fractional_count(profile->types.items[i].unit))
             report->count_index = i;
     }
     if (index >= profile->types.count)

@@ -61,7 +61,9 @@ static bool hides_a_name(const struct profile *profile, uint32_t id, bool is_lea
     enum symbol_status status = profile->mappings.items[location->mapping].status;
     if (!location->line_count)
         return is_leaf || (status != SYMBOLS_FOUND && status != SYMBOLS_STRIPPED);
-    return is_leaf && status == SYMBOLS_STRIPPED && strstr(location_name(profile, id), "+0x");
+
+    const char *name = location_name(profile, id);
+    return is_leaf && status == SYMBOLS_STRIPPED && (!*name || strstr(name, "+0x"));
 }
 
 static void examine(struct examiner *examiner, const uint32_t *stack, size_t depth)
@@ -196,7 +198,7 @@ static void write_note(struct report *report, const struct totals *totals,
                  "relied on "
                  "frame pointers that the code lacks: record with libsampler's default unwinder, "
                  "or build "
-                 "with -fno-omit-frame-pointer.",
+                 "with -fno-omit-frame-pointer. perf records callers only with -g.",
                  share.text);
         break;
     default:

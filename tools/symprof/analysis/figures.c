@@ -10,33 +10,57 @@
 #include "util/text.h"
 #include "util/units.h"
 
+static bool is_too_small_for_two_decimals(int64_t value, double size)
+{
+    return value && fabs((double)value) < size / 100;
+}
+
 static struct figure format_scaled(int64_t value, double size, const char *symbol)
 {
-    struct figure figure;
-    int length = size == 1
-                     ? snprintf(figure.text, sizeof(figure.text), "%" PRId64, value)
-                     : snprintf(figure.text, sizeof(figure.text), "%.2f", (double)value / size);
+    double scaled = (double)value / size;
+    int decimals =
+        is_too_small_for_two_decimals(value, size) ? 1 - (int)floor(log10(fabs(scaled))) : 2;
+    struct figure figure = {"0"};
 
+    if (!value)
+        return figure;
+
+    int length = size == 1 ? snprintf(figure.text, sizeof(figure.text), "%" PRId64, value)
+                           : snprintf(figure.text, sizeof(figure.text), "%.*f", decimals, scaled);
     if (ends_with(figure.text, ".00"))
         length -= 3;
-    if (strtod(figure.text, NULL) == 0)
-        return (struct figure){"0"};
+    while (decimals > 2 && figure.text[length - 1] == '0')
+        length--;
     snprintf(figure.text + length, sizeof(figure.text) - (size_t)length, "%s", symbol);
     return figure;
 }
 
+static bool has_chosen_unit(const struct analysis_options *options)
+{
+    return options->unit && strcmp(options->unit, "auto") != 0 &&
+           strcmp(options->unit, "minimum") != 0;
+}
+
 struct figure format_value(const struct report *report, int64_t value)
 {
-    return format_scaled(value, report->unit_size, report->unit_name);
+    return is_too_small_for_two_decimals(value, report->unit_size) &&
+                   !has_chosen_unit(report->options)
+               ? format_quantity(value, report->type.unit)
+               : format_scaled(value, report->unit_size, report->unit_name);
 }
 
 struct figure format_change(const struct report *report, int64_t value)
 {
     struct figure plain = format_value(report, value), figure;
-    bool is_growth = report->is_comparison && value > 0 && strcmp(plain.text, "0") != 0;
+    bool is_growth = report->is_comparison && value > 0;
 
     snprintf(figure.text, sizeof(figure.text), "%s%.60s", is_growth ? "+" : "", plain.text);
     return figure;
+}
+
+static double size_of_one(const char *unit)
+{
+    return is_fractional_count(unit) ? (double)parts_in_count(unit) : 1;
 }
 
 struct figure format_quantity(int64_t value, const char *unit)
@@ -44,7 +68,7 @@ struct figure format_quantity(int64_t value, const char *unit)
     const struct unit *own = find_unit(unit), *best = own ? unit_for((double)value, own) : NULL;
 
     return own ? format_scaled(value, best->scale / own->scale, best->symbol)
-               : format_scaled(value, 1, "");
+               : format_scaled(value, size_of_one(unit), "");
 }
 
 struct figure format_percent(int64_t value, int64_t total)
@@ -80,9 +104,9 @@ bool choose_unit(struct report *report, struct error *error)
     const char *asked = report->options->unit;
     const struct unit *own = find_unit(report->type.unit), *chosen;
 
-    report->unit_size = 1;
+    report->unit_size = size_of_one(report->type.unit);
     report->unit_name = "";
-    if (asked && strcmp(asked, "auto") != 0 && strcmp(asked, "minimum") != 0) {
+    if (has_chosen_unit(report->options)) {
         chosen = find_unit(asked);
         if (!own || !chosen || chosen->is_time != own->is_time)
             return fail(error, "--unit=%s does not fit values in %s", asked, report->type.unit);

@@ -9,7 +9,8 @@ struct figure {
     char text[64];
 };
 
-/* "1.25s", "800ms" or "0", in the report's one unit. */
+/* "1.25s", "800ms" or "0", in the report's one unit. A value that is too small for that gets a unit
+ * of its own, or with --unit more decimals: only nothing is "0". */
 struct figure format_value(const struct report *report, int64_t value);
 
 /* The same, with a plus sign if it is positive and the report is a comparison. */

@@ -35,7 +35,8 @@ struct totals side_totals(const struct report *report, bool of_base)
         const uint32_t *stack = profile_stack(profile, sample->stack, &depth);
 
         totals.value += value;
-        totals.count = saturating_add(totals.count, sample_count(report, i));
+        /* The others are samples of another of perf's events. */
+        totals.count = saturating_add(totals.count, value ? sample_count(report, i) : 0);
         if (depth == 1 && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
             totals.lost += value;
         totals.stackless += is_stackless_kernel_time(profile, sample->stack) ? value : 0;

@@ -27,8 +27,9 @@ static void print_help(void)
     puts("Usage: symprof [options] [binary] profile...\n"
          "       symprof record [options] -- command...\n\n"
          "Reports where a program spent its time. A profile is a pprof, gperftools or\n"
-         "folded-stack file, or - for standard input; several are summed. Options take one\n"
-         "or two dashes. For recording, see symprof record --help.\n\nViews:");
+         "folded-stack file, the text of perf script, or - for standard input; several are\n"
+         "summed. Options take one or two dashes. For recording, see symprof record "
+         "--help.\n\nViews:");
     for (const struct view *view = views; view->help; view++)
         print_row(view->name, view->traits & VIEW_PATTERN ? "RE" : NULL, view->help);
     for (const struct flag *flag = flags; flag->help; flag++) {

@@ -4,7 +4,7 @@
 
 #include "util/text.h"
 
-struct bytes take_line(struct bytes *text)
+struct bytes take_whole_line(struct bytes *text)
 {
     const uint8_t *start = text->data, *end = start, *limit = start + text->size;
 
@@ -12,12 +12,23 @@ struct bytes take_line(struct bytes *text)
         end++;
     text->data = end + (end < limit) + (limit - end >= 2 && end[0] == '\r' && end[1] == '\n');
     text->size = (size_t)(limit - text->data);
+    return (struct bytes){start, (size_t)(end - start)};
+}
+
+struct bytes without_blanks(struct bytes text)
+{
+    const uint8_t *start = text.data, *end = start + text.size;
 
     while (start < end && isspace(*start))
         start++;
     while (start < end && isspace(end[-1]))
         end--;
     return (struct bytes){start, (size_t)(end - start)};
+}
+
+struct bytes take_line(struct bytes *text)
+{
+    return without_blanks(take_whole_line(text));
 }
 
 bool is_anonymous_path(const char *path)

@@ -3,6 +3,8 @@
 #ifndef SYMPROF_INPUT_PARSING_H
 #define SYMPROF_INPUT_PARSING_H
 
+#include <string.h>
+
 #include "profile/profile.h"
 
 /* Limits on one file, stated in docs/symprof.md. */
@@ -24,8 +26,26 @@ struct bytes {
     size_t size;
 };
 
+/* Takes the next line, without its ending, off the front of `text`. */
+struct bytes take_whole_line(struct bytes *text);
+struct bytes without_blanks(struct bytes text);
+
 /* Takes the next line, without its ending or the blanks around it, off the front of `text`. */
 struct bytes take_line(struct bytes *text);
+
+static inline bool begins_with(struct bytes text, const char *prefix)
+{
+    return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline struct bytes without_byte_order_mark(struct bytes text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+
+    return begins_with(text, mark)
+               ? (struct bytes){text.data + strlen(mark), text.size - strlen(mark)}
+               : text;
+}
 
 /* Whether a mapping of this name holds anonymous code, as profilers and the kernel name it. */
 bool is_anonymous_path(const char *path);

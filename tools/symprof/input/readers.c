@@ -1,5 +1,6 @@
 #include "input/readers.h"
 
+#include <ctype.h>
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,38 +8,72 @@
 #include "input/folded.h"
 #include "input/gunzip.h"
 #include "input/legacy.h"
+#include "input/perf_script.h"
 #include "input/pprof.h"
+#include "util/text.h"
 
-static bool has_magic(struct bytes input, const char *magic)
+/* By the byte order mark (< and > below), or by the zeros around ASCII (a). NULL for any other. */
+static const char *wide_encoding(struct bytes input)
 {
-    return input.size >= strlen(magic) && memcmp(input.data, magic, strlen(magic)) == 0;
+    static const struct {
+        const char *name, *start;
+    } encodings[] = {
+        {"UTF-32", "<>00"}, {"UTF-32", "00><"}, {"UTF-32", "a000a000"}, {"UTF-32", "000a000a"},
+        {"UTF-16", "<>"},   {"UTF-16", "><"},   {"UTF-16", "a0a0a0"},   {"UTF-16", "0a0a0a"},
+    };
+    char shape[9] = "";
+
+    for (size_t i = 0; i < input.size && i < sizeof(shape) - 1; i++) {
+        uint8_t byte = input.data[i];
+
+        shape[i] = (char)(byte == 0xff                     ? '<'
+                          : byte == 0xfe                   ? '>'
+                          : !byte                          ? '0'
+                          : isprint(byte) || isspace(byte) ? 'a'
+                                                           : '?');
+    }
+    for (size_t i = 0; i < COUNT_OF(encodings); i++)
+        if (starts_with(shape, encodings[i].start))
+            return encodings[i].name;
+    return NULL;
 }
 
 static bool read_uncompressed(struct profile *profile, struct bytes input, struct error *error)
 {
+    const char *encoding = wide_encoding(input);
+
     if (!input.size)
         return fail(error, "the file is empty");
+    if (begins_with(input, "PERFILE2") || begins_with(input, "2ELIFREP"))
+        return fail(
+            error,
+            "this is perf's own format; convert it with: perf script -F +pid -i FILE > perf.txt");
     if (input.size > MAX_INPUT_SIZE)
         return fail(error, "the file is larger than the limit of 1 GiB");
     if (is_legacy(input))
         return read_legacy(profile, input, error);
     if (is_whole_pprof(input))
         return read_pprof(profile, input, error);
+    if (encoding)
+        return fail(error,
+                    "this is %s text; convert it to UTF-8, as with: iconv -f %s -t UTF-8 FILE",
+                    encoding, encoding);
+    if (is_perf_script(input))
+        return read_perf_script(profile, input, error);
     if (is_folded(input))
         return read_folded(profile, input, error);
-    if (has_magic(input, ELFMAG))
+    if (begins_with(input, ELFMAG))
         return fail(error, "this is a program or library, not a profile");
-    if (has_magic(input, "PERFILE2"))
-        return fail(error, "this is perf's own format; turn it into folded stacks or pprof first");
     if (begins_like_pprof(input))
         return read_pprof(profile, input, error);
-    return fail(error, "not a profile: it is neither pprof, nor a gperftools CPU profile, nor "
-                       "folded stacks (lines of UTF-8 text such as \"main;work 12\")");
+    return fail(error, "not a profile: it is neither pprof, nor a gperftools CPU profile, nor the "
+                       "text of perf script with its usual fields, nor folded stacks (lines of "
+                       "UTF-8 text such as \"main;work 12\")");
 }
 
 bool read_any_format(struct profile *profile, struct bytes input, struct error *error)
 {
-    if (!has_magic(input, "\x1f\x8b"))
+    if (!begins_with(input, "\x1f\x8b"))
         return read_uncompressed(profile, input, error);
     if (!gunzip(&input, error))
         return false;

@@ -51,6 +51,22 @@ static void keep_shared_types(struct profile *sum, const struct profile *part)
             sum->types.items[sum->types.count++] = sum->types.items[i];
 }
 
+/* Where one has fractions of a count, so must the other. */
+static bool match_precision(struct profile *sum, struct profile *part, struct error *error)
+{
+    for (size_t i = 0; i < sum->types.count; i++) {
+        for (size_t k = 0; k < part->types.count; k++) {
+            struct value_type a = sum->types.items[i], b = part->types.items[k];
+
+            if (a.type == b.type && a.unit != b.unit &&
+                !(profile_refine_type(sum, i, b.unit, error) &&
+                  profile_refine_type(part, k, a.unit, error)))
+                return false;
+        }
+    }
+    return true;
+}
+
 static bool merge_header(const struct merger *merger, struct error *error)
 {
     struct profile *sum = merger->sum;
@@ -231,7 +247,7 @@ bool profile_merge(struct profile *sum, struct profile *part, const struct merge
         .locations = xcalloc(part->locations.count, sizeof(uint32_t)),
         .label_sets = xcalloc(key_table_count(&part->label_sets), sizeof(uint32_t)),
     };
-    bool ok = merge_header(&merger, error);
+    bool ok = match_precision(sum, part, error) && merge_header(&merger, error);
 
     if (ok) {
         merge_processes(&merger);

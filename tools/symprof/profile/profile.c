@@ -6,6 +6,7 @@
 
 #include "format/metadata.h"
 #include "util/text.h"
+#include "util/units.h"
 
 #define MAX_MAGNITUDE (1ULL << 61)
 
@@ -188,6 +189,28 @@ void profile_replace_label_sets(struct profile *profile, struct key_table sets, 
 void profile_add_type(struct profile *profile, const char *type, const char *unit)
 {
     ARRAY_PUSH(profile->types, (struct value_type){intern(type), intern(unit)});
+}
+
+bool profile_refine_type(struct profile *profile, size_t type, const char *unit,
+                         struct error *error)
+{
+    int64_t parts = parts_in_count(profile->types.items[type].unit);
+    int64_t factor = parts ? parts_in_count(unit) / parts : 0;
+
+    if (factor <= 1)
+        return true;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        int64_t *value = &sample_values(profile, i)[type];
+        uint64_t growth;
+
+        if (__builtin_mul_overflow(llabs(*value), factor - 1, &growth) ||
+            growth > MAX_MAGNITUDE - profile->magnitude)
+            return fail(error, "with fractions, the values add up to more than the limit of 2^61");
+        profile->magnitude += growth;
+        *value *= factor;
+    }
+    profile->types.items[type].unit = intern(unit);
+    return true;
 }
 
 void profile_add_cpu_types(struct profile *profile)

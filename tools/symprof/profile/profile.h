@@ -158,6 +158,9 @@ bool profile_add_sample(struct profile *profile, struct sample sample, const int
                         struct error *error);
 
 void profile_add_type(struct profile *profile, const char *type, const char *unit);
+/* Holds a type's values in `unit` from now on, if both are counts and that one is finer. */
+bool profile_refine_type(struct profile *profile, size_t type, const char *unit,
+                         struct error *error);
 /* samples/count and cpu/nanoseconds. */
 void profile_add_cpu_types(struct profile *profile);
 /* The index of the type that reports use unless told otherwise. */

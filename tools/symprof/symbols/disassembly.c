@@ -109,6 +109,11 @@ static bool open_module(struct disassembler *disassembler, uint32_t id, struct e
     const struct mapping *mapping = &disassembler->profile->mappings.items[id];
     if (mapping->is_generated)
         return fail(error, "it is generated code, which no binary holds");
+    if (mapping->limit == mapping->start)
+        return fail(
+            error,
+            "the profile does not say where %s was loaded; for perf's samples, use perf annotate",
+            mapping->path);
     struct search_failure failure;
     module_close(disassembler->module);
     disassembler->mapping = id;

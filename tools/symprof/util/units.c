@@ -43,3 +43,23 @@ const struct unit *unit_for(double value, const struct unit *own)
             best = unit;
     return best;
 }
+
+static const char *const counts[] = {"count", "millicount", "microcount", "nanocount", NULL};
+
+int64_t parts_in_count(const char *unit)
+{
+    int64_t parts = 1;
+
+    for (const char *const *count = counts; *count; count++, parts *= 1000)
+        if (strcmp(*count, unit) == 0)
+            return parts;
+    return 0;
+}
+
+const char *finer_count(const char *unit)
+{
+    for (const char *const *count = counts; *count; count++)
+        if (strcmp(*count, unit) == 0)
+            return count[1];
+    return NULL;
+}

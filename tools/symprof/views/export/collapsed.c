@@ -36,12 +36,23 @@ static double counting_unit(const struct report *report)
 {
     const struct profile *profile = report->profile;
 
-    if (report->options->unit)
+    if (report->options->unit && !is_fractional_count(report->type.unit))
         return report->unit_size;
     if (!report->options->sample_index && profile->period &&
         profile->period_type.unit == report->type.unit && unit_is_time(report->type.unit))
         return (double)profile->period;
     return 1;
+}
+
+static void put_count(int64_t count, int64_t parts, FILE *out)
+{
+    if (parts <= 1) {
+        fprintf(out, " %" PRId64, count);
+        return;
+    }
+    fprintf(out, " %s%lld%s", count < 0 ? "-" : "", llabs(count / parts), count % parts ? "." : "");
+    for (int64_t rest = llabs(count % parts); rest; rest = rest * 10 % parts)
+        fputc('0' + (int)(rest * 10 / parts), out);
 }
 
 /* The format has no escapes. */
@@ -96,6 +107,7 @@ int view_collapsed(const struct report *report, const struct view_options *optio
     bool two_columns = report->is_comparison && report->options->base != BASE_SUBTRACTED;
     struct rounder base_rounder = {0}, rounder = {0};
     double unit = counting_unit(report);
+    int64_t parts = parts_in_count(report->type.unit);
 
     for (size_t i = 0; i < report->nodes.count; i++)
         names[i] = folded_name(report->nodes.items[i].name);
@@ -115,8 +127,9 @@ int view_collapsed(const struct report *report, const struct view_options *optio
             fputs(names[stack->nodes[i]], out);
         }
         if (two_columns)
-            fprintf(out, " %" PRId64, before);
-        fprintf(out, " %" PRId64 "\n", after);
+            put_count(before, parts, out);
+        put_count(after, parts, out);
+        fputc('\n', out);
     }
     key_table_release(&distinct);
     free(stacks);

@@ -41,9 +41,13 @@ static void write_strings(FILE *out, const char *key, const string_list *strings
 static void write_units(const struct report *report, FILE *out)
 {
     const struct unit *own = find_unit(report->type.unit);
+    int64_t parts = parts_in_count(report->type.unit);
     size_t count = 0;
 
-    fprintf(out, ",\n\"unitScale\":%.17g,\"units\":[", own ? own->scale : 1);
+    fprintf(out, ",\n\"unitScale\":%.17g,\"units\":[",
+            own     ? own->scale
+            : parts ? 1 / (double)parts
+                    : 1);
     for (const struct unit *unit = units; own && unit->symbol; unit++)
         if (unit->is_time == own->is_time)
             fprintf(out, "%s[\"%s\",%.17g]", comma(count++), unit->symbol, unit->scale);

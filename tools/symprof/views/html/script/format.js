@@ -9,8 +9,9 @@ import { data } from "./profile.js";
  */
 export function formatValue(value) {
   const { units, unitScale } = data;
-  if (units.length === 0 || value === 0) return String(Math.round(value));
   const amount = value * unitScale;
+  if (unitScale < 1) return String(Number(amount < 1 ? amount.toPrecision(2) : amount.toFixed(2)));
+  if (units.length === 0 || value === 0) return String(Math.round(value));
   const [suffix, divisor] = units.filter((unit) => amount >= unit[1]).at(-1) ?? units[0];
   const scaled = amount / divisor;
   return `${suffix === "s" ? scaled.toFixed(2) : Number(scaled.toPrecision(3))} ${suffix}`;

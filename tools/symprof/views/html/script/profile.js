@@ -8,7 +8,7 @@
  * @property {string} unit Of every value.
  * @property {[symbol: string, scale: number][]} units To show values in, smallest first. None if
  *   symprof does not know `unit`.
- * @property {number} unitScale The scale of `unit` itself.
+ * @property {number} unitScale The scale of `unit` itself; below 1 for fractions of a count.
  * @property {Palette} palette
  * @property {number} total What percentages refer to.
  * @property {boolean} comparison
