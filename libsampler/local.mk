@@ -30,6 +30,8 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/base/sys.h \
 	libsampler/base/text.h \
 	libsampler/base/warm.h \
+	libsampler/format/launchers.c \
+	libsampler/format/launchers.h \
 	libsampler/format/live.h \
 	libsampler/format/live_facts.c \
 	libsampler/format/live_facts.h \
@@ -121,6 +123,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/output/live_name.h \
 	libsampler/output/message.c \
 	libsampler/output/message.h \
+	libsampler/output/open_window.c \
+	libsampler/output/open_window.h \
 	libsampler/output/profile_file.c \
 	libsampler/output/profile_file.h \
 	libsampler/signals/host_signal.c \
@@ -167,6 +171,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/store/gate.h \
 	libsampler/store/live_file.c \
 	libsampler/store/live_file.h \
+	libsampler/store/process_facts.c \
+	libsampler/store/process_facts.h \
 	libsampler/store/recording.c \
 	libsampler/store/recording.h \
 	libsampler/store/room.c \

@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include <dirent.h>
 #include <sys/resource.h>
 
 /* The kernel's struct stat, which the C libraries' may not match. */
@@ -58,6 +59,28 @@ long read_link(const char *path, char *target, size_t capacity)
 
     target[length > 0 ? length : 0] = '\0';
     return length;
+}
+
+bool find_in_folder(const char *folder, bool (*visit)(const char *name, void *argument),
+                    void *argument)
+{
+    int fd = sys_open(folder, O_RDONLY | O_DIRECTORY);
+    _Alignas(struct dirent) char entries[1024];
+    bool is_found = false;
+    long size;
+
+    if (fd < 0)
+        return false;
+    while (!is_found && (size = SYS(SYS_getdents64, fd, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < size && !is_found;) {
+            const struct dirent *entry = (const struct dirent *)(entries + at);
+
+            is_found = visit(entry->d_name, argument);
+            at += entry->d_reclen;
+        }
+    }
+    sys_close(fd);
+    return is_found;
 }
 
 uint64_t file_size_limit(void)

@@ -28,6 +28,10 @@ static inline bool is_same_file(const struct file_status *a, const struct file_s
 /* Reads a symbolic link as a string. Returns its length, or a negative errno. */
 long read_link(const char *path, char *target, size_t capacity);
 
+/* Visits each name in a folder until `visit` returns true. Returns whether it did. */
+bool find_in_folder(const char *folder, bool (*visit)(const char *name, void *argument),
+                    void *argument);
+
 /* The largest file that can be written without a SIGXFSZ. */
 uint64_t file_size_limit(void);
 

@@ -1,9 +1,8 @@
 #include "base/proc.h"
 
+#include "base/files.h"
 #include "base/sys.h"
 #include "base/text.h"
-
-#include <dirent.h>
 
 enum {
     FIELD_STATE = 3,
@@ -46,28 +45,23 @@ const char *proc_status_field(const char *status, const char *name)
     return "";
 }
 
+struct number_visitor {
+    bool (*visit)(int number, void *argument);
+    void *argument;
+};
+
+static bool visit_if_number(const char *name, void *argument)
+{
+    const struct number_visitor *visitor = argument;
+    int number = (int)text_take_number(&name, 10);
+
+    return number > 0 && visitor->visit(number, visitor->argument);
+}
+
 bool proc_list_numbers(const char *folder, bool (*visit)(int number, void *argument),
                        void *argument)
 {
-    int fd = sys_open(folder, O_RDONLY | O_DIRECTORY);
-    _Alignas(struct dirent) char entries[1024];
-    bool is_found = false;
-    long size;
-
-    if (fd < 0)
-        return false;
-    while (!is_found && (size = SYS(SYS_getdents64, fd, entries, sizeof entries)) > 0) {
-        for (long at = 0; at < size && !is_found;) {
-            const struct dirent *entry = (const struct dirent *)(entries + at);
-            const char *name = entry->d_name;
-            int number = (int)text_take_number(&name, 10);
-
-            is_found = number > 0 && visit(number, argument);
-            at += entry->d_reclen;
-        }
-    }
-    sys_close(fd);
-    return is_found;
+    return find_in_folder(folder, visit_if_number, &(struct number_visitor){visit, argument});
 }
 
 struct proc_stat proc_stat_of(int pid)

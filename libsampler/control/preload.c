@@ -18,12 +18,18 @@ static struct destination destinations[PROFILE_ROLES];
 
 static void await_toggle(enum profile_role role, int number)
 {
-    static bool is_installed;
+    static bool was_tried, is_installed;
+    struct control control;
 
     toggle_add_profile(role, &destinations[role]);
-    if (!is_installed && !signals_install_if_default(number, toggle_on_signal))
+    if (!was_tried && !(is_installed = signals_install_if_default(number, toggle_on_signal)))
         MESSAGE("the signal in CPUPROFILESIGNAL is already in use; not profiling");
-    is_installed = true;
+    was_tried = true;
+    if (!is_installed)
+        return;
+    control_enter(&control);
+    toggle_join_open_window(role);
+    control_leave(&control);
 }
 
 static void start_from_environment(enum profile_role role, const char *name)
@@ -65,6 +71,7 @@ __attribute__((constructor(102))) static void on_load(void)
 {
     int saved_errno = errno;
 
+    describe_this_process();
     library_init();
     pthread_atfork(NULL, library_after_fork_in_parent, after_fork_in_child);
     at_quick_exit(stop_at_exit);

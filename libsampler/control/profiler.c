@@ -5,6 +5,7 @@
 #include "output/message.h"
 #include "sources/cpu/cpu.h"
 #include "sources/wall/wall.h"
+#include "store/process_facts.h"
 #include "store/room.h"
 #include "threads/scan.h"
 #include "threads/watcher.h"
@@ -95,6 +96,14 @@ static void begin_sampling(struct profile *profile)
         watcher_set_duty(DUTY_SCAN, scan_for_threads);
 }
 
+/* By now the host may have written a title over the C library's copy. */
+static const char *program_name(void)
+{
+    const char *at_load = process_fact_value(PROCESS_PROGRAM);
+
+    return *at_load || !program_invocation_short_name ? at_load : program_invocation_short_name;
+}
+
 static void describe(enum profile_role role, const struct destination *destination,
                      const struct ProfilerOptions *options)
 {
@@ -104,8 +113,7 @@ static void describe(enum profile_role role, const struct destination *destinati
 
     *description = (struct live_header){.run = destination->run,
                                         .flags = destination->is_root ? LIVE_FLAG_ROOT : 0};
-    text_copy(description->program, sizeof description->program,
-              program_invocation_short_name ? program_invocation_short_name : "");
+    text_copy(description->program, sizeof description->program, program_name());
     text_copy(recording->base, sizeof recording->base, destination->base);
     recording->limits = settings->limits;
     profile->file = (struct profile_file){.recording = recording, .format = settings->format};

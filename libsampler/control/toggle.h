@@ -7,6 +7,9 @@
 /* `destination` must last. */
 void toggle_add_profile(enum profile_role role, const struct destination *destination);
 
+/* Under the control lock: starts that profile at once if the program begins in an open window. */
+void toggle_join_open_window(enum profile_role role);
+
 /* Must run with every signal blocked. */
 signal_handler toggle_on_signal;
 

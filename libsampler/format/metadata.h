@@ -60,6 +60,15 @@
 #define FACT_BOOT "boot"                 /* the kernel's boot id, in hexadecimal */
 #define FACT_PART "part" /* which of the process's stores this is, if it has had several */
 #define FACT_PARTS_PATH "parts_path" /* the NAME of its parts, if they lie in another folder */
+#define FACT_RANK "rank"             /* in an MPI or Slurm job */
+#define FACT_RANKS "ranks"           /* how many that job has */
+#define FACT_JOB "job"               /* its launcher's name for it */
+/* Each window of CPUPROFILESIGNAL is a run of its own. */
+#define FACT_FAMILY "family"       /* hexadecimal id shared by all windows of a process tree */
+#define FACT_WINDOW_NS "window_ns" /* when the window was opened, from the Unix epoch */
+/* "NS TITLE", once for each change that was seen: the title that the process gave itself, from that
+ * reading of cpu_ns on, or of wall_ns under the wall clock. */
+#define FACT_RETITLED "retitled"
 #define FACT_UNSAVED_CHILDREN "unsaved_children" /* forked after FACT_FOLDER_ERROR arose */
 /* These are phrases, each of which says why. */
 #define FACT_NO_KERNEL_STACKS "no_kernel_stacks" /* some kernel time is FRAME_IN_KERNEL */
@@ -73,6 +82,7 @@
 #define END_FLUSHED "flushed"   /* ProfilerFlush wrote it; a live file may hold more */
 #define END_EXEC "exec"         /* the process replaced its program */
 #define END_OPEN "open"         /* from a live file: still running, or else killed */
+#define END_RAW_EXIT "raw_exit" /* left open, but symprof record saw the process exit */
 #define END_MOVED_ON "moved_on" /* the store was full, and the next part goes on from here */
 
 /* Of the process that wrote a live file. Symbolized profiles store these numbers. */

@@ -3,11 +3,14 @@
 #include "base/environment.h"
 #include "base/hash.h"
 #include "base/proc.h"
+#include "format/launchers.h"
 #include "format/metadata.h"
 #include "output/live_name.h"
+#include "store/process_facts.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* The mark is the variable with this added to its name, and holds RUN:PID:HASH:PATH. The hash is
  * that of the variable's value, so that a descendant that is given another name begins a run of its
@@ -155,4 +158,19 @@ int destination_from_environment(struct destination *destination, const char *va
     if (!is_marked)
         leave_mark(mark_name, name, destination, path_length);
     return 0;
+}
+
+void describe_this_process(void)
+{
+    struct job_place place = find_job_place(environment_get);
+    uintptr_t argument = (uintptr_t)program_invocation_name;
+
+    process_fact_set(PROCESS_RANK, place.rank);
+    process_fact_set(PROCESS_RANKS, place.ranks);
+    process_fact_set(PROCESS_JOB, place.job);
+    /* The kernel puts the arguments between these two. Before a dlopen they may have been moved. */
+    if (argument <= getauxval(AT_RANDOM) || argument > getauxval(AT_EXECFN))
+        return;
+    process_fact_set(PROCESS_PROGRAM, program_invocation_short_name);
+    process_title_watch(program_invocation_name);
 }

@@ -8,4 +8,7 @@
  * the process's descendants. Returns 0 or a negative errno. */
 int destination_from_environment(struct destination *destination, const char *variable);
 
+/* Notes the program's name, title and rank for its stores, before the program can change them. */
+void describe_this_process(void);
+
 #endif

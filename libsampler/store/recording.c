@@ -2,12 +2,14 @@
 
 #include "base/address_space.h"
 #include "base/error_text.h"
+#include "base/hash.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "format/live_header.h"
 #include "format/metadata.h"
 #include "modules/code_copies.h"
 #include "modules/own_modules.h"
+#include "store/process_facts.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -97,6 +99,45 @@ static void put_times(const struct recording *recording, struct live_header *hea
     PUBLISH(header->child_cpu_ns, process_children_cpu_ns() - recording->child_cpu_at_start);
 }
 
+RARE_PATH static void describe_process(struct recording *recording)
+{
+    recording->title_hash = recording->titles = 0;
+    for (enum process_fact fact = 0; fact < PROCESS_FACTS; fact++) {
+        const char *value = process_fact_value(fact);
+        bool is_in_header =
+            fact == PROCESS_PROGRAM && text_starts_with(recording->description.program, value);
+
+        if (*value && !is_in_header)
+            recording_add_fact(recording, process_fact_key(fact),
+                               (const char *const[]){value, NULL});
+    }
+}
+
+/* A title may change with every request, so after the first few ever longer gaps are left. */
+RARE_PATH static void note_title(struct recording *recording, const struct live_header *header)
+{
+    enum { PROMPT_TITLES = 32, GAP_DIVISOR = 16 };
+    uint64_t now_ns = __atomic_load_n(
+        header->clock == LIVE_CLOCK_WALL ? &header->wall_ns : &header->cpu_ns, __ATOMIC_RELAXED);
+    uint32_t now_ms = (uint32_t)(now_ns / 1000000);
+    char title[PROCESS_TEXT_SIZE], number[24];
+    struct text text = text_in(title, sizeof title), digits = text_in(number, sizeof number);
+
+    process_title_add(&text);
+
+    uint32_t hash = text.length ? (uint32_t)(hash_add_bytes(0, title, text.length) >> 32) | 1 : 0;
+    if (hash == recording->title_hash || (recording->titles >= PROMPT_TITLES &&
+                                          now_ms - recording->title_ms <= now_ms / GAP_DIVISOR))
+        return;
+    text_add_number(&digits, now_ns, 10);
+    if (!recording_add_fact(recording, FACT_RETITLED,
+                            (const char *const[]){number, " ", title, NULL}))
+        return;
+    recording->title_hash = hash;
+    recording->title_ms = now_ms;
+    recording->titles++;
+}
+
 void recording_update_header(struct recording *recording)
 {
     const struct recording_troubles *troubles = &recording->troubles;
@@ -112,6 +153,9 @@ void recording_update_header(struct recording *recording)
     PUBLISH(header->watcher_errno, (uint8_t)troubles->watcher_errno);
     PUBLISH(header->conditions, (uint32_t)troubles->conditions);
     PUBLISH(header->unsaved_children, (uint32_t)troubles->unsaved_children);
+    if (atomic_exchange(&recording->described_serial, recording->serial) != recording->serial)
+        describe_process(recording);
+    note_title(recording, header);
     /* The host may have freed some since. */
     atomic_compare_exchange_strong(&recording->store.shortage, &without_memory,
                                    STORE_CAN_MAKE_ROOM);
@@ -140,7 +184,7 @@ void recording_note_condition(struct recording *recording, enum live_condition c
         recording_refresh(recording);
 }
 
-void recording_add_fact(struct recording *recording, const char *key, const char *const *parts)
+bool recording_add_fact(struct recording *recording, const char *key, const char *const *parts)
 {
     _Alignas(LIVE_ALIGNMENT) char buffer[1024] = {0};
     struct text fact = text_copy(buffer, sizeof buffer, key);
@@ -150,7 +194,7 @@ void recording_add_fact(struct recording *recording, const char *key, const char
         text_add(&fact, *parts);
 
     struct store_key stored = store_key_of(LIVE_FACT, fact.length + 1, buffer, fact.length + 1);
-    store_intern(&recording->store, &stored);
+    return store_intern(&recording->store, &stored);
 }
 
 static int check_access(const char *folder)

@@ -53,6 +53,11 @@ struct recording {
     atomic_uint threads_named;
     _Atomic uint32_t stored_modules[MAX_MODULES / 32];
 
+    /* What the store has been told of the process. */
+    atomic_uint described_serial;
+    atomic_uint title_hash, titles;
+    _Atomic uint32_t title_ms; /* when the last title was stored */
+
     bool is_in_file;                      /* or else in anonymous memory */
     int file_errno;                       /* why it is not */
     struct live_header *abandoned_header; /* of a live file that could not grow */
@@ -109,8 +114,8 @@ uint32_t recording_tally(struct recording *recording, live_frame *frames, size_t
 /* Inside: tells the store of one of own_modules, if there is room. */
 bool recording_store_module(struct recording *recording, unsigned id);
 
-/* Inside: adds a fact of metadata.h, if there is room. */
-void recording_add_fact(struct recording *recording, const char *key, const char *const *parts);
+/* Inside: adds a fact of metadata.h, and returns whether there was room. */
+bool recording_add_fact(struct recording *recording, const char *key, const char *const *parts);
 
 /* Inside: brings the header up to date, so that a process that is killed leaves recent figures. */
 void recording_update_header(struct recording *recording);
