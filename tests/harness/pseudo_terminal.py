@@ -34,9 +34,9 @@ class Terminal:
 
 
 @contextlib.contextmanager
-def in_terminal(*command):
+def in_terminal(*command, rows=ROWS):
     keyboard, device = os.openpty()
-    fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", ROWS, COLUMNS, 0, 0))
+    fcntl.ioctl(device, termios.TIOCSWINSZ, struct.pack("4H", rows, COLUMNS, 0, 0))
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], device)
     try:
         with start(

@@ -235,6 +235,7 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/options.h \
 	tools/symprof/views/palette.c \
 	tools/symprof/views/palette.h \
+	tools/symprof/views/terminal.h \
 	tools/symprof/views/text/callers.c \
 	tools/symprof/views/text/columns.c \
 	tools/symprof/views/text/columns.h \

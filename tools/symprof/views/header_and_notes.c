@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "analysis/figures.h"
 #include "util/escape.h"
 #include "util/printable.h"
 #include "util/text.h"
+#include "views/terminal.h"
 
 #define NOTE_LABEL "Note: "
 
@@ -29,16 +29,17 @@ void print_header(const struct report *report, FILE *out)
 /* In a file or a pipe each note stays on one line, for grep. */
 static size_t note_width(FILE *out)
 {
-    struct winsize window;
+    struct winsize window = terminal_size(out);
 
-    if (ioctl(fileno(out), TIOCGWINSZ, &window) != 0 || window.ws_col < NARROWEST_NOTE)
+    if (window.ws_col < NARROWEST_NOTE)
         return SIZE_MAX;
     return (window.ws_col < WIDEST_NOTE ? window.ws_col : WIDEST_NOTE) - sizeof(NOTE_LABEL);
 }
 
-void print_notes(const struct report *report, FILE *out)
+/* The caller frees `items`. */
+static string_list wrap_notes(const struct report *report, size_t width)
 {
-    size_t width = note_width(out);
+    string_list lines = {0};
 
     for (size_t i = 0; i < report->notes.count; i++) {
         const char *label = NOTE_LABEL;
@@ -47,10 +48,21 @@ void print_notes(const struct report *report, FILE *out)
             const char *blank = strlen(rest) > width ? memrchr(rest, ' ', width + 1) : NULL;
             size_t length = blank ? (size_t)(blank - rest) : strlen(rest);
 
-            fprintf(out, "%*s%.*s\n", (int)strlen(NOTE_LABEL), label, (int)length, rest);
+            ARRAY_PUSH(lines,
+                       intern_format("%*s%.*s", (int)strlen(NOTE_LABEL), label, (int)length, rest));
             rest += length + strspn(rest + length, " ");
         }
     }
+    return lines;
+}
+
+void print_notes(const struct report *report, FILE *out)
+{
+    string_list lines = wrap_notes(report, note_width(out));
+
+    for (size_t i = 0; i < lines.count; i++)
+        fprintf(out, "%s\n", lines.items[i]);
+    free((void *)lines.items);
 }
 
 void describe_trimming(const struct report *report, const struct graph *graph, string_list *lines)
@@ -85,4 +97,19 @@ void print_graph_header(const struct report *report, const struct graph *graph, 
     print_header(report, out);
     print_lines(&lines, out);
     free((void *)lines.items);
+}
+
+size_t rows_around_graph(const struct report *report, const struct graph *graph, FILE *out)
+{
+    string_list lines = wrap_notes(report, note_width(out));
+    struct winsize size = terminal_size(out);
+    size_t rows = lines.count > 0; /* the empty one before the notes */
+
+    describe_trimming(report, graph, &lines);
+    for (size_t i = 0; i < report->header.count; i++)
+        ARRAY_PUSH(lines, report->header.items[i]);
+    for (size_t i = 0; i < lines.count; i++)
+        rows += rows_for(printable_length(lines.items[i]), size);
+    free((void *)lines.items);
+    return rows;
 }

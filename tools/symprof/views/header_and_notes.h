@@ -16,4 +16,7 @@ void describe_trimming(const struct report *report, const struct graph *graph, s
 /* The header, and then those lines. */
 void print_graph_header(const struct report *report, const struct graph *graph, FILE *out);
 
+/* How many rows of the terminal `out` that and the notes will take. */
+size_t rows_around_graph(const struct report *report, const struct graph *graph, FILE *out);
+
 #endif

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from harness import pprof, symprof
+from harness import SYMPROF, pprof, symprof
 from harness.made_up_files import at, process
+from harness.pseudo_terminal import COLUMNS, in_terminal
 from harness.report_reading import refusal, table_rows
 
 
@@ -107,3 +108,30 @@ def test_callers_lead_through_libraries_to_own_lines(save):
 @pytest.mark.parametrize("view", ["--peek", "--callers"])
 def test_no_match_is_an_error(sample, view):
     assert "matches no function" in refusal(f"{view}=absent", sample, status=2)
+
+
+def test_a_small_value_is_never_shown_as_0(save):
+    path = save(process(1, "busy", 25000).add(["brief"], 1, thread="brief"))
+    assert re.search(r"\n +4ms \(.*\): brief\n", symprof("--tags", path).stdout)
+    assert re.search(r"\n +0.004s \(.*\): brief\n", symprof("--tags", "--unit=s", path).stdout)
+
+
+def on_screen(*arguments):
+    with in_terminal("sh", "-c", '"$@"; echo END', "sh", SYMPROF, *arguments, rows=24) as terminal:
+        return terminal.read_until(b"END").decode().replace("\r", "")
+
+
+@pytest.mark.parametrize("padding", [0, 60, 5000])
+def test_the_table_fits_a_terminal(save, padding):
+    path = save({f"f{number}{'_' * padding}": 200 - number for number in range(100)})
+    screen, piped = on_screen(path), table_rows(symprof(path).stdout)
+    assert 20 <= sum(max(1, -(-len(line) // COLUMNS)) for line in screen.splitlines()) < 24
+    shown = [row[:5] for row in table_rows(screen)]
+    assert len(piped) == 100 and shown == [row[:5] for row in piped[: len(shown)]]
+    assert f"Showing top {len(shown)} nodes out of 100" in screen
+    assert screen.endswith("To see the rest, add --nodecount=0 or pipe it to less.\n")
+    assert table_rows(on_screen("--nodecount=0", path)) == piped
+
+
+def test_a_table_that_fits_is_the_same_on_a_terminal(sample):
+    assert on_screen(sample) == symprof(sample).stdout

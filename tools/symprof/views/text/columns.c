@@ -12,10 +12,14 @@ void print_columns(const struct report *report, const struct node *node, int64_t
             format_percent(node->cum.value, report->total).text);
 }
 
+const char *inline_mark(const struct node *node)
+{
+    return !node->has_inlined ? "" : node->has_physical ? " (partial-inline)" : " (inline)";
+}
+
 void print_node_name(const struct node *node, FILE *out)
 {
     put_text(out, node->name);
-    if (node->has_inlined)
-        fputs(node->has_physical ? " (partial-inline)" : " (inline)", out);
+    fputs(inline_mark(node), out);
     fputc('\n', out);
 }

@@ -4,57 +4,109 @@
 
 #include "analysis/figures.h"
 #include "analysis/regression.h"
+#include "util/printable.h"
 #include "views/header_and_notes.h"
+#include "views/terminal.h"
 #include "views/text/columns.h"
 #include "views/views.h"
 
-enum { ERROR_WIDTH = 10 };
+enum {
+    FIGURES_WIDTH = 44, /* up to the name */
+    ERROR_WIDTH = 10,
+    /* On a terminal: */
+    LEAST_NODES = 5,
+    LEAST_NAME_WIDTH = 80,
+    OTHER_ROWS = 4,    /* the titles, the two lines on what is cut, and the prompt */
+    DOUBTFUL_ROWS = 2, /* their heading */
+};
 
-static void print_error(const struct report *report, struct cost cost, FILE *out)
+struct table {
+    const struct report *report;
+    bool with_errors;
+    size_t name_width; /* 0 for no limit */
+    bool has_cut_names;
+    int64_t sum;
+    FILE *out;
+};
+
+static void print_error(const struct table *table, struct cost cost)
 {
-    struct figure error = format_value(report, cost_error(cost));
+    struct figure error = format_value(table->report, cost_error(cost));
     int padding = ERROR_WIDTH - 1 - (int)strlen(error.text);
 
-    fprintf(out, " %*s±%s", padding > 0 ? padding : 0, "", error.text);
+    fprintf(table->out, " %*s±%s", padding > 0 ? padding : 0, "", error.text);
 }
 
-static void print_row(const struct report *report, const struct node *node, bool with_errors,
-                      int64_t *sum, FILE *out)
+static const char *cut_name(const struct table *table, const struct node *node)
 {
-    print_columns(report, node, sum, out);
-    if (with_errors) {
-        print_error(report, node->flat, out);
-        print_error(report, node->cum, out);
+    return printable_within(node->name, table->name_width - strlen(inline_mark(node)));
+}
+
+static void print_row(struct table *table, const struct node *node)
+{
+    print_columns(table->report, node, &table->sum, table->out);
+    if (table->with_errors) {
+        print_error(table, node->flat);
+        print_error(table, node->cum);
     }
-    fputs("  ", out);
-    print_node_name(node, out);
+    fputs("  ", table->out);
+    if (table->name_width) {
+        fprintf(table->out, "%s%s\n", cut_name(table, node), inline_mark(node));
+        table->has_cut_names |= strcmp(cut_name(table, node), printable(node->name)) != 0;
+    } else {
+        print_node_name(node, table->out);
+    }
+}
+
+/* Or the costliest rows would scroll out of sight. A long name may wrap, but is cut in the end. */
+static void fit_to_screen(struct table *table, struct graph *graph, struct winsize size)
+{
+    size_t before_name = FIGURES_WIDTH + (table->with_errors ? 2 * (ERROR_WIDTH + 1) : 0);
+    size_t used = rows_around_graph(table->report, graph, table->out) + OTHER_ROWS +
+                  (table->with_errors ? DOUBTFUL_ROWS : 0);
+
+    table->name_width = rows_for(before_name + LEAST_NAME_WIDTH, size) * size.ws_col - before_name;
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        const struct node *node = &table->report->nodes.items[graph->nodes.items[i]];
+
+        used += rows_for(before_name + printable_length(cut_name(table, node)) +
+                             strlen(inline_mark(node)),
+                         size);
+        if (used > size.ws_row && i >= LEAST_NODES)
+            graph->nodes.count = i;
+    }
 }
 
 int view_text(const struct report *report, const struct view_options *options, FILE *out)
 {
     (void)options;
 
-    bool with_errors = report->is_comparison && report->whole.variance > 0;
+    struct table table = {report, report->is_comparison && report->whole.variance > 0, .out = out};
     ARRAY(const struct node *) doubtful = {0};
+    struct winsize size = terminal_size(out);
     struct graph graph;
-    int64_t sum = 0;
 
     graph_build(&graph, report, GRAPH_TABLE);
+    if (size.ws_row && report->options->trim && report->options->node_count < 0)
+        fit_to_screen(&table, &graph, size);
     print_graph_header(report, &graph, out);
     fprintf(out, "%10s %6s %6s %10s %6s%s\n", "flat", "flat%", "sum%", "cum", "cum%",
-            with_errors ? "      ±flat       ±cum" : "");
+            table.with_errors ? "      ±flat       ±cum" : "");
     for (size_t i = 0; i < graph.nodes.count; i++) {
         const struct node *node = &report->nodes.items[graph.nodes.items[i]];
 
-        if (with_errors && !is_significant(node->flat) && !is_significant(node->cum))
+        if (table.with_errors && !is_significant(node->flat) && !is_significant(node->cum))
             ARRAY_PUSH(doubtful, node);
         else
-            print_row(report, node, with_errors, &sum, out);
+            print_row(&table, node);
     }
     if (doubtful.count)
         fputs("\nWithin sampling error, so perhaps no change at all:\n", out);
     for (size_t i = 0; i < doubtful.count; i++)
-        print_row(report, doubtful.items[i], with_errors, &sum, out);
+        print_row(&table, doubtful.items[i]);
+    if (table.name_width && (graph.nodes.count < graph.nodes_above_cutoff || table.has_cut_names))
+        fputs("Cut to fit the screen. To see the rest, add --nodecount=0 or pipe it to less.\n",
+              out);
     free((void *)doubtful.items);
     graph_release(&graph);
     return STATUS_OK;
