@@ -16,6 +16,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \
 	tools/symprof/analysis/diagnose_faults.h \
+	tools/symprof/analysis/diagnose_rows.c \
+	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \
 	tools/symprof/analysis/diagnose_run.h \
 	tools/symprof/analysis/diagnose_stacks.c \

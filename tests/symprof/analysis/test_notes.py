@@ -117,3 +117,28 @@ def test_wall_clock_profiles_show_waiting_and_need_no_advice(save):
     result = report(save(profile))
     assert "State: 10.00% running, 90.00% blocked, over all threads" in result["header"]
     assert result["notes"] == []
+
+
+@pytest.mark.parametrize("option", ["--focus=rare", "--peek=rare", "--callers=rare"])
+def test_rows_that_rest_on_a_handful_of_samples(save, option):
+    path = save(process(1, "work", 996).add(["rare", "main"], 4))
+    assert notes(path) == []
+    assert "Note: The rows shown rest on only 4 samples of 1000," in symprof(option, path).stdout
+    assert "Note:" not in symprof(option.replace("rare", "work"), path).stdout
+
+
+def test_a_profile_that_is_spread_thin(save):
+    (note,) = notes(save({f"main;f{number}": 3 for number in range(50)}))
+    assert note.startswith("Even the costliest row rests on only 3 samples")
+
+
+def test_a_comparison_says_each_note_once(save):
+    def compared(base, new):
+        return notes(f"--diff_base={save(base)}", save(new))[:-1]
+
+    (note,) = compared(process(1, "f", 25), process(1, "f", 25))
+    assert note.startswith("Only 25 samples") and note.endswith(". The same holds for the base.")
+    (note,) = compared(process(1, "f", 49), process(1, "f", 25))
+    assert note.endswith("holds for the base, with 49 in place of 25, 14 in place of 20.")
+    own, of_base = compared(process(1, "f", end="open"), process(1, "f", 25))
+    assert "base" not in own and of_base.startswith("In the base: The run did not end normally")

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
 #include "analysis/diagnose_stacks.h"
 #include "analysis/figures.h"
@@ -191,9 +192,11 @@ bool report_build(struct report *report, const struct profile *profile,
 
     write_header(report, &new);
     diagnose_run(report, &new);
+    diagnose_rows(report, &new);
     diagnose_stacks(report, &new);
     if (report->is_comparison) {
         diagnose_run(report, &base);
+        diagnose_rows(report, &base);
         diagnose_stacks(report, &base);
         add_note(report, &new,
                  "%s Machine noise (other load, clock speed, caches) comes on top: compare two "

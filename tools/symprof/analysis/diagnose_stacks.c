@@ -224,15 +224,6 @@ static bool is_worth_a_note(const struct profile *profile, const struct finding 
     return is_stale || (double)finding->value >= least_share[finding->kind] * (double)total;
 }
 
-/* A comparison need not say twice that a module is stripped. */
-static bool is_told_already(const struct report *report, const struct finding *finding)
-{
-    for (size_t i = 0; finding->kind == UNNAMED && i < report->notes.count; i++)
-        if (ends_with(report->notes.items[i], explain_unnamed(report->profile, finding->mapping)))
-            return true;
-    return false;
-}
-
 void diagnose_stacks(struct report *report, const struct totals *totals)
 {
     const struct profile *profile = report->profile;
@@ -257,7 +248,6 @@ void diagnose_stacks(struct report *report, const struct totals *totals)
         const struct finding *finding = &examiner.findings.items[i];
 
         if (is_worth_a_note(profile, finding, totals->value) &&
-            !(totals->of_base && is_told_already(report, finding)) &&
             written[finding->kind]++ < MAX_NOTES_OF_A_KIND)
             write_note(report, totals, finding);
     }

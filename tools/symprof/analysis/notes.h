@@ -4,7 +4,8 @@
 
 #include "analysis/totals.h"
 
-/* A note on the base says so. */
+/* A note on the base says so. If the new side has the same one but for its figures, that one gains
+ * them instead. */
 void add_note(struct report *report, const struct totals *totals, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

@@ -23,6 +23,7 @@ struct analysis_options {
     const char *sample_index;
     const char *focus, *ignore, *hide, *show, *show_from, *prune_from;
     string_list tag_focus, tag_ignore;
+    const char *subject, *subject_flag; /* the pattern of a view such as --list, and that name */
 
     /* Grouping and scale */
     enum granularity granularity;

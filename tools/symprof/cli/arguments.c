@@ -253,6 +253,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     if (!view)
         view = &views[0];
     options->input.keep_labels = view->traits & VIEW_LABELS;
+    options->analysis.subject_flag = view->name;
     connect_stages(options);
     return view;
 }
