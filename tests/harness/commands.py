@@ -15,15 +15,20 @@ from .paths import SYMPROF
 FOREIGN_PREFIXES = (
     "CPUPROFILE",
     "DEBUGINFOD_",
+    "FLUX_",
     "LD_PRELOAD",
     "MAKEFLAGS",
     "MAKELEVEL",
     "MFLAGS",
+    "MV2_",
     "OMPI_",
+    "PALS_",
     "PMI_",
     "PMIX_",
     "PPROF_",
     "SLURM_",
+    "TORCHELASTIC_",
+    "WALLPROFILE",
 )
 # No test expects this status, so a sanitizer's report never passes for a refusal.
 SANITIZER_STATUS = 99

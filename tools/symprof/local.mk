@@ -39,6 +39,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/notes.c \
 	tools/symprof/analysis/notes.h \
 	tools/symprof/analysis/options.h \
+	tools/symprof/analysis/programs.c \
+	tools/symprof/analysis/programs.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
 	tools/symprof/analysis/report.c \
@@ -70,8 +72,12 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/record/command.h \
 	tools/symprof/commands/record/descendants.c \
 	tools/symprof/commands/record/descendants.h \
+	tools/symprof/commands/record/output_name.c \
+	tools/symprof/commands/record/output_name.h \
 	tools/symprof/commands/record/preload.c \
 	tools/symprof/commands/record/preload.h \
+	tools/symprof/commands/record/raw_exits.c \
+	tools/symprof/commands/record/raw_exits.h \
 	tools/symprof/commands/record/record.c \
 	tools/symprof/commands/record/record.h \
 	tools/symprof/commands/record/request.h \
@@ -96,6 +102,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/gunzip.c \
 	tools/symprof/input/gunzip.h \
 	tools/symprof/input/id_map.h \
+	tools/symprof/input/kinship.c \
+	tools/symprof/input/kinship.h \
 	tools/symprof/input/legacy.c \
 	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
@@ -127,6 +135,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/siblings.h \
 	tools/symprof/input/source.c \
 	tools/symprof/input/source.h \
+	tools/symprof/input/titles.c \
+	tools/symprof/input/titles.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
 	tools/symprof/profile/identity.c \

@@ -65,6 +65,18 @@ static void name(const char *text)
     REQUIRE(pthread_setname_np(pthread_self(), text) == 0);
 }
 
+/* As setproctitle does. A + stands for a blank. */
+static void title(const char *text)
+{
+    static size_t room;
+
+    room = room ? room : strlen(program_invocation_name);
+    REQUIRE(strlen(text) <= room);
+    memset(program_invocation_name, 0, room);
+    for (size_t i = 0; text[i]; i++)
+        program_invocation_name[i] = (char)(text[i] == '+' ? ' ' : text[i]);
+}
+
 /* FROM:TO */
 static void copy(const char *argument)
 {

@@ -45,7 +45,9 @@ CASES = {
     "3 child processes left no profile: after process 1 (app) changed its user or root, files "
     f"could not be created in {FOLDER}. Set CPUPROFILE to a folder that this user can write, or "
     "use symprof record.": process(1, "f", folder_error=FOLDER, unsaved_children=3),
-    "was killed or crashed. Every sample": process(1, "f", end="open", birth=7),
+    "was killed, crashed or exited by a raw system call. Every sample": process(
+        1, "f", end="open", birth=7
+    ),
     "was killed, crashed or called _exit. Every sample": process(1, "f", end="open"),
 }
 

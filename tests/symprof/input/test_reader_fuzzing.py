@@ -19,6 +19,7 @@ SOURCES = [
             "input/parsing.c",
             "input/perf_*.c",
             "input/pprof*.c",
+            "input/titles.c",
             "util/*.c",
             "profile/*.c",
             "analysis/*.c",
@@ -31,6 +32,11 @@ SOURCES = [
     *(f"tools/symprof/views/export/{name}.c" for name in ("callgrind", "collapsed", "json")),
 ]
 FOLDED = b"# comment\nmain;a b;c 12\r\nmain;[lost: store full] -3\n"
+PERF_SCRIPTS = [
+    b"a b 1/2 [003] 4.5: 600 cycles:u: \n\t            10f0 f+0x1 (inlined)\n"
+    b"\t            10f0 g(int)+0x1 (/bin/app)\n  g.c:3\n\n",
+    b"# header\n app 2 4.5:     250000 cpu-clock:  ffffffff81000010 read+0x2 ([kernel.kallsyms])\n",
+]
 
 
 def pprof_seeds(save):
@@ -38,7 +44,7 @@ def pprof_seeds(save):
     profile = process(1, "work", root=1, end="open", child_cpu_ns=10**9, rate_limit="no perf")
     profile.add([at("f", "a/../f.h", 2, module, 0x1004, [("work", "w.c", 3)]), 0x9000], 3, tid=2)
     profile.add([at("f", "f.c"), "[truncated: no unwind data]"], 1, mode="kernel")
-    path = save(profile)
+    path = save(profile.add_facts(rank=1, ranks=2, retitled="5 app: idle"))
     saved = symprof("--proto", "--diff_base", path, path, binary=True).stdout
     return [profile.encode(compress=False), gzip.decompress(saved)]
 
@@ -56,6 +62,8 @@ SEEDS = {
     "pprof": pprof_seeds,
     "legacy": legacy_seeds,
     "folded": lambda _: [FOLDED],
+    "fractions": lambda _: [b"a;b 1.5\n 3\na 2.\nb 1e-3\n"],
+    "perf": lambda _: PERF_SCRIPTS,
     "gzip": lambda _: [gzip.compress(FOLDED, mtime=0) * 2],
 }
 

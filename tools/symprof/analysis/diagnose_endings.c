@@ -111,10 +111,11 @@ void diagnose_endings(struct report *report, const struct totals *totals)
     /* A writer that does not record its birth does not record _exit either. */
     if ((found = find_culprits(report, totals, was_killed)).matters)
         add_note(report, totals,
-                 "The run did not end normally: %s, with %s of the time, was killed%s. %s as "
+                 "The run did not end normally: %s, with %s of the time, was killed, crashed or "
+                 "%s. %s as "
                  "ordinary pprof.",
                  found.names, found.share.text,
-                 found.busiest->birth >= 0 ? " or crashed" : ", crashed or called _exit",
+                 found.busiest->birth >= 0 ? "exited by a raw system call" : "called _exit",
                  has_every_sample(found.busiest) ? "Every sample taken is here; --proto saves them"
                                                  : "--proto saves the samples");
     /* Every command of a shell or a build runs briefly between fork and exec. */

@@ -8,6 +8,7 @@
 #include "analysis/culprits.h"
 #include "analysis/diagnose_endings.h"
 #include "analysis/diagnose_faults.h"
+#include "analysis/diagnose_rows.h"
 #include "analysis/notes.h"
 #include "format/metadata.h"
 #include "profile/parts.h"
@@ -15,7 +16,6 @@
 #include "util/text.h"
 
 enum {
-    ENOUGH_SAMPLES = 100,
     NOTICEABLE_NS = 50000000, /* start-up and the last tick explain smaller gaps */
 };
 
@@ -43,6 +43,18 @@ static bool has_unsaved_children(const struct profile *profile, const struct pro
     return process->unsaved_children > 0;
 }
 
+static bool is_window(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return *process->family;
+}
+
+static bool overran_window(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return process->overrun_ns > 0 && process->sampled_ns > 0;
+}
+
 /* Its clocks cover only some of its life. */
 static bool is_incomplete(const struct profile *profile, const struct process *process)
 {
@@ -54,6 +66,9 @@ static bool is_incomplete(const struct profile *profile, const struct process *p
 /* Its own time, or that of descendants who were not read with it, would count as unsampled. */
 static bool distorts_children_time(const struct profile *profile, const struct process *process)
 {
+    /* A child that ends in a window adds the time of its whole life. */
+    if (is_window(profile, process))
+        return true;
     return process->root == 1 ? strcmp(process->end, END_MOVED_ON) == 0
                               : is_incomplete(profile, process);
 }
@@ -171,6 +186,26 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
                  format_duration(totals->elapsed_ns).text);
 }
 
+static void note_windows(struct report *report, const struct totals *totals)
+{
+    struct culprits found;
+
+    if ((found = find_culprits(report, totals, is_window)).busiest && totals->processes == 1 &&
+        !report->options->omits_processes && totals->cpu_ns < totals->elapsed_ns / 10)
+        add_note(
+            report, totals,
+            "This window holds only %s, which was nearly idle. CPUPROFILESIGNAL switches just "
+            "the processes that get the signal: if others do the work, send it to them too, as "
+            "with pkill.",
+            found.names);
+    if ((found = find_culprits(report, totals, overran_window)).busiest)
+        add_note(report, totals,
+                 "The report includes samples from outside this window: %s, with %s of the time, "
+                 "was profiled for another %s. Send each CPUPROFILESIGNAL to all the processes at "
+                 "once.",
+                 found.names, found.share.text, format_duration(found.busiest->overrun_ns).text);
+}
+
 static void note_sample_count(struct report *report, const struct totals *totals,
                               bool lacks_children)
 {
@@ -190,7 +225,7 @@ static void note_sample_count(struct report *report, const struct totals *totals
                  " sample%s, too few to trust: a share of 50%% may be off by %.0f points.%s",
                  totals->count, totals->count == 1 ? "" : "s",
                  fmin(50, 98 / sqrt((double)totals->count)),
-                 fault ? "" : " Run for longer, or raise CPUPROFILE_FREQUENCY.");
+                 fault ? "" : how_to_get_samples(totals));
 }
 
 void diagnose_run(struct report *report, const struct totals *totals)
@@ -199,6 +234,7 @@ void diagnose_run(struct report *report, const struct totals *totals)
 
     diagnose_endings(report, totals);
     diagnose_faults(report, totals);
+    note_windows(report, totals);
 
     bool lacks_children = note_unsaved_children(report, totals, children);
     note_sample_count(report, totals, lacks_children);

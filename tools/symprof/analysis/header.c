@@ -5,8 +5,10 @@
 #include <string.h>
 
 #include "analysis/figures.h"
+#include "analysis/programs.h"
 #include "analysis/sites.h"
 #include "util/numbers.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 enum { MAX_PROGRAMS_NAMED = 6 };
@@ -32,35 +34,97 @@ static bool *find_used_mappings(const struct profile *profile)
     return used;
 }
 
+/* The names for the line "File:", each once. */
+struct file_line {
+    struct key_table names;
+    const char *list, *build_id;
+};
+
+static void add_file(struct file_line *line, const char *name, const struct mapping *mapping)
+{
+    bool added;
+    uint32_t place = key_table_add(&line->names, name, strlen(name), &added);
+
+    if (added && place < MAX_PROGRAMS_NAMED)
+        line->list = intern_format("%s%s%s", line->list, place ? ", " : "", name);
+    if (added)
+        line->build_id = place ? "" : mapping->build_id;
+}
+
+/* A mapping has the path of a link's target, and only its process knows the link. Marks the
+ * mappings that are so accounted for. */
+static void add_started_programs(struct file_line *line, const struct profile *profile, bool *used)
+{
+    program_list programs = list_programs(profile);
+    struct key_table paths = {0};
+    ARRAY(uint32_t) mappings = {0};
+
+    for (uint32_t i = 0; i < profile->mappings.count; i++) {
+        const struct mapping *mapping = &profile->mappings.items[i];
+        const char *path = mapping->is_main ? printable(mapping->path) : "";
+
+        if (*path && key_table_add(&paths, path, strlen(path), NULL) >= mappings.count)
+            ARRAY_PUSH(mappings, i);
+    }
+    for (size_t i = 0; i < programs.count && (!i || programs.items[i].weight > 0); i++) {
+        const char *path = programs.items[i].executable;
+        uint32_t id = key_table_find(&paths, path, strlen(path));
+
+        if (id < mappings.count) {
+            add_file(line, programs.items[i].name, &profile->mappings.items[mappings.items[id]]);
+            used[mappings.items[id]] = false;
+        }
+    }
+    key_table_release(&paths);
+    free(mappings.items);
+    free(programs.items);
+}
+
 /* Names the programs that have samples, or failing that the first. */
 static void describe_programs(struct report *report)
 {
     const struct profile *profile = report->profile;
     bool *used = find_used_mappings(profile);
-    const struct mapping *first = NULL;
-    struct key_table names = {0};
-    const char *list = "";
+    struct file_line line = {.list = "", .build_id = ""};
 
-    for (int any = 0; any <= 1 && !first; any++) {
-        for (uint32_t i = 0; i < profile->mappings.count && !(any && first); i++) {
+    add_started_programs(&line, profile, used);
+    for (int any = 0; any <= 1; any++) {
+        for (uint32_t i = 0; i < profile->mappings.count; i++) {
             const char *name = base_name(module_path(profile, i));
-            bool added;
 
-            if (!profile->mappings.items[i].is_main || !*name || (!any && !used[i]))
-                continue;
-            if (key_table_add(&names, name, strlen(name), &added) < MAX_PROGRAMS_NAMED && added)
-                list = intern_format("%s%s%s", list, first ? ", " : "", name);
-            first = first ? first : &profile->mappings.items[i];
+            if (profile->mappings.items[i].is_main && *name && (any ? !*line.list : used[i]))
+                add_file(&line, name, &profile->mappings.items[i]);
         }
     }
-    if (key_table_count(&names) > MAX_PROGRAMS_NAMED)
-        list = intern_format("%s and %zu more", list, key_table_count(&names) - MAX_PROGRAMS_NAMED);
-    if (first)
-        ADD_LINE(report, "File: %s", list);
-    if (first && key_table_count(&names) == 1 && *first->build_id)
-        ADD_LINE(report, "Build ID: %s", first->build_id);
-    key_table_release(&names);
+
+    size_t count = key_table_count(&line.names);
+    if (count > MAX_PROGRAMS_NAMED)
+        ADD_LINE(report, "File: %s and %zu more", line.list, count - MAX_PROGRAMS_NAMED);
+    else if (count)
+        ADD_LINE(report, "File: %s", line.list);
+    if (*line.build_id)
+        ADD_LINE(report, "Build ID: %s", line.build_id);
+    key_table_release(&line.names);
     free(used);
+}
+
+static void describe_ranks(struct report *report)
+{
+    struct key_table ranks = {0};
+    int64_t in_job = -1;
+
+    for (size_t i = 0; i < report->profile->processes.count; i++) {
+        const struct process *process = &report->profile->processes.items[i];
+
+        if (process->base != 1 && process->rank >= 0) {
+            key_table_add(&ranks, &process->rank, sizeof(process->rank), NULL);
+            in_job = process->ranks > in_job ? process->ranks : in_job;
+        }
+    }
+    if (key_table_count(&ranks))
+        ADD_LINE(report, "Ranks: %zu%s", key_table_count(&ranks),
+                 in_job > 0 ? intern_format(" of %" PRId64, in_job) : "");
+    key_table_release(&ranks);
 }
 
 static void describe_time(struct report *report, const struct totals *totals)
@@ -172,6 +236,7 @@ void write_header(struct report *report, const struct totals *totals)
         ADD_LINE(report, "Doc: %s", profile->doc_url);
     describe_time(report, totals);
     describe_sampling(report, totals);
+    describe_ranks(report);
     describe_shares(report, totals);
     if (report->filters.count)
         ADD_LINE(report, "Active filters:");

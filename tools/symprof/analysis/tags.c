@@ -6,17 +6,6 @@
 #include "format/metadata.h"
 #include "util/text.h"
 
-static const char *owner_of(const struct profile *profile, uint32_t set, const char *key)
-{
-    const struct label *owner = NULL;
-
-    if (strcmp(key, LABEL_PID) == 0)
-        owner = profile_find_label(profile, set, PROGRAM_LABEL);
-    else if (strcmp(key, LABEL_TID) == 0)
-        owner = profile_find_label(profile, set, LABEL_THREAD);
-    return owner ? owner->text : intern("");
-}
-
 const char *namespace_of(const struct profile *profile, uint32_t set, const char *key)
 {
     bool is_id = strcmp(key, LABEL_PID) == 0 || strcmp(key, LABEL_TID) == 0;
@@ -74,7 +63,7 @@ tag_totals sum_tags(const struct report *report)
             if (!i || label->key != label[-1].key || label_value(label) != label_value(label - 1))
                 add_label(&totals, &index,
                           (struct tag_total){label->key, label_value(label),
-                                             owner_of(profile, set, label->key),
+                                             profile_owner_of(profile, set, label->key),
                                              namespace_of(profile, set, label->key), costs[set]});
         }
     }

@@ -6,7 +6,8 @@
 
 struct tag_total {
     const char *key, *value;
-    const char *owner; /* for a pid its program, for a tid its thread's name; otherwise "" */
+    const char
+        *owner; /* for a pid its title or program, for a tid its thread's name; otherwise "" */
     const char *namespace_label; /* what sets a pid or tid apart from its equals; otherwise "" */
     int64_t cost;
 };

@@ -12,7 +12,8 @@ enum { DEFAULT_FREQUENCY = 1000, MAX_FREQUENCY = 10000, MAX_DURATION = 366 * 24 
 static const char help[] =
     "Usage: symprof record [options] -- command...\n\n"
     "Profiles a command and all its descendants into one file, names included, and exits\n"
-    "with the command's status.\n\n"
+    "with the command's status. Under mpirun or srun, each rank writes FILE.rank-N, and\n"
+    "symprof FILE reads them all.\n\n"
     "  -o, --output=FILE   where to write the profile (out.prof)\n"
     "  --frequency=N       samples a second, up to 10000 (1000; with --wall, 100)\n"
     "  --wall              profile elapsed time, waiting included, and not CPU time\n"

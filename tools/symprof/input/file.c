@@ -29,7 +29,7 @@ const char *live_name(const char *name)
     return intern_format("%s" LIVE_SUFFIX, name);
 }
 
-static int64_t modified_ns(const struct stat *status)
+int64_t modified_ns(const struct stat *status)
 {
     return saturating_round((double)status->st_mtim.tv_sec * 1e9 + (double)status->st_mtim.tv_nsec);
 }
@@ -123,11 +123,14 @@ static bool read_file(struct profile *profile, const char *path, struct error *e
 {
     bool is_stdin = strcmp(path, "-") == 0;
     int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
 
     if (fd < 0)
         return fail(error, "%s: %s", path, strerror(errno));
 
     bool ok = read_empty_live(profile, path, fd) || read_descriptor(profile, fd, error);
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        profile->written_ns = modified_ns(&status);
     close(fd);
     if (!ok) {
         profile_release(profile);

@@ -2,6 +2,8 @@
 #ifndef SYMPROF_INPUT_FILE_H
 #define SYMPROF_INPUT_FILE_H
 
+#include <sys/stat.h>
+
 #include "profile/profile.h"
 
 /* Reads NAME or NAME.live, whichever holds more of the later run, or standard input for "-". The
@@ -11,5 +13,7 @@ bool read_profile(struct profile *profile, const char *name, struct error *error
 /* NAME for both NAME and NAME.live. */
 const char *finished_name(const char *path);
 const char *live_name(const char *name);
+
+int64_t modified_ns(const struct stat *status);
 
 #endif

@@ -4,10 +4,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "input/file.h"
+#include "input/kinship.h"
 #include "input/loader.h"
 #include "input/part_files.h"
 #include "input/recording.h"
@@ -22,39 +24,76 @@ static bool exists(const char *path)
     return access(path, F_OK) == 0;
 }
 
+static bool stands_for_itself(const char *name)
+{
+    return strcmp(name, "-") == 0 || exists(name) || exists(live_name(name));
+}
+
+/* Of NAME or NAME.live; 0 if there is neither. */
+static int64_t time_written(const char *name)
+{
+    struct stat status;
+
+    if (lstat(live_name(name), &status) != 0 && stat(name, &status) != 0)
+        return 0;
+    return modified_ns(&status);
+}
+
+/* The process that was asked for, by the name that was given. */
+struct root {
+    struct process process;
+    const char *name;
+};
+
+static bool is_related(const struct root *root, struct process *other, const char *path)
+{
+    int64_t window = window_in_name(root->name);
+
+    if (window < 0 || (!*other->family && other->run == root->process.run))
+        return is_in_run(&root->process, other);
+
+    enum kinship kinship =
+        find_window_kinship(&root->process, other, window_in_name(path) == window);
+    if (kinship == OUT_OF_STEP)
+        complain("left out %s: it overlaps %s, but its process was signalled at other times", path,
+                 root->name);
+    return kinship == RELATED;
+}
+
 /* Reads a file that merely has a likely name. If it is unreadable, but dates from the run, that
  * must be said; a process that has only just begun has an empty one. */
-static bool read_if_in_run(struct profile *file, const char *path, const struct process *root)
+static bool read_if_related(struct profile *file, const char *path, const struct root *root)
 {
     struct error error;
     struct stat status;
 
     if (!read_profile(file, path, &error)) {
         if (stat(path, &status) == 0 && status.st_size &&
-            status.st_mtime >= root->time_ns / 1000000000)
+            status.st_mtime >= root->process.time_ns / 1000000000)
             complain("left out %s", error.text);
         return false;
     }
-    if (writer_of(file) && writer_of(file)->run == root->run)
+    if (writer_of(file) && is_related(root, file->processes.items, path))
         return true;
     profile_release(file);
     return false;
 }
 
-static bool add_descendants(struct loader *loader, struct folder_listing *listing, const char *name,
-                            const struct process *root)
+static bool add_descendants(struct loader *loader, struct folder_listing *listing,
+                            const struct root *root)
 {
     string_list paths = {0};
     bool ok = true;
 
-    list_siblings(listing, name, root->pid, &paths);
+    list_siblings(listing, root->name, root->process.pid, &paths);
+    list_windows(listing, root->name, &paths);
     loader->total += paths.count;
     for (size_t i = 0; ok && i < paths.count; i++) {
         struct profile file = {0};
 
         if (loader_has_taken(loader, paths.items[i]))
             continue;
-        if (read_if_in_run(&file, paths.items[i], root) && loader_take(loader, paths.items[i]))
+        if (read_if_related(&file, paths.items[i], root) && loader_take(loader, paths.items[i]))
             ok = loader_add(loader, &file, paths.items[i]);
         profile_release(&file);
     }
@@ -62,36 +101,72 @@ static bool add_descendants(struct loader *loader, struct folder_listing *listin
     return ok;
 }
 
-/* For a name that no process took, as under CPUPROFILE_USE_PID: the file that stands for the
- * newest run among NAME_PID, which is its root if there is one. Otherwise the name itself. */
-static const char *resolve_name(struct folder_listing *listing, const char *name, bool *is_guess)
+/* Each process that was signalled is the root of its own part of a window. A server's first process
+ * is the one that is there throughout. */
+static bool is_earlier_root(const struct process *own, const struct process *best)
+{
+    if (!*own->family)
+        return own->time_ns < best->time_ns;
+    return own->birth != best->birth ? own->birth < best->birth : own->pid < best->pid;
+}
+
+/* Whether `own` stands for a name better than `best`, whose run began at `latest_ns`. */
+static bool stands_better(const struct process *own, const struct process *best, int64_t latest_ns)
+{
+    if (*own->family ? own->family != best->family : own->run != best->run)
+        return own->time_ns > latest_ns;
+    return own->root == 1 && (best->root != 1 || is_earlier_root(own, best));
+}
+
+/* For a name that no process took, as under CPUPROFILE_USE_PID or in a daemon: the file that stands
+ * for the newest run among NAME_PID, which is its root if there is one. Otherwise the name itself.
+ */
+static const char *resolve_name(struct folder_listing *listing, const char *name)
 {
     string_list paths = {0};
     struct process best = unknown_process();
     const char *chosen = name;
+    int64_t latest_ns = -1, window = window_in_name(name);
 
-    if (strcmp(name, "-") != 0 && !exists(name) && !exists(live_name(name)))
-        list_siblings(listing, name, -1, &paths);
+    if (stands_for_itself(name))
+        return name;
+    list_siblings(listing, name, -1, &paths);
+    list_windows(listing, name, &paths);
     for (size_t i = 0; i < paths.count; i++) {
         struct profile file = {0};
         struct error ignored;
-        const struct process *own =
-            !is_part_name(paths.items[i]) && read_profile(&file, paths.items[i], &ignored)
-                ? writer_of(&file)
-                : NULL;
+        const struct process *own = !is_part_name(paths.items[i]) &&
+                                            window_in_name(paths.items[i]) == window &&
+                                            read_profile(&file, paths.items[i], &ignored)
+                                        ? writer_of(&file)
+                                        : NULL;
 
-        if (own && (own->run == best.run ? own->root == 1 : own->time_ns > best.time_ns)) {
-            int64_t latest = best.time_ns;
-
+        if (own && stands_better(own, &best, latest_ns)) {
             best = *own;
-            best.time_ns = latest > own->time_ns ? latest : own->time_ns;
+            latest_ns = MAX(latest_ns, own->time_ns);
             chosen = paths.items[i];
         }
         profile_release(&file);
     }
     free((void *)paths.items);
-    *is_guess = chosen != name;
     return chosen;
+}
+
+/* The files NAME.rank-R, if no process took NAME and no later run has left NAME_PID. */
+static string_list find_ranks(struct folder_listing *listing, const char *name)
+{
+    string_list ranks = {0}, others = {0};
+
+    if (stands_for_itself(name))
+        return ranks;
+    list_ranks(listing, name, &ranks);
+    list_siblings(listing, name, -1, &others);
+    for (size_t i = 0; ranks.count && i < others.count; i++)
+        if (rank_in_name(others.items[i]) < 0 &&
+            time_written(others.items[i]) > time_written(ranks.items[0]))
+            ranks.count = 0;
+    free((void *)others.items);
+    return ranks;
 }
 
 /* All in the folder belongs to the run. One process's damaged file must not cost the others'. */
@@ -114,29 +189,100 @@ static bool add_recording(struct loader *loader, const char *name, const string_
     return ok;
 }
 
+/* Releases `file`, which was read from `path` and stands for `name`. */
+static bool add_with_descendants(struct loader *loader, struct folder_listing *listing,
+                                 struct profile *file, const char *path, const char *name)
+{
+    struct root root = {writer_of(file) ? *writer_of(file) : unknown_process(), name};
+    bool has_descendants = (root.process.root == 1 || path != name) && strcmp(name, "-") != 0;
+
+    /* One rank's own file, as under OMPI_HOME, does not stand for the others. */
+    if (path == name &&
+        ends_with(finished_name(name), intern_format("_%" PRId64, root.process.pid)))
+        root.process.rank = -1;
+    return loader_add(loader, file, path) &&
+           (!has_descendants || loader->no_children || add_descendants(loader, listing, &root));
+}
+
+/* Every job writes its first rank anew, but a larger one before it has left more files. */
+static bool add_ranks(struct loader *loader, struct folder_listing *listing, const char *name,
+                      const string_list *paths)
+{
+    struct process first = {0};
+    size_t found = 0, stale = 0;
+    bool ok = true;
+
+    loader->total += paths->count;
+    for (size_t i = 0; ok && i < paths->count; i++) {
+        const char *path = paths->items[i];
+        struct profile file = {0};
+        string_list recorded = {0};
+
+        if (!loader_take(loader, path)) {
+            found++;
+        } else if (list_recording(path, &recorded)) {
+            found += recorded.count > 0;
+            ok = !recorded.count || add_recording(loader, path, &recorded);
+            if (!first.run && loader->sum->processes.count && recorded.count)
+                first = loader->sum->processes.items[loader->sum->processes.count - 1];
+        } else if (!read_profile(&file, path, loader->error)) {
+            complain("left out %s", loader->error->text);
+        } else if (first.run && file.processes.count &&
+                   !has_same_job(&first, file.processes.items)) {
+            stale++;
+        } else {
+            if (!first.run && file.processes.count)
+                first = file.processes.items[0];
+            found++;
+            ok = add_with_descendants(loader, listing, &file, path, path);
+        }
+        profile_release(&file);
+        free((void *)recorded.items);
+    }
+    if (stale)
+        complain("%s: left out the files of %zu rank%s of another job", name, stale,
+                 stale == 1 ? "" : "s");
+    if (found && (int64_t)found < first.ranks)
+        complain("%s: only %zu of the job's %" PRId64 " ranks have a profile here", name, found,
+                 first.ranks);
+    return ok && (found || fail(loader->error, "%s: no rank has a profile that can be read", name));
+}
+
+static void warn_of_newer_ranks(const char *name)
+{
+    static const char *const suffixes[] = {RANK_SUFFIX, SLURM_RANK_SUFFIX};
+
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (time_written(intern_format("%s%s0", name, suffixes[i])) > time_written(name))
+            complain("%s is older than the ranks' files beside it, which are left out; to read "
+                     "those, name %s%s*",
+                     name, name, suffixes[i]);
+}
+
+static bool add_file(struct loader *loader, struct folder_listing *listing, const char *name)
+{
+    const char *path = resolve_name(listing, name);
+    struct profile file = {0};
+
+    if (path != name && !loader_take(loader, path))
+        return true;
+    if (!read_profile(&file, path, loader->error))
+        return false;
+    if (path == name && rank_in_name(name) < 0)
+        warn_of_newer_ranks(name);
+    return add_with_descendants(loader, listing, &file, path, name);
+}
+
 static bool add_named(struct loader *loader, struct folder_listing *listing, const char *name)
 {
-    struct profile file = {0};
-    string_list recorded = {0};
-    bool is_guess;
+    string_list recorded = {0}, ranks = find_ranks(listing, name);
+    bool ok = list_recording(name, &recorded) ? add_recording(loader, name, &recorded)
+              : ranks.count                   ? add_ranks(loader, listing, name, &ranks)
+                                              : add_file(loader, listing, name);
 
-    if (list_recording(name, &recorded)) {
-        bool ok = add_recording(loader, name, &recorded);
-
-        free((void *)recorded.items);
-        return ok;
-    }
-    name = resolve_name(listing, name, &is_guess);
-    if (is_guess && !loader_take(loader, name))
-        return true;
-    if (!read_profile(&file, name, loader->error))
-        return false;
-
-    struct process root = writer_of(&file) ? *writer_of(&file) : unknown_process();
-    bool has_descendants = (root.root == 1 || is_guess) && strcmp(name, "-") != 0;
-
-    return loader_add(loader, &file, name) && (!has_descendants || loader->no_children ||
-                                               add_descendants(loader, listing, name, &root));
+    free((void *)recorded.items);
+    free((void *)ranks.items);
+    return ok;
 }
 
 static bool load_side(struct loader *loader, const string_list *names)
@@ -200,18 +346,22 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
     if (!ok || !load_side(&base, options->bases.count ? &options->bases : &options->diff_bases))
         return false;
     label_namespaces(profile);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        profile->has_titles |= *profile->processes.items[i].title != '\0';
     return true;
 }
 
 bool profile_is_absent(const char *name)
 {
     struct folder_listing listing = {0};
-    bool is_guess;
 
     if (strcmp(name, "-") == 0 || access(name, F_OK) == 0 || errno != ENOENT ||
         exists(live_name(name)) || exists(finished_name(name)))
         return false;
-    resolve_name(&listing, name, &is_guess);
+
+    string_list ranks = find_ranks(&listing, name);
+    bool is_absent = !ranks.count && resolve_name(&listing, name) == name;
+    free((void *)ranks.items);
     free((void *)listing.names.items);
-    return !is_guess;
+    return is_absent;
 }

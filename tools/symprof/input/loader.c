@@ -7,6 +7,8 @@
 #include "format/metadata.h"
 #include "input/file.h"
 #include "input/part_files.h"
+#include "input/siblings.h"
+#include "profile/facts.h"
 #include "profile/identity.h"
 #include "util/printable.h"
 #include "util/progress.h"
@@ -77,6 +79,9 @@ static bool merge_file(struct loader *loader, struct profile *file, const char *
     }
     progress_show("reading profile", ++loader->done, loader->total);
     mark_identities(file);
+    /* gperftools' files, and older ones of ours, have the rank in their names alone. */
+    if (rules.keep_labels && !file->is_merged && (!writer_of(file) || writer_of(file)->birth < 0))
+        label_with_rank(file, rank_in_name(path));
 
     bool ok = profile_merge(loader->sum, file, &rules, loader->error);
     key_table_release(&pids);

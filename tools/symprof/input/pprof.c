@@ -258,18 +258,6 @@ static void read_label(struct pprof_reader *reader, struct message message, stru
         ARRAY_PUSH(reader->labels, label);
 }
 
-static void add_program_label(struct pprof_reader *reader)
-{
-    struct label label = {intern(PROGRAM_LABEL), reader->profile->processes.items[0].program,
-                          intern(""), 0};
-
-    for (size_t i = 0; i < reader->labels.count; i++)
-        if (reader->labels.items[i].key == label.key)
-            return;
-    if (*label.text)
-        ARRAY_PUSH(reader->labels, label);
-}
-
 static void read_sample(struct pprof_reader *reader, struct message message)
 {
     struct profile *profile = reader->profile;
@@ -295,8 +283,6 @@ static void read_sample(struct pprof_reader *reader, struct message message)
         reject(reader, "a sample's values do not match its sample types");
         return;
     }
-    if (reader->comments.has_facts)
-        add_program_label(reader);
     for (size_t i = 0; sample.is_base && i < count; i++)
         values[i] = -values[i];
     sample.stack = profile_add_stack(profile, reader->stack.items, reader->stack.count);
@@ -357,7 +343,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     read_each(&reader, PPROF_LOCATION, read_location);
     read_each(&reader, PPROF_SAMPLE, read_sample);
     if (!problem && reader.comments.has_facts)
-        pprof_comments_complete(profile);
+        pprof_comments_complete(&reader.comments, profile);
 
     free((void *)reader.strings.items);
     free(reader.lines.items);

@@ -5,6 +5,7 @@
 #include "format/metadata.h"
 #include "input/parsing.h"
 #include "profile/facts.h"
+#include "util/printable.h"
 #include "util/text.h"
 
 static uint64_t take_number(const char **text)
@@ -49,7 +50,11 @@ static void add_facts(struct profile *profile, const char *text, bool is_new_pro
 
 void pprof_comments_add(struct pprof_comments *comments, struct profile *profile, const char *text)
 {
-    if (starts_with(text, FACT_PREFIX)) {
+    static const char retitled[] = FACT_PREFIX FACT_RETITLED "=";
+
+    if (starts_with(text, retitled)) {
+        title_changes_add(&comments->titles, text + strlen(retitled));
+    } else if (starts_with(text, FACT_PREFIX)) {
         comments->has_facts = true;
         add_facts(profile, text + strlen(FACT_PREFIX), false);
     } else if (starts_with(text, SAVED_PROCESS)) {
@@ -86,7 +91,7 @@ uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t
     return index == NO_ID ? 0 : comments->originals.items[index];
 }
 
-void pprof_comments_complete(struct profile *profile)
+void pprof_comments_complete(struct pprof_comments *comments, struct profile *profile)
 {
     struct process *process = &profile->processes.items[0];
     int64_t stackless_ns = 0;
@@ -107,6 +112,13 @@ void pprof_comments_complete(struct profile *profile)
     if (strcmp(process->end, END_OPEN) == 0 && strcmp(process->clock, "wall") != 0 &&
         process->cpu_ns >= 0 && process->cpu_ns < process->sampled_ns)
         process->cpu_ns = process->sampled_ns;
+    if (profile->mappings.count && profile->mappings.items[0].is_main)
+        process->executable = printable(profile->mappings.items[0].path);
+    if (comments->titles.count)
+        process->title = printable(sum_up_titles(
+            &comments->titles,
+            strcmp(process->clock, "wall") == 0 ? process->wall_ns : process->cpu_ns));
+    label_with_process(profile, process);
 }
 
 void pprof_comments_release(struct pprof_comments *comments)
@@ -115,4 +127,5 @@ void pprof_comments_release(struct pprof_comments *comments)
     key_table_release(&comments->aliases);
     free(comments->mappings.items);
     free(comments->originals.items);
+    free(comments->titles.items);
 }

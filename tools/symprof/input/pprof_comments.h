@@ -3,6 +3,7 @@
 #define SYMPROF_INPUT_PPROF_COMMENTS_H
 
 #include "input/id_map.h"
+#include "input/titles.h"
 #include "profile/profile.h"
 
 /* Starts zeroed. */
@@ -12,6 +13,7 @@ struct pprof_comments {
     ARRAY(struct mapping) mappings;
     struct key_table aliases; /* the file's function ids, numbered as `originals` is */
     ARRAY(uint64_t) originals;
+    title_changes titles;
 };
 
 void pprof_comments_add(struct pprof_comments *comments, struct profile *profile, const char *text);
@@ -23,8 +25,9 @@ void pprof_comments_restore(const struct pprof_comments *comments, const struct 
 /* The id of the function that this one is an alias of, or 0. */
 uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t function);
 
-/* For a file with facts: adds to its process what only the samples tell. */
-void pprof_comments_complete(struct profile *profile);
+/* For a file with facts: adds to its process what only the samples tell, and labels them with
+ * it. */
+void pprof_comments_complete(struct pprof_comments *comments, struct profile *profile);
 
 void pprof_comments_release(struct pprof_comments *comments);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "format/metadata.h"
 #include "util/numbers.h"
@@ -60,6 +61,14 @@ static const struct fact {
     NUMBER("first_part", first_part),
     NUMBER("parts_read", parts_read),
     NUMBER("stackless_ns", stackless_ns),
+    NUMBER(FACT_RANK, rank),
+    NUMBER(FACT_RANKS, ranks),
+    TEXT(FACT_JOB, job),
+    TEXT(FACT_FAMILY, family),
+    NUMBER(FACT_WINDOW_NS, window_ns),
+    NUMBER("overrun_ns", overrun_ns),
+    TEXT("executable", executable),
+    TEXT("title", title),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)
@@ -143,30 +152,68 @@ void process_inherit_facts(struct process *process, const struct process *other)
     }
 }
 
+struct span {
+    int64_t start, end;
+    bool has_peers; /* it is a rank's, or one process's part of a window */
+};
+
+static int by_start(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return COMPARE(((const struct span *)left)->start, ((const struct span *)right)->start);
+}
+
+static int64_t sum_spans(struct span *spans, size_t count)
+{
+    int64_t elapsed = 0, covered = INT64_MIN;
+
+    sort_items(spans, count, sizeof(*spans), by_start, NULL);
+    for (const struct span *span = spans; span < spans + count; span++) {
+        int64_t start = span->has_peers ? MAX(span->start, covered) : span->start;
+
+        elapsed = saturating_add(elapsed, MAX(span->end - start, 0));
+        covered = span->has_peers ? MAX(covered, span->end) : covered;
+    }
+    return elapsed;
+}
+
 int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
 {
-    struct span {
-        int64_t start, end;
-    } *spans = xcalloc(profile->processes.count, sizeof(*spans));
+    struct span *spans = xcalloc(profile->processes.count, sizeof(*spans));
     struct key_table runs = {0};
-    int64_t elapsed = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
-        struct span own = {process->time_ns, process->time_ns + process->wall_ns};
         bool added;
 
         if ((process->base == 1) != of_base || process->wall_ns < 0)
             continue;
         struct span *run = &spans[key_table_add(&runs, process->run, strlen(process->run), &added)];
-        if (added || own.start < run->start)
-            run->start = own.start;
-        if (added || own.end > run->end)
-            run->end = own.end;
+        if (added || process->time_ns < run->start)
+            run->start = process->time_ns;
+        if (added || process->time_ns + process->wall_ns > run->end)
+            run->end = process->time_ns + process->wall_ns;
+        run->has_peers |= process->rank >= 0 || *process->family;
     }
-    for (size_t i = 0; i < key_table_count(&runs); i++)
-        elapsed = saturating_add(elapsed, spans[i].end - spans[i].start);
+
+    int64_t elapsed = sum_spans(spans, key_table_count(&runs));
     key_table_release(&runs);
     free(spans);
     return elapsed;
+}
+
+void label_with_rank(struct profile *profile, int64_t rank)
+{
+    /* pprof drops a label whose number is 0, unless it has a unit. */
+    if (rank >= 0)
+        profile_label_all(profile, (struct label){RANK_LABEL, "", RANK_LABEL, rank});
+}
+
+void label_with_process(struct profile *profile, const struct process *process)
+{
+    if (*process->program)
+        profile_label_all(profile, (struct label){PROGRAM_LABEL, process->program, "", 0});
+    if (*process->title)
+        profile_label_all(profile, (struct label){TITLE_LABEL, process->title, "", 0});
+    label_with_rank(profile, process->rank);
 }

@@ -9,6 +9,7 @@
 #define SAVED_PROCESS "#symprof.process=" /* KEY=VALUE facts */
 #define SAVED_MAPPING "#symprof.mapping=" /* id, start, is main, process, status, remedy */
 #define SAVED_ALIAS "#symprof.alias="     /* a function's id, and that of the one it is a part of */
+#define SAVED_SOURCE "#symprof.source="   /* the CRC-32 of a source file's lines, and its path */
 
 /* Beyond any date or duration, and small enough that two can be added. */
 #define MAX_FACT (INT64_MAX / 2)
@@ -25,7 +26,12 @@ const char *process_format_facts(const struct process *process);
 /* Fills in what is unknown of `process` from `other`. */
 void process_inherit_facts(struct process *process, const struct process *other);
 
-/* The elapsed time of one side's runs, in which processes that ran together count once. */
+/* The elapsed time of one side's runs, in which processes and ranks that ran together count once.
+ */
 int64_t profile_elapsed_ns(const struct profile *profile, bool of_base);
+
+/* These give each sample the labels that it lacks. A negative rank is none. */
+void label_with_rank(struct profile *profile, int64_t rank);
+void label_with_process(struct profile *profile, const struct process *process);
 
 #endif

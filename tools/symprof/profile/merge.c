@@ -77,6 +77,7 @@ static bool merge_header(const struct merger *merger, struct error *error)
             ARRAY_PUSH(sum->types, part->types.items[i]);
         sum->period_type = part->period_type;
         sum->period = part->period;
+        sum->written_ns = part->written_ns;
         sum->default_type = part->default_type;
         sum->doc_url = part->doc_url;
         sum->drop_frames = part->drop_frames;

@@ -186,6 +186,29 @@ void profile_replace_label_sets(struct profile *profile, struct key_table sets, 
     key_table_release(&old.sample_index);
 }
 
+void profile_label_all(struct profile *profile, struct label label)
+{
+    uint32_t *ids = xcalloc(key_table_count(&profile->label_sets), sizeof(*ids));
+    struct profile renewed = {0};
+    ARRAY(struct label) labels = {0};
+
+    label = (struct label){intern(label.key), intern(label.text), intern(label.unit), label.number};
+    for (uint32_t set = 0; set < key_table_count(&profile->label_sets); set++) {
+        size_t count;
+        const struct label *old = profile_labels(profile, set, &count);
+
+        labels.count = 0;
+        for (size_t i = 0; i < count; i++)
+            ARRAY_PUSH(labels, old[i]);
+        if (!profile_find_label(profile, set, label.key))
+            ARRAY_PUSH(labels, label);
+        ids[set] = profile_add_labels(&renewed, labels.items, labels.count);
+    }
+    profile_replace_label_sets(profile, renewed.label_sets, ids);
+    free(labels.items);
+    free(ids);
+}
+
 void profile_add_type(struct profile *profile, const char *type, const char *unit)
 {
     ARRAY_PUSH(profile->types, (struct value_type){intern(type), intern(unit)});
@@ -281,6 +304,20 @@ const struct label *profile_find_label(const struct profile *profile, uint32_t l
         if (strcmp(set[i].key, key) == 0)
             return &set[i];
     return NULL;
+}
+
+const char *profile_owner_of(const struct profile *profile, uint32_t labels, const char *key)
+{
+    bool is_pid = strcmp(key, LABEL_PID) == 0;
+    /* A program may have a label of that name, which says nothing about its processes. */
+    const struct label *owner =
+        is_pid && profile->has_titles ? profile_find_label(profile, labels, TITLE_LABEL) : NULL;
+
+    if (is_pid && !owner)
+        owner = profile_find_label(profile, labels, PROGRAM_LABEL);
+    else if (strcmp(key, LABEL_TID) == 0)
+        owner = profile_find_label(profile, labels, LABEL_THREAD);
+    return owner ? owner->text : intern("");
 }
 
 const char *label_value(const struct label *label)

@@ -13,6 +13,10 @@
 /* Added on reading to each sample that libsampler took, since a pid may run several programs. */
 #define PROGRAM_LABEL "program"
 
+/* Added likewise, where the process gave itself a title, and where it is one of a job's ranks. */
+#define TITLE_LABEL "title"
+#define RANK_LABEL "rank"
+
 /* Added where a pid alone does not tell processes apart. See profile/identity.h. */
 #define NAMESPACE_LABEL "pid_ns"
 
@@ -90,13 +94,17 @@ struct value_type {
 struct process {
     const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
     const char *no_kernel_stacks, *signal_error, *watcher_error, *growth_error, *folder_error;
-    const char *disturbed, *boot;
+    const char *disturbed, *boot, *job, *family;
+    const char *executable;      /* the path of its program, with links followed */
+    const char *title;           /* its samples' TITLE_LABEL */
     const char *directory;       /* of its profile */
     const char *parts_path;      /* not escaped, unlike the other facts, and not saved */
     const char *namespace_label; /* its samples' NAMESPACE_LABEL */
     int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
     int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
     int64_t pid_namespace, birth, unsaved_children;
+    int64_t rank, ranks, window_ns;
+    int64_t overrun_ns; /* how much of its time lies outside the window that was asked for */
     int64_t first_part, last_part, parts_read;
     int64_t stackless_ns; /* the sum of its samples under FRAME_IN_KERNEL */
     int64_t time_ns;      /* the start, from the Unix epoch */
@@ -121,8 +129,9 @@ struct profile {
     struct value_type period_type;
     const char *default_type, *doc_url, *drop_frames, *keep_frames;
     int64_t period, time_ns, duration_ns;
-    bool is_merged; /* symprof wrote it, so it holds its whole run already */
-    bool has_namespace_labels;
+    int64_t written_ns; /* the date of its first file, for formats that hold none; or 0 */
+    bool is_merged;     /* symprof wrote it, so it holds its whole run already */
+    bool has_namespace_labels, has_titles;
     uint64_t magnitude; /* the sum of all values, without their signs */
 
     struct key_table stacks, label_sets;
@@ -147,6 +156,9 @@ void profile_set_lines(struct profile *profile, uint32_t location, const struct 
 
 /* The labels' strings must be interned. Sorts them. */
 uint32_t profile_add_labels(struct profile *profile, struct label *labels, size_t count);
+
+/* Gives the label to every sample that has none with its key. Its strings need not be interned. */
+void profile_label_all(struct profile *profile, struct label label);
 
 /* Takes over `sets`. `ids` gives the new id of each old set. Samples that become equal are summed.
  */
@@ -178,6 +190,8 @@ const struct label *profile_labels(const struct profile *profile, uint32_t label
 /* NULL if the set has no such key. */
 const struct label *profile_find_label(const struct profile *profile, uint32_t labels,
                                        const char *key);
+/* The name of the process or thread that a pid or tid in the set stands for; otherwise "". */
+const char *profile_owner_of(const struct profile *profile, uint32_t labels, const char *key);
 /* The label's text or number, as an interned string. */
 const char *label_value(const struct label *label);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/programs.h"
 #include "format/metadata.h"
 #include "util/text.h"
 
@@ -80,13 +81,12 @@ struct cost drawn_cost(const struct report_sample *sample)
 const char *report_title(const struct report *report, const struct view_options *options)
 {
     const struct profile *profile = report->profile;
+    program_list programs = list_programs(profile);
+    const char *busiest = programs.count ? programs.items[0].name : NULL;
 
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-
-        if (process->base != 1 && *process->program)
-            return process->program;
-    }
+    free(programs.items);
+    if (busiest)
+        return busiest;
     for (size_t i = 0; i < profile->mappings.count; i++)
         if (profile->mappings.items[i].is_main && *profile->mappings.items[i].path)
             return base_name(profile->mappings.items[i].path);

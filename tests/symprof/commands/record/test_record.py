@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import LIBRARY, SYMPROF, compile_source, pprof, require_program, run, start, symprof
+from harness.profiled import script as steps
 from harness.pseudo_terminal import in_terminal
 from harness.recording import FOREVER, RECORD, burner, milliseconds, record, wait_for
 
@@ -83,10 +84,14 @@ def test_keeps_the_user_s_preload_and_overrides_stray_settings():
         "CPUPROFILESIGNAL": 12,
         "CPUPROFILE_FORMAT": "legacy",
         "CPUPROFILE_REALTIME": 1,
-        "PMI_RANK": 3,
+        "WALLPROFILE": "stray.wall",
+        "WALLPROFILE_RUN": "1234",
+        "WALLPROFILE_FREQUENCY": "bad",
     }
     result = record("sh", "-c", 'echo "$LD_PRELOAD"; "$0" burn 200', burner(), env=stray)
     assert result.stdout == f"{own}:{LIBRARY.resolve()}\n"
+    assert "record ignores CPUPROFILESIGNAL" in result.stderr
+    assert "record ignores WALLPROFILE" in result.stderr and "libsampler:" not in result.stderr
     assert os.listdir() == ["out.prof"] and burned() == milliseconds(200)
     assert pprof.read("out.prof").sample_types[-1][0] == "cpu"
 
@@ -268,3 +273,18 @@ def test_mistakes_are_caught_before_anything_runs(arguments, status, message, sc
     result = record(*arguments, check=False)
     assert result.returncode == status and message in result.stderr
     assert os.listdir() == os.listdir(scratch) == []
+
+
+def test_a_link_behind_a_shell_names_the_report():
+    os.symlink(burner(), "served")
+    record("sh", "-c", "./served burn 200; true")
+    assert re.match(r"File: served(, sh)?\n", symprof("out.prof").stdout)
+    assert '{"title":"served"' in symprof("--html", "out.prof").stdout
+
+
+@pytest.mark.parametrize("end, is_in_doubt", [("raw_exit=0", False), ("raise=9", True)])
+def test_a_raw_exit_is_not_taken_for_a_kill(end, is_in_doubt):
+    result = record(*steps(f"alpha=100 {end}"), check=False)
+    assert pprof.read("out.prof").cum("alpha") == milliseconds(100)
+    assert ("was killed" in result.stderr) == is_in_doubt
+    assert ("was killed" in symprof("out.prof").stdout) == is_in_doubt

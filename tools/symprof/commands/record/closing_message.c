@@ -39,17 +39,21 @@ static void print_costliest(const struct report *report)
     free(order);
 }
 
-void print_closing_message(const struct report *report, const char *output)
+void print_closing_message(const struct report *report, const struct output_name *name)
 {
+    const char *output = name->of_all;
     size_t processes = report->profile->processes.count;
     const char *page = intern_format(
         "%.*s.html", (int)(strlen(output) - (ends_with(output, ".prof") ? strlen(".prof") : 0)),
         output);
 
-    complain("wrote %s: %s of %s time in %zu process%s", output,
+    complain("wrote %s: %s of %s time in %zu process%s", name->path,
              format_quantity(report->total, report->type.unit).text,
              strcmp(report->type.type, "wall") == 0 ? "elapsed" : "CPU", processes,
              processes == 1 ? "" : "es");
+    /* A job may have thousands of ranks. */
+    if (!name->is_first)
+        return;
     print_costliest(report);
     print_notes(report, stderr);
     fprintf(stderr, "Next: symprof --html -o %s %s\n", shell_word(page), shell_word(output));

@@ -3,8 +3,9 @@
 #define SYMPROF_COMMANDS_RECORD_CLOSING_MESSAGE_H
 
 #include "analysis/report.h"
+#include "commands/record/output_name.h"
 
-void print_closing_message(const struct report *report, const char *output);
+void print_closing_message(const struct report *report, const struct output_name *output);
 
 /* Quoted if need be, so that a suggested command can be pasted into a shell. */
 const char *shell_word(const char *path);

@@ -10,7 +10,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "commands/record/descendants.h"
 #include "util/clock.h"
 #include "util/error.h"
 
@@ -77,6 +76,8 @@ static void reap(struct supervisor *supervisor)
     int status;
 
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+        if (WIFEXITED(status))
+            ARRAY_PUSH(outcome->exited, pid);
         if (pid != supervisor->child)
             continue;
         supervisor->child = 0;

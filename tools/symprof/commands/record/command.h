@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "commands/record/descendants.h"
+
 struct outcome {
     bool started;
     int status;          /* as a shell reports it */
@@ -12,6 +14,7 @@ struct outcome {
     bool timed_out;      /* the duration passed */
     bool by_keyboard;    /* Ctrl-C ended it */
     size_t left_running; /* descendants that outlive it */
+    pid_list exited; /* of it and the orphans, those that no signal ended; the caller frees it */
 };
 
 /* Afterwards the signals that it forwards stay blocked, so that none can lose the profile. */

@@ -64,13 +64,30 @@ bool fits_in_preload(const char *path)
     return !strpbrk(path, " :");
 }
 
+void warn_of_ignored_settings(void)
+{
+    static const char *const settings[][2] = {
+        {"CPUPROFILESIGNAL", "the whole run is recorded, and that signal may end the command. For "
+                             "windows, preload the library yourself"},
+        {"WALLPROFILE", "one profile is written. For elapsed time, add --wall"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        const char *value = getenv(settings[i][0]);
+
+        if (value && *value)
+            complain("record ignores %s: %s", settings[i][0], settings[i][1]);
+    }
+}
+
 void set_profiling_environment(const struct request *request, const char *library,
                                const char *raw_name)
 {
     /* These would join an outer run, or change when, where or what the library writes. */
     static const char *const overridden[] = {
-        "CPUPROFILE_RUN",       "CPUPROFILESIGNAL",    "CPUPROFILE_USE_PID",  "CPUPROFILE_FORMAT",
-        "CPUPROFILE_FREQUENCY", "CPUPROFILE_REALTIME", "CPUPROFILE_LIVE_DIR",
+        "CPUPROFILE_RUN",        "CPUPROFILESIGNAL",    "CPUPROFILE_USE_PID",  "CPUPROFILE_FORMAT",
+        "CPUPROFILE_FREQUENCY",  "CPUPROFILE_REALTIME", "CPUPROFILE_LIVE_DIR", "WALLPROFILE",
+        "WALLPROFILE_FREQUENCY", "WALLPROFILE_RUN",
     };
     const char *preloaded = getenv("LD_PRELOAD");
 

@@ -13,6 +13,9 @@ const char *find_library(const struct request *request);
 /* The loader splits LD_PRELOAD at spaces and colons, and has no way to quote them. */
 bool fits_in_preload(const char *path);
 
+/* Of those that the next function overrides, and that no option of record stands in for. */
+void warn_of_ignored_settings(void);
+
 /* Changes this process's environment. With no `library`, nothing is added to LD_PRELOAD. */
 void set_profiling_environment(const struct request *request, const char *library,
                                const char *raw_name);

@@ -11,7 +11,9 @@
 #include "commands/options.h"
 #include "commands/record/closing_message.h"
 #include "commands/record/command.h"
+#include "commands/record/output_name.h"
 #include "commands/record/preload.h"
+#include "commands/record/raw_exits.h"
 #include "commands/record/scratch.h"
 #include "commands/record/target.h"
 #include "input/recording.h"
@@ -36,7 +38,7 @@ static void check_writable(const char *output)
     die("cannot write %s: %s", output, strerror(errno));
 }
 
-static bool write_profile(const struct profile *profile, const char *path, struct error *error)
+static bool write_profile(struct profile *profile, const char *path, struct error *error)
 {
     struct output output;
 
@@ -46,7 +48,8 @@ static bool write_profile(const struct profile *profile, const char *path, struc
     return output_close(&output, true, error);
 }
 
-static bool save_recording(const struct scratch *scratch, const char *output, struct error *error)
+static bool save_recording(const struct scratch *scratch, const struct outcome *outcome,
+                           const struct output_name *output, struct error *error)
 {
     struct options options = OPTIONS_DEFAULT;
     struct profile profile = {0};
@@ -56,8 +59,9 @@ static bool save_recording(const struct scratch *scratch, const char *output, st
     ARRAY_PUSH(options.input.files, scratch->folder);
     connect_stages(&options);
 
-    bool saved = load_profile(&profile, &options.input, &options.symbols, error) &&
-                 write_profile(&profile, output, error);
+    bool saved = load_profile(&profile, &options.input, &options.symbols, error);
+    mark_raw_exits(&profile, &outcome->exited);
+    saved = saved && write_profile(&profile, output->path, error);
     if (saved && report_build(&report, &profile, &options.analysis, error))
         print_closing_message(&report, output);
     report_release(&report);
@@ -77,7 +81,7 @@ static bool has_profiles(const struct scratch *scratch)
 
 /* Returns false if there was a profile and it could not be saved. */
 static bool finish(const struct request *request, const struct scratch *scratch,
-                   const struct outcome *outcome)
+                   const struct outcome *outcome, struct output_name *output)
 {
     const char *folder = shell_word(scratch->folder);
     struct error error;
@@ -88,9 +92,10 @@ static bool finish(const struct request *request, const struct scratch *scratch,
         complain("the command ended by signal %d (%s)", outcome->signal,
                  strsignal(outcome->signal));
 
+    yield_output_name(output, scratch->folder);
     if (!has_profiles(scratch)) {
-        complain("no process wrote a profile, so %s was not written", request->output);
-    } else if (!save_recording(scratch, request->output, &error)) {
+        complain("no process wrote a profile, so %s was not written", output->path);
+    } else if (!save_recording(scratch, outcome, output, &error)) {
         complain("%s", error.text);
         complain("the raw profiles are kept; save them with: symprof --proto -o FILE %s", folder);
         return false;
@@ -101,7 +106,7 @@ static bool finish(const struct request *request, const struct scratch *scratch,
         scratch_unlink(scratch);
         complain("%zu of the command's processes still run%s, and later samples are not in %s. To "
                  "see those too: symprof %s (then remove that folder), or record with --duration",
-                 outcome->left_running, outcome->left_running == 1 ? "s" : "", request->output,
+                 outcome->left_running, outcome->left_running == 1 ? "s" : "", output->path,
                  folder);
     } else {
         scratch_remove(scratch);
@@ -114,22 +119,28 @@ int run_record(const struct request *request)
     const char *library = find_library(request);
     const char *program = find_in_path(request->command[0]);
     struct obstacle obstacle = find_obstacle(program, library);
+    struct output_name output = choose_output_name(request->output);
 
-    check_writable(request->output);
+    check_writable(output.path);
+    if (output.is_first)
+        warn_of_ignored_settings();
     if (obstacle.explanation)
         complain("cannot profile the command: %s.", obstacle.explanation);
 
     struct scratch scratch = scratch_create(library);
     /* A mistyped command must not cost what a killed run left under this name. */
     if (program)
-        scratch_link(&scratch, request->output);
+        scratch_link(&scratch, output.path);
     set_profiling_environment(request, obstacle.forbids_preload ? NULL : scratch.library,
                               scratch.raw_name);
 
     struct outcome outcome = run_command(request->command, request->duration);
+    bool is_lost = outcome.started && !finish(request, &scratch, &outcome, &output);
+
+    free(outcome.exited.items);
     if (!outcome.started)
         scratch_remove(&scratch);
-    else if (!finish(request, &scratch, &outcome) && outcome.status == STATUS_OK)
+    if (is_lost && outcome.status == STATUS_OK)
         return STATUS_NOT_SAVED;
     if (outcome.by_keyboard)
         pass_on_interrupt();

@@ -85,9 +85,7 @@ void scratch_unlink(const struct scratch *scratch)
     char *target = scratch->link ? realpath(scratch->link, NULL) : NULL;
     char *own = realpath(scratch->folder, NULL);
 
-    if (target && (!own || strcmp(target, own) != 0))
-        complain("another recording is writing to the same file");
-    else if (scratch->link)
+    if (scratch->link && (!target || (own && strcmp(target, own) == 0)))
         unlink(scratch->link);
     free(own);
     free(target);

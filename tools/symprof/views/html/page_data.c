@@ -158,14 +158,10 @@ static void write_values(const struct page_writer *writer)
 static const char *shown_value(const struct profile *profile, uint32_t set,
                                const struct label *label)
 {
-    const char *name_key = strcmp(label->key, LABEL_PID) == 0   ? PROGRAM_LABEL
-                           : strcmp(label->key, LABEL_TID) == 0 ? LABEL_THREAD
-                                                                : NULL;
-    const struct label *name = name_key ? profile_find_label(profile, set, name_key) : NULL;
+    const char *name = profile_owner_of(profile, set, label->key);
     const char *place = namespace_phrase(namespace_of(profile, set, label->key));
 
-    return intern_format("%s%s%s%s", label_value(label), name ? " " : "", name ? name->text : "",
-                         place);
+    return intern_format("%s%s%s%s", label_value(label), *name ? " " : "", name, place);
 }
 
 static void write_label_set(const struct page_writer *writer, uint32_t set, struct key_table *pairs)

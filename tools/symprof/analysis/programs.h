@@ -1,0 +1,20 @@
+/* The programs that a profile's processes ran, by the names that they were started under. */
+#ifndef SYMPROF_ANALYSIS_PROGRAMS_H
+#define SYMPROF_ANALYSIS_PROGRAMS_H
+
+#include "profile/profile.h"
+
+struct program {
+    const char *name;
+    const char *executable; /* as in struct process */
+    double weight;
+    size_t order; /* of first sight */
+};
+
+typedef ARRAY(struct program) program_list;
+
+/* Those of the new side, the busiest first: so not the shell or launcher that only started it. The
+ * caller frees `items`. */
+program_list list_programs(const struct profile *profile);
+
+#endif

@@ -1,0 +1,22 @@
+/* The name that a recording is saved under, when several were given the same one. */
+#ifndef SYMPROF_COMMANDS_RECORD_OUTPUT_NAME_H
+#define SYMPROF_COMMANDS_RECORD_OUTPUT_NAME_H
+
+#include <stdbool.h>
+#include <sys/stat.h>
+
+struct output_name {
+    const char *path;
+    const char *of_all;   /* the name that stands for this file and its job's others */
+    bool is_first;        /* of its job, or alone */
+    struct stat at_start; /* zeroed if there was no file */
+};
+
+/* Each rank of a job adds its number, as the library does. */
+struct output_name choose_output_name(const char *given);
+
+/* Moves to PATH_PID, and says so, if another recording has taken the name since the start. `folder`
+ * is this one's. */
+void yield_output_name(struct output_name *name, const char *folder);
+
+#endif
