@@ -135,6 +135,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/siblings.h \
 	tools/symprof/input/source.c \
 	tools/symprof/input/source.h \
+	tools/symprof/input/source_changes.c \
+	tools/symprof/input/source_changes.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
 	tools/symprof/profile/facts.c \

@@ -41,7 +41,7 @@ static struct source_file *read_source(const char *path)
 
     struct source_file *source = xcalloc(1, sizeof(*source));
     source->path = intern(path);
-    source->modified = status.st_mtime;
+    source->status = status;
     source->text = xcalloc((size_t)status.st_size + 1, 1);
     split_lines(source, fread(source->text, 1, (size_t)status.st_size, file));
     fclose(file);
@@ -73,16 +73,6 @@ struct source_file *source_file_find(const char *path, const struct source_optio
     }
     source = source ? source : read_source(trimmed);
     return source ? source : read_source(path);
-}
-
-bool source_has_changed(const struct source_file *source, const struct profile *profile,
-                        const char *recorded_path, int64_t last_line)
-{
-    const int64_t second = 1000000000;
-
-    return !source_line(source, last_line) ||
-           (strcmp(source->path, recorded_path) == 0 && profile->processes.count > 0 &&
-            source->modified > profile->time_ns / second + profile->duration_ns / second + 1);
 }
 
 void source_file_close(struct source_file *source)

@@ -2,7 +2,7 @@
 #ifndef SYMPROF_INPUT_SOURCE_H
 #define SYMPROF_INPUT_SOURCE_H
 
-#include <time.h>
+#include <sys/stat.h>
 
 #include "profile/profile.h"
 
@@ -13,7 +13,7 @@ struct source_options {
 
 struct source_file {
     const char *path; /* where it was found; interned */
-    time_t modified;
+    struct stat status;
     char *text;
     string_list lines;
 };
@@ -21,11 +21,6 @@ struct source_file {
 /* Looks in the folders of --source_path, with ever shorter tails of the path, and then at the path
  * itself, after --trim_path. NULL unless that finds a regular file of at most 256 MB. */
 struct source_file *source_file_find(const char *path, const struct source_options *options);
-
-/* Whether it lacks a line that was sampled, or was written after the recording. A copy that was
- * found away from its `recorded_path` is not judged by its date. */
-bool source_has_changed(const struct source_file *source, const struct profile *profile,
-                        const char *recorded_path, int64_t last_line);
 
 /* Takes NULL too. */
 void source_file_close(struct source_file *source);

@@ -13,7 +13,7 @@ import pytest
 from harness import LIBRARY, SYMPROF, compile_source, pprof, require_program, run, start, symprof
 from harness.profiled import script as steps
 from harness.pseudo_terminal import in_terminal
-from harness.recording import FOREVER, RECORD, burner, milliseconds, record, wait_for
+from harness.recording import BURNER, FOREVER, RECORD, burner, milliseconds, record, wait_for
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can change user")
 
@@ -288,3 +288,18 @@ def test_a_raw_exit_is_not_taken_for_a_kill(end, is_in_doubt):
     assert pprof.read("out.prof").cum("alpha") == milliseconds(100)
     assert ("was killed" in result.stderr) == is_in_doubt
     assert ("was killed" in symprof("out.prof").stdout) == is_in_doubt
+
+
+def test_list_knows_the_recorded_source_by_its_content():
+    def listing():
+        return symprof("--list=^burn$", "out.prof").stdout
+
+    source = Path("app.c").resolve()
+    source.write_text(BURNER)
+    run("gcc", "-O2", "-g", "-o", "app", source)
+    record("./app", "burn", 100)
+    os.utime(source, (2**31, 2**31))
+    assert "void burn(" in listing() and "has changed" not in listing()
+    source.write_text("\n" + BURNER)
+    os.utime(source, (0, 0))
+    assert "The source file has changed since the recording" in listing()

@@ -17,6 +17,7 @@
 #include "commands/record/scratch.h"
 #include "commands/record/target.h"
 #include "input/recording.h"
+#include "input/source_changes.h"
 #include "profile/pprof_writer.h"
 #include "util/output.h"
 #include "util/text.h"
@@ -42,6 +43,7 @@ static bool write_profile(struct profile *profile, const char *path, struct erro
 {
     struct output output;
 
+    save_source_checksums(profile);
     if (!output_open(&output, path, error))
         return false;
     pprof_write(profile, output.stream);

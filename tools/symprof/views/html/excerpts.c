@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "input/source.h"
+#include "input/source_changes.h"
 #include "util/printable.h"
 
 /* The second keeps minified scripts from swelling the page. */
@@ -84,8 +84,8 @@ void excerpts_write(struct source_excerpts *excerpts, const struct report *repor
         fputs(",{", out);
         if (source)
             write_excerpts(out, source, &excerpts->lines.items[start], end - start);
-        bool has_changed = source && source_has_changed(source, report->profile, path,
-                                                        excerpts->lines.items[end - 1].number);
+        bool has_changed = source && source_doubt(source, report->profile, path, NO_ID,
+                                                  excerpts->lines.items[end - 1].number);
         fputs(has_changed ? "},true]" : "},false]", out);
         source_file_close(source);
     }

@@ -15,6 +15,7 @@ struct printer {
     struct disassembler disassembler;
     struct key_table paths;
     ARRAY(struct source_file *) sources; /* for each path, or NULL */
+    uint32_t location;                   /* one in the module that is being printed */
     FILE *out;
 };
 
@@ -38,6 +39,10 @@ static void print_source_of(struct printer *printer, const struct instruction *i
     if (added)
         ARRAY_PUSH(printer->sources, source_file_find(instruction->file, printer->source_options));
     const struct source_file *source = printer->sources.items[id];
+    if (added && source)
+        print_source_doubt(
+            printer->report, source, instruction->file, printer->location, instruction->line,
+            intern_format("%34s; %s: ", "", printable(base_name(instruction->file))), printer->out);
     const char *text = source ? source_line(source, instruction->line) : NULL;
     if (!text)
         return;
@@ -96,6 +101,7 @@ static bool print_module(struct printer *printer, const struct spot *spots, size
     struct error error;
     bool ok = disassemble(&printer->disassembler, location_of(profile, spots)->mapping, addresses,
                           count, &instructions, &error);
+    printer->location = spots->frame->location;
     if (ok)
         print_instructions(printer, &instructions, spots, count);
     else

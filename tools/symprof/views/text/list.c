@@ -83,16 +83,11 @@ static void print_with_context(const struct excerpt *excerpt, const struct spot 
 
 static void print_caveat(const struct excerpt *excerpt, const struct spot *last)
 {
-    const struct profile *profile = excerpt->report->profile;
-    const struct source_file *source = excerpt->source;
     if (last->frame->line <= 0)
         fputs("No line numbers: build with -g or install its debug file; --disasm needs neither.\n",
               excerpt->out);
-    else if (!source)
+    else if (!excerpt->source)
         fputs("The source file was not found: give its folder with --source_path.\n", excerpt->out);
-    else if (source_has_changed(source, profile, last->frame->file, last->frame->line))
-        fputs("The source file has changed since the recording, so lines may be off.\n",
-              excerpt->out);
 }
 
 /* Spots of one function in one file. */
@@ -104,6 +99,9 @@ static void print_section(const struct report *report, const struct source_optio
     struct excerpt excerpt = {report, source, out};
     if (!spots[0].is_inlined_callee)
         print_caveat(&excerpt, &spots[count - 1]);
+    if (source && spots[count - 1].frame->line > 0)
+        print_source_doubt(report, source, frame->file, frame->location,
+                           spots[count - 1].frame->line, "", out);
     if (source && !spots[0].is_inlined_callee) {
         const struct function *function = &report->profile->functions.items[frame->function];
         print_with_context(&excerpt, spots, count,

@@ -5,6 +5,7 @@
 
 #include "analysis/figures.h"
 #include "analysis/frame_match.h"
+#include "input/source_changes.h"
 #include "util/escape.h"
 #include "util/printable.h"
 #include "views/text/view_pattern.h"
@@ -145,6 +146,16 @@ void print_tally(const struct report *report, struct tally cost, FILE *out)
 {
     fprintf(out, "%10s %10s ", cost.flat ? format_value(report, cost.flat).text : ".",
             cost.cum ? format_value(report, cost.cum).text : ".");
+}
+
+void print_source_doubt(const struct report *report, const struct source_file *source,
+                        const char *recorded_path, uint32_t location, int64_t last_line,
+                        const char *indent, FILE *out)
+{
+    const char *doubt = source_doubt(source, report->profile, recorded_path,
+                                     report->profile->locations.items[location].mapping, last_line);
+    if (doubt)
+        fprintf(out, "%sThe source file %s, so lines may be off.\n", indent, doubt);
 }
 
 void put_source_line(FILE *out, const char *line)

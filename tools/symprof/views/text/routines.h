@@ -44,6 +44,11 @@ void print_routine_heading(const struct report *report, const struct routine *ro
                            const char *file, FILE *out);
 /* The two columns that start a row, with "." for nothing. */
 void print_tally(const struct report *report, struct tally cost, FILE *out);
+/* A line of warning after `indent`, if the file may not be what the code at `location` was built
+ * from. */
+void print_source_doubt(const struct report *report, const struct source_file *source,
+                        const char *recorded_path, uint32_t location, int64_t last_line,
+                        const char *indent, FILE *out);
 /* Keeps its tabs. */
 void put_source_line(FILE *out, const char *line);
 
