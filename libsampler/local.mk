@@ -30,6 +30,7 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/base/sys.h \
 	libsampler/base/text.h \
 	libsampler/base/warm.h \
+	libsampler/format/fingerprint.h \
 	libsampler/format/launchers.c \
 	libsampler/format/launchers.h \
 	libsampler/format/live.h \

@@ -182,7 +182,10 @@ struct live_module {
     uint64_t file_offset;
     uint32_t id;
     uint32_t build_id_size;
-    uint8_t build_id[LIVE_MAX_BUILD_ID];
+    union {
+        uint8_t build_id[LIVE_MAX_BUILD_ID];
+        uint64_t fingerprint; /* where the build id's size is 0; see fingerprint.h. 0 if unknown */
+    };
     char path[];
 };
 

@@ -1,6 +1,7 @@
 #include "format/live_pprof.h"
 
 #include "base/text.h"
+#include "format/fingerprint.h"
 #include "format/live_facts.h"
 #include "format/live_reader.h"
 #include "format/metadata.h"
@@ -159,6 +160,19 @@ static const char *put_samples(struct encoder *encoder)
     return found < 0 ? damaged : NULL;
 }
 
+static void put_fingerprint(struct encoder *encoder, uint32_t id, const struct live_module *module)
+{
+    const uint64_t numbers[] = {id, module->start, module->fingerprint};
+    char comment[sizeof FINGERPRINT_COMMENT + 3 * sizeof "18446744073709551615"];
+    struct text text = text_copy(comment, sizeof comment, FINGERPRINT_COMMENT);
+
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        text_add(&text, i ? "\t" : "");
+        text_add_number(&text, numbers[i], 10);
+    }
+    wire_put_number(encoder->out, PPROF_COMMENT, transient_string(encoder, comment));
+}
+
 static void put_mapping(struct encoder *encoder, const struct live_module *module)
 {
     struct byte_buffer *out = encoder->out;
@@ -178,6 +192,8 @@ static void put_mapping(struct encoder *encoder, const struct live_module *modul
     wire_put_number(out, PPROF_MAPPING_FILENAME, lasting_string(encoder, module->path));
     wire_put_number(out, PPROF_MAPPING_BUILD_ID, transient_string(encoder, build_id));
     wire_end(out, start);
+    if (!module->build_id_size && module->fingerprint)
+        put_fingerprint(encoder, id, module);
 }
 
 /* pprof takes the first mapping for the program itself. */

@@ -86,6 +86,29 @@ static void add_code(const struct layout *layout, const ElfW(Phdr) * segment,
     image->code_end = start + segment->p_memsz;
 }
 
+static void add_fingerprint_part(const struct layout *layout, const ElfW(Phdr) * segment,
+                                 struct fingerprint_parts *parts)
+{
+    if (segment->p_type == PT_GNU_EH_FRAME) {
+        struct cursor index = content_of(layout, segment);
+
+        parts->index = index.at;
+        parts->index_size = index.failed ? 0 : cursor_left(&index);
+    } else if (segment->p_type == PT_LOAD && segment->p_offset == 0 &&
+               (segment->p_flags & (PF_R | PF_W)) == PF_R) {
+        const uint8_t *file = (const uint8_t *)(layout->bias + segment->p_vaddr);
+        size_t end =
+            segment->p_filesz < FINGERPRINT_FIRST_PAGE ? segment->p_filesz : FINGERPRINT_FIRST_PAGE;
+        /* Headers that patchelf has moved elsewhere lie beyond the end. */
+        size_t start = (uintptr_t)(layout->segments + layout->count) - (uintptr_t)file;
+
+        if (start < end) {
+            parts->head = file + start;
+            parts->head_size = end - start;
+        }
+    }
+}
+
 bool elf_describe(const ElfW(Phdr) * segments, size_t count, uintptr_t bias,
                   struct elf_image *image)
 {
@@ -95,6 +118,7 @@ bool elf_describe(const ElfW(Phdr) * segments, size_t count, uintptr_t bias,
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
         struct eh_tables *tables = &image->tables;
 
+        add_fingerprint_part(&layout, segment, &image->fingerprint_parts);
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
             add_code(&layout, segment, image);
         else if (segment->p_type == PT_NOTE)
@@ -103,6 +127,7 @@ bool elf_describe(const ElfW(Phdr) * segments, size_t count, uintptr_t bias,
                  eh_read_header(tables, content_of(&layout, segment)))
             tables->frames_end = readable_from(&layout, (uintptr_t)tables->frames).end;
     }
+    image->fingerprint_parts.code_size = image->code_end - image->code_start;
     return image->code_end > image->code_start;
 }
 

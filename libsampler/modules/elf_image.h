@@ -3,6 +3,7 @@
 #define SAMPLER_MODULES_ELF_IMAGE_H
 
 #include "dwarf/eh_frame.h"
+#include "format/fingerprint.h"
 #include "format/live.h"
 
 #include <link.h>
@@ -15,6 +16,7 @@ struct elf_image {
     uintptr_t file_offset;  /* of code_start */
     const uint8_t *build_id;
     size_t build_id_size;
+    struct fingerprint_parts fingerprint_parts;
 };
 
 /* Finds the program headers from the address of an ELF header. */

@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-enum { BUCKETS = 64, PATH_SPACE = 512 * 1024, HASHED_INDEX_ENTRIES = 32 };
+enum { BUCKETS = 64, PATH_SPACE = 512 * 1024 };
 
 /* How a module is recognized when the loader reports it again. */
 struct known_object {
@@ -35,7 +35,13 @@ static const char *keep_path(const char *path)
     return start + size > PATH_SPACE ? "" : text_copy(path_space + start, size, path).data;
 }
 
-/* A name from dlopen("./plugin.so") means nothing once the directory has changed. */
+/* "./plugin.so" means nothing once the directory has changed, nor "/proc/self/fd/3" elsewhere. */
+static bool is_lasting_path(const char *name)
+{
+    return name[0] == '/' && !text_starts_with(name, "/proc/") &&
+           !text_starts_with(name, "/dev/fd/");
+}
+
 __attribute__((noinline)) static const char *keep_mapped_path(uintptr_t address, const char *name)
 {
     char path[PATH_MAX];
@@ -72,13 +78,8 @@ static void add_vdso(uintptr_t header)
 /* Tells apart two files that were loaded under one name at one address. */
 static uint64_t hash_content(const struct elf_image *image)
 {
-    size_t entries = image->tables.count;
-
-    if (image->build_id_size)
-        return hash_add_bytes(0, image->build_id, image->build_id_size);
-    entries = entries < HASHED_INDEX_ENTRIES ? entries : HASHED_INDEX_ENTRIES;
-    return hash_add_bytes(hash_add(image->code_end, image->tables.count), image->tables.index,
-                          entries * sizeof *image->tables.index);
+    return image->build_id_size ? hash_add_bytes(0, image->build_id, image->build_id_size)
+                                : fingerprint_of(&image->fingerprint_parts);
 }
 
 static bool describe(const struct loaded_object *object, struct elf_image *image)
@@ -119,8 +120,8 @@ static const struct known_object *add_object(const struct loaded_object *object,
     if (!module)
         return NULL;
     module->is_runtime |= object->bias == layout.loader_bias;
-    module->path = object->name[0] == '/' ? keep_path(object->name)
-                                          : keep_mapped_path(object->image, object->name);
+    module->path = is_lasting_path(object->name) ? keep_path(object->name)
+                                                 : keep_mapped_path(object->image, object->name);
     if (loader_keeps(layout.first_object, layout.loader_bias, object))
         module_make_permanent(&own_modules, module);
 

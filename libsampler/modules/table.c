@@ -16,6 +16,8 @@ struct module *module_add(struct module_table *table, const struct elf_image *im
     module->path = path;
     for (size_t i = 0; i < image->build_id_size; i++)
         module->build_id[i] = ((const volatile uint8_t *)image->build_id)[i];
+    if (!image->build_id_size)
+        module->fingerprint = fingerprint_of(&image->fingerprint_parts);
     return module;
 }
 

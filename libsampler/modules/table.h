@@ -19,6 +19,7 @@ struct module {
     bool is_runtime;          /* the C library or the loader, which begin every stack */
     const char *path;
     uint8_t build_id[LIVE_MAX_BUILD_ID];
+    uint64_t fingerprint; /* if it has no build id */
 };
 
 /* Addresses that mean something special to a walk. Each may be 0. */

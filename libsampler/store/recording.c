@@ -259,6 +259,8 @@ __attribute__((noinline)) bool recording_store_module(struct recording *recordin
     record->id = id;
     record->build_id_size = (uint32_t)image->build_id_size;
     __builtin_memcpy(record->build_id, module->build_id, sizeof record->build_id);
+    if (!image->build_id_size)
+        record->fingerprint = module->fingerprint;
     text_copy(record->path, length, module->path);
     store_publish(&record->record, LIVE_MODULE);
     *stored_word(recording, id) |= UINT32_C(1) << id % 32;

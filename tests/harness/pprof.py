@@ -26,6 +26,7 @@ class Line:
     file: str = ""
     line: int = 0
     system_name: str = ""
+    start_line: int = 0  # only written
 
 
 @dataclass(frozen=True)
@@ -144,13 +145,19 @@ def _encode(profile: Profile) -> bytes:
         mapping = number(mappings, location.mapping) if location.mapping else 0
         body = wire.message(own, mapping, location.address)
         for line in location.lines:
-            function = (line.function, line.system_name or line.function, line.file)
+            function = (
+                line.function,
+                line.system_name or line.function,
+                line.file,
+                line.start_line,
+            )
             body += wire.field(4, wire.message(number(functions, function), line.line))
         fields.append((4, body))
     for m, own in mappings.items():
         named = (text(m.path), text(m.build_id), m.has_functions)
         fields.append((3, wire.message(own, m.start, m.limit, m.offset, *named)))
-    fields += [(5, wire.message(own, *map(text, names))) for names, own in functions.items()]
+    for (*names, start_line), own in functions.items():
+        fields.append((5, wire.message(own, *map(text, names), start_line)))
     fields += [(9, profile.time_nanos), (10, profile.duration_nanos), (12, profile.period)]
     fields.append((11, wire.message(*map(text, profile.period_type))))
     fields += [(13, text(comment)) for comment in profile.comments]

@@ -4,6 +4,8 @@ tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
 tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm \
 	-liberty -lcapstone -ldeflate -lzstd -lpcre2-8 -ldl -lpthread
 tools_symprof_symprof_SOURCES = \
+	tools/symprof/analysis/alignment.c \
+	tools/symprof/analysis/alignment.h \
 	tools/symprof/analysis/build.c \
 	tools/symprof/analysis/build.h \
 	tools/symprof/analysis/caller_tree.c \
@@ -16,6 +18,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \
 	tools/symprof/analysis/diagnose_faults.h \
+	tools/symprof/analysis/diagnose_names.c \
+	tools/symprof/analysis/diagnose_names.h \
 	tools/symprof/analysis/diagnose_rows.c \
 	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \
@@ -39,12 +43,22 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/notes.c \
 	tools/symprof/analysis/notes.h \
 	tools/symprof/analysis/options.h \
+	tools/symprof/analysis/other_names.c \
+	tools/symprof/analysis/other_names.h \
+	tools/symprof/analysis/own_code.c \
+	tools/symprof/analysis/own_code.h \
+	tools/symprof/analysis/positions.c \
+	tools/symprof/analysis/positions.h \
 	tools/symprof/analysis/programs.c \
 	tools/symprof/analysis/programs.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
+	tools/symprof/analysis/renumbering.c \
+	tools/symprof/analysis/renumbering.h \
 	tools/symprof/analysis/report.c \
 	tools/symprof/analysis/report.h \
+	tools/symprof/analysis/rust_crates.c \
+	tools/symprof/analysis/rust_crates.h \
 	tools/symprof/analysis/sites.c \
 	tools/symprof/analysis/sites.h \
 	tools/symprof/analysis/tag_filter.c \
@@ -151,22 +165,37 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/profile/sharers.h \
+	tools/symprof/symbols/clones.c \
+	tools/symprof/symbols/clones.h \
 	tools/symprof/symbols/debuginfod.c \
 	tools/symprof/symbols/debuginfod.h \
 	tools/symprof/symbols/decoder.c \
 	tools/symprof/symbols/decoder.h \
 	tools/symprof/symbols/demangle.c \
 	tools/symprof/symbols/demangle.h \
+	tools/symprof/symbols/demangle_cxx.c \
+	tools/symprof/symbols/demangle_cxx.h \
+	tools/symprof/symbols/demangle_fortran.c \
+	tools/symprof/symbols/demangle_fortran.h \
 	tools/symprof/symbols/disassembly.c \
 	tools/symprof/symbols/disassembly.h \
 	tools/symprof/symbols/dwarf_index.c \
 	tools/symprof/symbols/dwarf_index.h \
+	tools/symprof/symbols/dwarf_lambdas.c \
+	tools/symprof/symbols/dwarf_lambdas.h \
 	tools/symprof/symbols/dwarf_names.c \
 	tools/symprof/symbols/dwarf_names.h \
 	tools/symprof/symbols/dwarf_open.c \
 	tools/symprof/symbols/dwarf_open.h \
+	tools/symprof/symbols/dwarf_regions.c \
+	tools/symprof/symbols/dwarf_regions.h \
+	tools/symprof/symbols/dwarf_tree.c \
+	tools/symprof/symbols/dwarf_tree.h \
 	tools/symprof/symbols/elf_file.c \
 	tools/symprof/symbols/elf_file.h \
+	tools/symprof/symbols/file_identity.c \
+	tools/symprof/symbols/file_identity.h \
 	tools/symprof/symbols/file_search.c \
 	tools/symprof/symbols/file_search.h \
 	tools/symprof/symbols/given_binary.c \
@@ -175,12 +204,17 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/symbols/jit.h \
 	tools/symprof/symbols/jit_code.c \
 	tools/symprof/symbols/jit_code.h \
+	tools/symprof/symbols/jit_names.c \
+	tools/symprof/symbols/jit_names.h \
 	tools/symprof/symbols/jitdump.c \
 	tools/symprof/symbols/jitdump.h \
+	tools/symprof/symbols/lambda_numbers.c \
+	tools/symprof/symbols/lambda_numbers.h \
 	tools/symprof/symbols/line_prefetch.c \
 	tools/symprof/symbols/line_prefetch.h \
 	tools/symprof/symbols/module.c \
 	tools/symprof/symbols/module.h \
+	tools/symprof/symbols/name_syntax.h \
 	tools/symprof/symbols/options.h \
 	tools/symprof/symbols/perf_map.c \
 	tools/symprof/symbols/perf_map.h \
@@ -190,6 +224,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/symbols/range_index.h \
 	tools/symprof/symbols/remedy.c \
 	tools/symprof/symbols/remedy.h \
+	tools/symprof/symbols/shared_code.c \
+	tools/symprof/symbols/shared_code.h \
 	tools/symprof/symbols/short_names.c \
 	tools/symprof/symbols/short_names.h \
 	tools/symprof/symbols/source_frame.h \
@@ -197,6 +233,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/symbols/symbol_table.h \
 	tools/symprof/symbols/symbolize.c \
 	tools/symprof/symbols/symbolize.h \
+	tools/symprof/symbols/unsized.c \
+	tools/symprof/symbols/unsized.h \
 	tools/symprof/symbols/unwind_extents.c \
 	tools/symprof/symbols/unwind_extents.h \
 	tools/symprof/util/alloc.c \

@@ -8,7 +8,6 @@ from harness.made_up_files import at, legacy, process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
-    "tools/symprof/symbols/demangle.c",
     "libsampler/format/wire.c",
     *BASE_SOURCES,
     *(f"tools/symprof/input/{name}.c" for name in ("folded", "gunzip", "protobuf", "readers")),
@@ -20,6 +19,11 @@ SOURCES = [
             "input/perf_*.c",
             "input/pprof*.c",
             "input/titles.c",
+            "symbols/clones.c",
+            "symbols/demangle*.c",
+            "symbols/jit_names.c",
+            "symbols/lambda_numbers.c",
+            "symbols/short_names.c",
             "util/*.c",
             "profile/*.c",
             "analysis/*.c",

@@ -38,6 +38,11 @@ def aliases_of(binary):
     return aliases
 
 
+def unnumbered(name):
+    """symprof numbers the lambdas among template arguments, where gcc gives their parameters."""
+    return re.sub(r"\{lambda#\d+\}|<lambda\([^()]*\)>", "LAMBDA", name)
+
+
 def same_function(ours, linkage_name, plain_name, aliases):
     linkage_name = CLONE.sub("", linkage_name.split("@")[0])
     if ours.system_name in {linkage_name, plain_name} | aliases[linkage_name]:
@@ -46,7 +51,7 @@ def same_function(ours, linkage_name, plain_name, aliases):
         return False
     # DWARF has no linkage name, and llvm-symbolizer then gives the name without its scopes.
     if not ours.system_name.startswith("_Z"):
-        return ours.system_name.endswith(f"::{plain_name}")
+        return f"::{unnumbered(ours.system_name)}".endswith(f"::{unnumbered(plain_name)}")
     return plain_name.split("<")[0] in ours.function
 
 

@@ -55,6 +55,8 @@ def test_split_dwarf(compiler, version, sections, tmp_path):
     profile = program.profile(program.address("main"))
     assert flat_rows(profile) == {"main": 1}
     assert ".dwo files are missing" in report(profile).stderr
+    (tmp_path / "app.dwp").write_text("no elfutils can read this")
+    assert f"since {program.path}.dwp " in report(profile).stderr
 
 
 @pytest.mark.parametrize("method", ["zlib", "zlib-gnu", "zstd"])

@@ -77,11 +77,42 @@ def test_profiles_that_were_named_apart_keep_instances_apart(program, tmp_path):
         ("_ZThn8_N1A3runEv", "non-virtual thunk to A::run()"),
         ("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"),
         ("_RNvNtCs1234_4core3fmt5write", "core::fmt::write"),
+        ("_ZN1A3runEv._omp_fn.1", "A::run._omp_fn.1"),
+        ("_ZN1A3runEv._omp_fn.1.cold", "A::run._omp_fn.1"),
+        ("_ZN2ns2coEPZNS_2coEiE17_ZN2ns2coEi.Frame.actor", "ns::co"),
+        ("__solver_MOD_relax", "solver::relax"),
+        ("_QMsolverFrelaxPreport", "solver::relax::report"),
+        ("__GLOBAL_MOD_x", "__GLOBAL_MOD_x"),
         ("_Znot mangled", "_Znot mangled"),
     ],
 )
 def test_mangled_names_that_a_profile_brings(symbol, name):
     assert symbolized(pprof.Profile().add([symbol], 1)).samples[0].names == [name]
+
+
+def name_of(symbol):
+    return symbolized(pprof.Profile().add([symbol], 1)).samples[0].names[0]
+
+
+@pytest.mark.parametrize("arguments", [200, 900])
+def test_long_symbols(arguments):
+    assert name_of(f"_ZN5Table4findI{'6Column' * arguments}EEvv") == "Table::find"
+
+
+@pytest.mark.parametrize(
+    "symbol",
+    [
+        "_Z1fI" + "P" * 60_000 + "iEvv",
+        "_Z1fI" + "1aI" * 20_000,
+        "_Z1fI" + "i" * 100_000 + "Evv",
+        "_Z1fI1aIiiE"
+        + "".join(f"S0_IS{n}_S{n}_E" for n in "123456789ABCDEFGHIJKLMNOPQRSTUVWXY")
+        + "Evv",
+    ],
+    ids=["deep", "unclosed", "endless", "doubling"],
+)
+def test_symbols_beyond_the_limits_stay_mangled(symbol):
+    assert name_of(symbol) == symbol
 
 
 @pytest.mark.parametrize("mangling", ["legacy", "v0"])

@@ -84,6 +84,17 @@ def test_a_function_and_its_cold_part_are_one_row(tmp_path):
     assert flat_rows(Binary(tmp_path / "app").profile(*addresses)) == {"other": 2}
 
 
+def test_the_parts_that_bolt_makes_are_one_row():
+    parts = ["scan", "scan.warm", "scan.cold.0", "scan.org.0"]
+    source = "".join(
+        f'void f{n}(void) __asm__("{p}"); void f{n}(void) {{}}' for n, p in enumerate(parts)
+    )
+    program = Binary(compile_source(source + "int main(void) {}", flags=["-O0"]))
+    assert flat_rows(program.profile(*(program.address(re.escape(p)) for p in parts))) == {
+        "scan": 4
+    }
+
+
 @pytest.mark.parametrize("debug", ["-g", "-g0"])
 def test_static_namesakes_stay_apart(debug):
     program = build(debug)

@@ -50,9 +50,9 @@ PERF_MAP = (
 def test_perf_map(tmp_path):
     (tmp_path / f"perf-{PID}.map").write_bytes(PERF_MAP)
     expected = {
-        0x1000: "JS:~old",
-        0x1080: "JS:*größe /a b.js:1:13",
-        0x1090: "JS:~old",
+        0x1000: "JS:old",
+        0x1080: "JS:größe (a b.js)",
+        0x1090: "JS:old",
         0x1100: None,
         0x200F: "long T.hot(int, java.util.List<T>)",
         0x3000: "RegExp:a",

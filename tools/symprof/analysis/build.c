@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnose_names.h"
 #include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
 #include "analysis/diagnose_stacks.h"
@@ -12,6 +13,8 @@
 #include "analysis/namesakes.h"
 #include "analysis/nodes.h"
 #include "analysis/notes.h"
+#include "analysis/positions.h"
+#include "analysis/renumbering.h"
 #include "analysis/tag_filter.h"
 #include "util/numbers.h"
 #include "util/text.h"
@@ -157,10 +160,15 @@ static bool build_samples(struct report *report, const struct totals *totals, st
     const struct profile *profile = report->profile;
     bool *rejected = xcalloc(key_table_count(&profile->label_sets), sizeof(*rejected));
     struct frame_filter filter = {0};
+    string_list renumbered = {0};
     struct sites sites;
 
     sites_build(&sites, profile);
+    renumber_base_closures(&sites, profile, &renumbered);
+    note_renumbering(report, totals, &renumbered);
+    free((void *)renumbered.items);
     separate_namesakes(&sites, profile);
+    separate_by_position(&sites, profile);
     frame_filter_init(&filter, profile, &sites, report->options, &report->filters);
     reject_label_sets(profile, report->options, rejected, &report->filters);
 
@@ -194,10 +202,12 @@ bool report_build(struct report *report, const struct profile *profile,
     diagnose_run(report, &new);
     diagnose_rows(report, &new);
     diagnose_stacks(report, &new);
+    diagnose_names(report, &new);
     if (report->is_comparison) {
         diagnose_run(report, &base);
         diagnose_rows(report, &base);
         diagnose_stacks(report, &base);
+        diagnose_names(report, &base);
         add_note(report, &new,
                  "%s Machine noise (other load, clock speed, caches) comes on top: compare two "
                  "runs of one build to see how much.",

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/frame_match.h"
+#include "analysis/own_code.h"
 #include "analysis/sites.h"
 #include "util/text.h"
 
@@ -16,68 +17,6 @@ struct builder {
     uint8_t *traits; /* for each frame */
     struct key_table callers, own_lines;
 };
-
-/* Where systems and toolchains keep their libraries and headers. */
-static bool is_system_path(const char *path)
-{
-    static const char *const prefixes[] = {
-        "/lib",           "/usr/lib", "/usr/include/", "/usr/local/include/",
-        "/usr/local/go/", "/rustc/",  "/nix/store/",   "["};
-    static const char *const parts[] = {"/include/c++/",     "/lib/gcc/", "/lib/clang/",
-                                        "/.cargo/registry/", "/pkg/mod/", "/node_modules/"};
-    static const char *const runtimes[] = {"libc.so",    "libm.so",   "libpthread", "libstdc++",
-                                           "libc++",     "libgcc_s",  "ld-linux",   "ld-musl",
-                                           "linux-vdso", "libsampler"};
-
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(path, prefixes[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strstr(path, parts[i]))
-            return true;
-    for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-        if (starts_with(base_name(path), runtimes[i]))
-            return true;
-    return false;
-}
-
-static bool is_own_code(const struct report *report, const struct frame *frame)
-{
-    uint32_t id = report->profile->locations.items[frame->location].mapping;
-
-    if (is_system_path(frame->file) || starts_with(frame->name, "std::") ||
-        starts_with(frame->name, "__gnu_cxx::") || ends_with(frame->name, "@plt"))
-        return false;
-    if (id == NO_ID)
-        return *frame->file;
-
-    const struct mapping *mapping = &report->profile->mappings.items[id];
-    if (mapping->is_generated)
-        return frame->function != NO_ID;
-    return mapping->is_main || !is_system_path(mapping->path);
-}
-
-/* Within a program that has debug information, code without any came from a static library. */
-static void disown_static_libraries(const struct builder *builder)
-{
-    const struct report *report = builder->report;
-    bool *has_lines = xcalloc(report->profile->mappings.count, sizeof(*has_lines));
-
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < report->frames.count; i++) {
-            const struct frame *frame = &report->frames.items[i];
-            uint32_t mapping = report->profile->locations.items[frame->location].mapping;
-
-            if (mapping == NO_ID || !(builder->traits[i] & IS_OWN))
-                continue;
-            if (pass == 0)
-                has_lines[mapping] |= frame->line > 0;
-            else if (has_lines[mapping] && !frame->line)
-                builder->traits[i] &= ~IS_OWN;
-        }
-    }
-    free(has_lines);
-}
 
 static struct caller caller_at(const struct builder *builder, uint32_t id, uint32_t parent)
 {
@@ -165,15 +104,16 @@ void caller_tree_build(struct caller_tree *tree, const struct report *report,
                        struct pattern *pattern)
 {
     struct builder builder = {tree, report, .traits = xcalloc(report->frames.count, 1)};
+    bool *is_own = find_own_frames(report);
 
     *tree = (struct caller_tree){0};
     for (size_t i = 0; i < report->frames.count; i++) {
         const struct frame *frame = &report->frames.items[i];
 
-        builder.traits[i] = (frame_matches(report, frame, pattern) ? MATCHES : 0) |
-                            (is_own_code(report, frame) ? IS_OWN : 0);
+        builder.traits[i] =
+            (frame_matches(report, frame, pattern) ? MATCHES : 0) | (is_own[i] ? IS_OWN : 0);
     }
-    disown_static_libraries(&builder);
+    free(is_own);
     for (size_t i = 0; i < report->samples.count; i++)
         add_sample(&builder, &report->samples.items[i]);
     key_table_release(&builder.callers);

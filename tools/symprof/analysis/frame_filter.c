@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/other_names.h"
 #include "util/pattern.h"
 #include "util/text.h"
 
@@ -33,6 +34,17 @@ static bool matches(struct matcher *matcher, const char *text)
     return matcher->results.items[id];
 }
 
+static bool matches_other_name(struct matcher *matcher, const struct profile *profile,
+                               uint32_t function)
+{
+    struct other_names names = {0};
+
+    for (const char *name; (name = next_other_name(profile, function, &names));)
+        if (matches(matcher, name))
+            return true;
+    return false;
+}
+
 /* Returns whether any site matched. */
 static bool mark_sites(struct frame_filter *filter, const struct sites *sites, unsigned kind,
                        struct pattern *pattern)
@@ -46,7 +58,9 @@ static bool mark_sites(struct frame_filter *filter, const struct sites *sites, u
 
         if (matches(&matcher, site->function_name) ||
             (!by_name_only && (matches(&matcher, site->name) || matches(&matcher, site->file) ||
-                               matches(&matcher, site->module)))) {
+                               matches(&matcher, site->module))) ||
+            (!(kind & (DROP | KEEP)) &&
+             matches_other_name(&matcher, filter->profile, site->function))) {
             filter->matches[i] |= kind;
             any = true;
         }
@@ -89,6 +103,7 @@ void frame_filter_init(struct frame_filter *filter, const struct profile *profil
         {PRUNE_FROM, "prune_from", options->prune_from},
     };
 
+    filter->profile = profile;
     filter->matches = xcalloc(sites->all.count, sizeof(*filter->matches));
     for (size_t i = 0; i < COUNT_OF(given); i++) {
         if (!given[i].text || !*given[i].text)

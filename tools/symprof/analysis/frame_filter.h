@@ -8,6 +8,7 @@
 
 /* Starts zeroed. */
 struct frame_filter {
+    const struct profile *profile;
     unsigned active;  /* a bit for each kind of filter */
     uint8_t *matches; /* the same bits for each site */
 };

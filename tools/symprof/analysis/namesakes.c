@@ -112,6 +112,23 @@ static void find_places(struct group *group)
     free((void *)files);
 }
 
+const char *name_with_place(const char *name, const char *path, const char *position)
+{
+    const char *file = intern_format("%s)", base_name(path)), *added = NULL;
+
+    for (const char *at = name; (at = strstr(at, " (")); at++)
+        added = at;
+
+    const char *end = added && *path ? strstr(added, file) : NULL;
+    if (!end || !strchr("(/", end[-1]))
+        return intern_format("%s (%s%s)", name, path, position);
+    if (strchr(path, '/'))
+        return intern_format("%.*s (%s%s%s", (int)(added - name), name, path, position,
+                             end + strlen(file) - 1);
+    end += strlen(file) - 1;
+    return intern_format("%.*s%s%s", (int)(end - name), name, position, end);
+}
+
 static void separate_places(struct group *group)
 {
     find_places(group);
@@ -130,7 +147,7 @@ static void separate_places(struct group *group)
 
         if (*member->trait)
             member->site->name =
-                intern_format("%s (%s)", member->site->name, tail(member->trait, parts));
+                name_with_place(member->site->name, tail(member->trait, parts), "");
     }
 }
 
@@ -138,6 +155,7 @@ static void separate_places(struct group *group)
 static void find_parameters(struct group *group)
 {
     const char **known = xcalloc(group->members.count, sizeof(*known));
+    const char *last_symbol = NULL, *last_parameters = "";
     struct key_table definitions = {0};
 
     for (size_t pass = 0; pass < 2; pass++) {
@@ -151,7 +169,9 @@ static void find_parameters(struct group *group)
             uint64_t key[] = {(uintptr_t)function->file, (uint64_t)function->start_line};
             const char **parameters = &known[key_table_add(&definitions, key, sizeof(key), NULL)];
 
-            if (pass == 0 && *(member->trait = demangle_parameters(function->system_name)))
+            if (pass == 0 && function->system_name != last_symbol)
+                last_parameters = demangle_parameters(last_symbol = function->system_name);
+            if (pass == 0 && *(member->trait = last_parameters))
                 *parameters = member->trait;
             else if (pass == 1 && !*member->trait && function->start_line && *parameters)
                 member->trait = *parameters;

@@ -93,6 +93,8 @@ static uint32_t add_frame(struct node_maker *maker, const struct site *site)
 
         node.is_jit =
             location_is_jit(report->profile, &report->profile->locations.items[site->location]);
+        if (site->function != NO_ID && !groups_functions(report))
+            node.sharers = report->profile->functions.items[site->function].sharers;
         node.is_pseudo = is_pseudo(name);
         ARRAY_PUSH(report->nodes, node);
     }

@@ -15,9 +15,10 @@ struct cost {
 
 /* One row of a table or box of a graph, at the granularity asked for. */
 struct node {
-    const char *name;   /* unique in the report; untrusted, like all text from a profile */
-    const char *file;   /* of its function */
-    const char *module; /* a path; of its first frame, if it has code in several */
+    const char *name;    /* unique in the report; untrusted, like all text from a profile */
+    const char *file;    /* of its function */
+    const char *module;  /* a path; of its first frame, if it has code in several */
+    const char *sharers; /* of its function; NULL for a file or a module */
     bool has_inlined, has_physical; /* how it occurs in the samples */
     bool is_jit;
     bool is_pseudo;        /* such as "[truncated: no unwind data]" */

@@ -1,5 +1,6 @@
 #include "analysis/sites.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "util/text.h"
@@ -95,6 +96,23 @@ void sites_expand(const struct sites *sites, const struct profile *profile, uint
         for (uint32_t site = sites->first[locations[i]]; site < sites->first[locations[i] + 1];
              site++)
             ARRAY_PUSH(*out, site);
+}
+
+double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides)
+{
+    double *costs = xcalloc(sites->all.count, sizeof(*costs));
+    size_t type = profile_default_type(profile);
+    site_stack stack = {0};
+
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        if (!(sides & (profile->samples.items[i].is_base ? SIDE_BASE : SIDE_NEW)))
+            continue;
+        sites_expand(sites, profile, profile->samples.items[i].stack, &stack);
+        for (size_t k = 0; k < stack.count; k++)
+            costs[stack.items[k]] += fabs((double)sample_values(profile, i)[type]);
+    }
+    free(stack.items);
+    return costs;
 }
 
 void sites_release(struct sites *sites)

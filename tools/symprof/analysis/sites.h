@@ -29,6 +29,8 @@ typedef ARRAY(uint32_t) site_stack;
 void sites_build(struct sites *sites, const struct profile *profile);
 void sites_expand(const struct sites *sites, const struct profile *profile, uint32_t stack,
                   site_stack *out);
+/* For each site, its cumulative cost on those sides, in the default type. The caller frees it. */
+double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides);
 void sites_release(struct sites *sites);
 
 /* A mapping's file, or else what is known in its place. */

@@ -45,7 +45,7 @@ static void read_java_line(struct legacy_text *table, struct profile *profile, c
         }
     }
     line.function = profile_add_function(
-        profile, &(struct function){intern(name), intern(name), intern(file), 0});
+        profile, &(struct function){intern(name), intern(name), intern(file), 0, NULL});
     key_table_add(&table->java_ids, &id, sizeof(id), &added);
     if (added)
         ARRAY_PUSH(table->java_lines, line);

@@ -120,7 +120,8 @@ static uint32_t add_location(struct perf_reader *reader, const struct line_frame
     reader->lines.count = 0;
     for (const struct line_frame *own = frames; own < frames + count; own++) {
         /* With the file, a function whose lines lie in several would fall apart. */
-        struct function function = {own->frame.symbol, own->frame.symbol, intern(""), 0};
+        struct function function = {
+            .name = own->frame.symbol, .system_name = own->frame.symbol, .file = intern("")};
 
         if (*function.name || *physical->module)
             ARRAY_PUSH(reader->lines,

@@ -164,6 +164,8 @@ static void read_function(struct pprof_reader *reader, struct message message)
     };
     if (!*function.name)
         function.name = function.system_name;
+    function.sharers =
+        pprof_comments_sharers(&reader->comments, fields[PPROF_FUNCTION_ID], function.name);
     define(reader, &reader->functions, fields[PPROF_FUNCTION_ID],
            profile_add_function(reader->profile, &function));
 }

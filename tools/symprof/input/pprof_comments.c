@@ -2,9 +2,11 @@
 
 #include <string.h>
 
+#include "format/fingerprint.h"
 #include "format/metadata.h"
 #include "input/parsing.h"
 #include "profile/facts.h"
+#include "profile/sharers.h"
 #include "util/printable.h"
 #include "util/text.h"
 
@@ -41,6 +43,27 @@ static void add_alias(struct pprof_comments *comments, const char *text)
         ARRAY_PUSH(comments->originals, take_number(&text));
 }
 
+static void add_fingerprint(struct pprof_comments *comments, const char *text)
+{
+    uint64_t key[2];
+    bool added;
+
+    key[0] = take_number(&text);
+    key[1] = take_number(&text);
+    key_table_add(&comments->fingerprinted, key, sizeof(key), &added);
+    if (added)
+        ARRAY_PUSH(comments->fingerprints, take_number(&text));
+}
+
+static void add_sharers(struct pprof_comments *comments, const char *text)
+{
+    uint64_t id = take_number(&text);
+
+    if (text[strspn(text, SHARER_SEPARATOR)] &&
+        id_map_put(&comments->shared_functions, id, (uint32_t)comments->sharers.count))
+        ARRAY_PUSH(comments->sharers, intern(text));
+}
+
 static void add_facts(struct profile *profile, const char *text, bool is_new_process)
 {
     if (!profile->processes.count || (is_new_process && profile->processes.count < MAX_PROCESSES))
@@ -64,6 +87,10 @@ void pprof_comments_add(struct pprof_comments *comments, struct profile *profile
         add_mapping(comments, text + strlen(SAVED_MAPPING));
     } else if (starts_with(text, SAVED_ALIAS)) {
         add_alias(comments, text + strlen(SAVED_ALIAS));
+    } else if (starts_with(text, SAVED_SHARERS)) {
+        add_sharers(comments, text + strlen(SAVED_SHARERS));
+    } else if (starts_with(text, FINGERPRINT_COMMENT)) {
+        add_fingerprint(comments, text + strlen(FINGERPRINT_COMMENT));
     } else if (*text) {
         profile_add_comment(profile, text);
     }
@@ -72,8 +99,12 @@ void pprof_comments_add(struct pprof_comments *comments, struct profile *profile
 void pprof_comments_restore(const struct pprof_comments *comments, const struct profile *profile,
                             uint64_t id, struct mapping *mapping)
 {
-    uint32_t index = id_map_get(&comments->saved_mappings, id);
+    uint64_t key[] = {id, mapping->start};
+    uint32_t index = key_table_find(&comments->fingerprinted, key, sizeof(key));
 
+    mapping->fingerprint = index == NO_ID ? 0 : comments->fingerprints.items[index];
+    mapping->spans_all_code = profile->processes.count > 0;
+    index = id_map_get(&comments->saved_mappings, id);
     if (index == NO_ID || comments->mappings.items[index].start != mapping->start)
         return;
 
@@ -89,6 +120,16 @@ uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t
     uint32_t index = key_table_find(&comments->aliases, &function, sizeof(function));
 
     return index == NO_ID ? 0 : comments->originals.items[index];
+}
+
+const char *pprof_comments_sharers(const struct pprof_comments *comments, uint64_t id,
+                                   const char *name)
+{
+    if (!comments->sharers.count || !strstr(name, SHARED_CODE_MARK))
+        return NULL;
+
+    uint32_t index = id_map_get(&comments->shared_functions, id);
+    return index == NO_ID ? NULL : comments->sharers.items[index];
 }
 
 void pprof_comments_complete(struct pprof_comments *comments, struct profile *profile)
@@ -127,5 +168,9 @@ void pprof_comments_release(struct pprof_comments *comments)
     key_table_release(&comments->aliases);
     free(comments->mappings.items);
     free(comments->originals.items);
+    key_table_release(&comments->fingerprinted);
+    free(comments->fingerprints.items);
+    id_map_release(&comments->shared_functions);
+    free((void *)comments->sharers.items);
     free(comments->titles.items);
 }

@@ -13,6 +13,10 @@ struct pprof_comments {
     ARRAY(struct mapping) mappings;
     struct key_table aliases; /* the file's function ids, numbered as `originals` is */
     ARRAY(uint64_t) originals;
+    struct id_map shared_functions; /* the file's id, to an index of `sharers` */
+    string_list sharers;
+    struct key_table fingerprinted; /* a mapping's id and start, numbered as `fingerprints` is */
+    ARRAY(uint64_t) fingerprints;
     title_changes titles;
 };
 
@@ -24,6 +28,10 @@ void pprof_comments_restore(const struct pprof_comments *comments, const struct 
 
 /* The id of the function that this one is an alias of, or 0. */
 uint64_t pprof_comments_original(const struct pprof_comments *comments, uint64_t function);
+
+/* The `sharers` of the function with this id. The name guards against ids that pprof changed. */
+const char *pprof_comments_sharers(const struct pprof_comments *comments, uint64_t id,
+                                   const char *name);
 
 /* For a file with facts: adds to its process what only the samples tell, and labels them with
  * it. */

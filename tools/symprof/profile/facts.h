@@ -8,6 +8,7 @@
  * by tabs. Other tools may renumber a profile, so each that holds an id can be checked. */
 #define SAVED_PROCESS "#symprof.process=" /* KEY=VALUE facts */
 #define SAVED_MAPPING "#symprof.mapping=" /* id, start, is main, process, status, remedy */
+#define SAVED_SHARERS "#symprof.sharers=" /* a function's id, and those that share its code */
 #define SAVED_ALIAS "#symprof.alias="     /* a function's id, and that of the one it is a part of */
 #define SAVED_SOURCE "#symprof.source="   /* the CRC-32 of a source file's lines, and its path */
 

@@ -168,7 +168,9 @@ static void merge_code(const struct merger *merger)
             ARRAY_PUSH(lines, line);
         }
         merger->locations[i] =
-            profile_add_location(sum, mapping, address, lines.items, lines.count);
+            merger->rules->as_base
+                ? profile_add_base_location(sum, mapping, address, lines.items, lines.count)
+                : profile_add_location(sum, mapping, address, lines.items, lines.count);
     }
     free(lines.items);
 }

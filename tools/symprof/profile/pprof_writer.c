@@ -5,6 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "format/fingerprint.h"
 #include "format/pprof.h"
 #include "format/wire.h"
 #include "profile/facts.h"
@@ -98,6 +99,10 @@ static void put_mapping(struct writer *writer, uint32_t id, bool has_names)
                intern_format(SAVED_MAPPING "%" PRIu32 "\t%" PRIu64 "\t%d\t%" PRIu32 "\t%d\t%s",
                              id + 1, mapping->start, mapping->is_main, mapping->process,
                              mapping->status, mapping->remedy));
+    if (mapping->fingerprint)
+        put_string(writer, PPROF_COMMENT,
+                   intern_format(FINGERPRINT_COMMENT "%" PRIu32 "\t%" PRIu64 "\t%" PRIu64, id + 1,
+                                 mapping->start, mapping->fingerprint));
 }
 
 static void put_mappings(struct writer *writer)
@@ -130,6 +135,9 @@ static void put_function(struct writer *writer, uint64_t id, const struct functi
     put_string(writer, PPROF_FUNCTION_FILENAME, file);
     wire_put_number(&writer->out, PPROF_FUNCTION_START_LINE, (uint64_t)function->start_line);
     wire_end(&writer->out, start);
+    if (function->sharers)
+        put_string(writer, PPROF_COMMENT,
+                   intern_format(SAVED_SHARERS "%" PRIu64 "\t%s", id, function->sharers));
 }
 
 /* The id of the function that carries this line's file. Writes it if it is a new alias. */

@@ -46,7 +46,8 @@ uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapp
     /* Only a file's code is the same wherever it is loaded. */
     bool is_movable = !copy.is_generated && (*copy.path || *copy.build_id);
     uint64_t key[] = {(uintptr_t)copy.path, (uintptr_t)copy.build_id,    copy.limit - copy.start,
-                      copy.offset,          is_movable ? 0 : copy.start, copy.process};
+                      copy.offset,          is_movable ? 0 : copy.start, copy.process,
+                      copy.fingerprint};
     uint32_t id = key_table_add(&profile->mapping_index, key, sizeof(key), &added);
 
     if (added)
@@ -58,7 +59,8 @@ uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapp
 uint32_t profile_add_function(struct profile *profile, const struct function *function)
 {
     uint64_t key[] = {(uintptr_t)function->name, (uintptr_t)function->system_name,
-                      (uintptr_t)function->file, (uint64_t)function->start_line};
+                      (uintptr_t)function->file, (uint64_t)function->start_line,
+                      (uintptr_t)function->sharers};
     bool added;
     uint32_t id = key_table_add(&profile->function_index, key, sizeof(key), &added);
 
@@ -69,33 +71,51 @@ uint32_t profile_add_function(struct profile *profile, const struct function *fu
 
 uint32_t profile_add_bare_frame(struct profile *profile, const char *name)
 {
-    struct function function = {intern(name), intern(name), intern(""), 0};
+    struct function function = {intern(name), intern(name), intern(""), 0, NULL};
     struct line line = {.function = profile_add_function(profile, &function)};
 
     return profile_add_location(profile, NO_ID, 0, &line, 1);
 }
 
-uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
-                              const struct line *lines, size_t line_count)
+static uint32_t add_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                             const struct line *lines, size_t line_count, bool is_of_base)
 {
-    uint64_t *key = xcalloc(2 + 2 * line_count, sizeof(*key));
-    size_t words = 0;
+    uint64_t usual[16];
+    size_t words = 0, needed = 2 + 2 * line_count;
+    uint64_t *key = needed <= COUNT_OF(usual) ? usual : xcalloc(needed, sizeof(*key));
     bool added;
 
-    key[words++] = mapping;
+    key[words++] = (uint64_t)is_of_base << 32 | mapping;
     key[words++] = address;
     for (size_t i = 0; i < line_count; i++) {
         key[words++] = lines[i].function;
         key[words++] = (uint64_t)lines[i].number;
     }
     uint32_t id = key_table_add(&profile->location_index, key, words * sizeof(*key), &added);
-    free(key);
+    if (key != usual)
+        free(key);
 
     if (added) {
         ARRAY_PUSH(profile->locations, (struct location){.address = address, .mapping = mapping});
         profile_set_lines(profile, id, lines, line_count);
     }
     return id;
+}
+
+uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                              const struct line *lines, size_t line_count)
+{
+    return add_location(profile, mapping, address, lines, line_count, false);
+}
+
+uint32_t profile_add_base_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                                   const struct line *lines, size_t line_count)
+{
+    const char *symbol = line_count ? profile->functions.items[lines->function].system_name : "";
+    const char *colon = strrchr(symbol, ':');
+
+    return add_location(profile, mapping, address, lines, line_count,
+                        colon && colon[1] >= '0' && colon[1] <= '9');
 }
 
 void profile_set_lines(struct profile *profile, uint32_t location, const struct line *lines,

@@ -41,7 +41,11 @@ struct mapping {
     const char *build_id; /* lower-case hex */
     const char *binary;   /* the file that the user gave for it, to try before `path` */
     uint64_t start, limit, offset;
-    bool is_main; /* some process's program */
+    /* What can be checked of a file that has no build id: see format/fingerprint.h. 0 if unknown.
+     */
+    uint64_t fingerprint;
+    bool spans_all_code; /* as libsampler records it; other profilers may list a part */
+    bool is_main;        /* some process's program */
     /* Anonymous (JIT) code. Its addresses are those of `process`, which may be NO_ID. */
     bool is_generated;
     uint32_t process;
@@ -56,6 +60,9 @@ struct function {
     const char *system_name; /* the symbol, mangled */
     const char *file;        /* where it is defined */
     int64_t start_line;
+    /* If identical functions were folded into this code: their whole names, sorted, for
+     * profile/sharers.h to read. Otherwise NULL. */
+    const char *sharers;
 };
 
 struct line {
@@ -146,6 +153,10 @@ uint32_t profile_add_mapping(struct profile *profile, const struct mapping *mapp
 uint32_t profile_add_function(struct profile *profile, const struct function *function);
 uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
                               const struct line *lines, size_t line_count);
+/* The same for the base of a comparison. A symbol that ends in a position, as a JIT runtime's do,
+ * may be another function's after an edit, so its location stays apart from the other side's. */
+uint32_t profile_add_base_location(struct profile *profile, uint32_t mapping, uint64_t address,
+                                   const struct line *lines, size_t line_count);
 /* A location that has only a name, which need not be interned. */
 uint32_t profile_add_bare_frame(struct profile *profile, const char *name);
 uint32_t profile_add_stack(struct profile *profile, const uint32_t *locations, size_t depth);

@@ -1,5 +1,7 @@
 #include "symbols/decoder.h"
 
+#include <string.h>
+
 bool decoder_open(struct decoder *decoder, const struct elf_file *file)
 {
     int machine = file->header.e_machine;
@@ -57,4 +59,21 @@ bool decoder_branch_target(const struct decoder *decoder, uint64_t *target)
         return false;
     *target = (uint64_t)arm->operands[arm->op_count - 1].imm;
     return true;
+}
+
+enum control decoder_control(const struct decoder *decoder)
+{
+    static const char *const leaving[] = {"jmp", "jmpl", "jmpq", "ud2", "hlt", "b", "br", "brk"};
+    const cs_insn *instruction = decoder->instruction;
+    const char *space = strrchr(instruction->mnemonic, ' '); /* after a prefix */
+    const char *mnemonic = space ? space + 1 : instruction->mnemonic;
+    if (strncmp(mnemonic, "ret", strlen("ret")) == 0)
+        return CONTROL_LEAVES;
+    for (size_t i = 0; i < COUNT_OF(leaving); i++)
+        if (strcmp(mnemonic, leaving[i]) == 0)
+            return CONTROL_LEAVES;
+    /* Capstone counts AArch64's calls among the jumps. */
+    bool is_call = strcmp(mnemonic, "bl") == 0 || strcmp(mnemonic, "blr") == 0;
+    return !is_call && cs_insn_group(decoder->handle, instruction, CS_GRP_JUMP) ? CONTROL_BRANCHES
+                                                                                : CONTROL_GOES_ON;
 }

@@ -23,4 +23,12 @@ const cs_insn *decoder_decode(struct decoder *decoder, const uint8_t *code, stru
 /* Where the last instruction goes, if it is a direct call or jump. */
 bool decoder_branch_target(const struct decoder *decoder, uint64_t *target);
 
+enum control {
+    CONTROL_GOES_ON, /* to the next instruction, perhaps after a call */
+    CONTROL_BRANCHES,
+    CONTROL_LEAVES, /* a return, or a jump without a condition */
+};
+
+enum control decoder_control(const struct decoder *decoder);
+
 #endif

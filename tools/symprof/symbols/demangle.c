@@ -1,5 +1,6 @@
 #include "symbols/demangle.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,9 +8,11 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "symbols/clones.h"
+#include "symbols/demangle_cxx.h"
+#include "symbols/demangle_fortran.h"
 #include "util/text.h"
 
-enum { CXX_STYLE = DMGL_ANSI | DMGL_RET_DROP };
 enum { RUST_HASH_DIGITS = 16 };
 
 bool demangle_is_legacy_rust(const char *symbol)
@@ -24,23 +27,54 @@ bool demangle_is_legacy_rust(const char *symbol)
     return false;
 }
 
-const char *demangle(const char *symbol)
+bool demangle_is_rust(const char *symbol)
+{
+    return (starts_with(symbol, "_R") && symbol[2] && strchr("CIMNXY", symbol[2])) ||
+           demangle_is_legacy_rust(symbol);
+}
+
+static const char *demangle_function(const char *symbol)
 {
     /* Rust first: its legacy symbols are valid C++ ones too. */
-    char *name = starts_with(symbol, "_R") || demangle_is_legacy_rust(symbol)
-                     ? rust_demangle(symbol, DMGL_NO_OPTS)
-                     : NULL;
-    if (!name)
-        name = cplus_demangle_v3(symbol, CXX_STYLE);
-    return name ? intern_owned(name) : NULL;
+    char *name = demangle_is_rust(symbol) ? rust_demangle(symbol, DMGL_NO_OPTS) : NULL;
+    if (!name && (starts_with(symbol, "_Z") || starts_with(symbol, "_GLOBAL_")))
+        name = demangle_cxx(symbol, false);
+    return name ? intern_owned(name) : demangle_fortran(symbol);
+}
+
+/* The symbol of the function that the code was written in. `region` gets a suffix, or "". */
+static const char *source_symbol(const char *symbol, const char **region)
+{
+    *region = "";
+    if (!strchr(symbol, '.') || demangle_is_legacy_rust(symbol))
+        return symbol;
+    symbol = symbol_without_clone_suffix(symbol);
+    const char *suffix = find_region_suffix(symbol);
+    if (!suffix)
+        return symbol;
+    *region = suffix;
+    return intern_bytes(symbol, (size_t)(suffix - symbol));
+}
+
+const char *demangle(const char *symbol)
+{
+    if (*symbol != '_' && !starts_with(symbol, "MAIN__"))
+        return NULL;
+    const char *region, *name = demangle_function(source_symbol(symbol, &region));
+    char *joined;
+    if (!name || !*region)
+        return name;
+    return asprintf(&joined, "%s%s", name, region) < 0 ? NULL : intern_owned(joined);
 }
 
 const char *demangle_parameters(const char *symbol)
 {
-    const char *name = demangle(symbol);
-    char *whole = name && !demangle_is_legacy_rust(symbol)
-                      ? cplus_demangle_v3(symbol, CXX_STYLE | DMGL_PARAMS)
-                      : NULL;
+    if (!starts_with(symbol, "_Z") || demangle_is_legacy_rust(symbol))
+        return intern("");
+    const char *region;
+    symbol = source_symbol(symbol, &region);
+    const char *name = demangle_function(symbol);
+    char *whole = name ? demangle_cxx(symbol, true) : NULL;
     if (!whole)
         return intern("");
     char *clone = strstr(whole, " [clone ");

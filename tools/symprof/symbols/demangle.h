@@ -1,4 +1,4 @@
-/* C++ and Rust symbols as their source would spell them. */
+/* C++, Rust and Fortran symbols as their source would spell them. */
 #ifndef SYMPROF_SYMBOLS_DEMANGLE_H
 #define SYMPROF_SYMBOLS_DEMANGLE_H
 
@@ -8,6 +8,7 @@
  * if the symbol is not mangled. */
 const char *demangle(const char *symbol);
 
+bool demangle_is_rust(const char *symbol);
 /* Such a symbol lacks a generic function's type arguments, and ends in a hash instead. */
 bool demangle_is_legacy_rust(const char *symbol);
 

@@ -2,13 +2,19 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <elfutils/version.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "symbols/dwarf_names.h"
 #include "symbols/dwarf_open.h"
 #include "symbols/file_search.h"
 #include "symbols/line_prefetch.h"
 #include "util/text.h"
+
+/* Beyond this, reading every unit would hold up the report. */
+enum { MAX_SEARCHED_BYTES = 32 << 20 };
 
 /* A node of the tree  module > unit > function > inlined call > inlined call...
  * Its children are listed when an address first falls in it. */
@@ -27,6 +33,9 @@ struct dwarf_index {
     struct dwarf_names names;
     struct range_index units;
     ARRAY(struct scope) scopes;
+    /* Keys of a unit's scope, or NO_ID for any, and a function's symbol, or NULL once it is read.
+     */
+    struct key_table definitions;
     bool has_warned_of_split;
 };
 
@@ -75,7 +84,7 @@ static void gather(struct dwarf_index *index, struct gathering *gathering, Dwarf
                    int depth)
 {
     Dwarf_Die die;
-    for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
+    FOR_EACH_CHILD (die, parent) {
         if (dwarf_tag(&die) == gathering->tag)
             add_scope(index, &die, &gathering->found);
         if (depth < MAX_DIE_DEPTH && may_hold_code(gathering, parent, &die))
@@ -89,6 +98,25 @@ static bool is_cxx(int language)
            language == DW_LANG_C_plus_plus_14;
 }
 
+static void warn_of_split(const struct dwarf_index *index)
+{
+    const char *path = index->file->path, *package = intern_format("%s.dwp", path);
+    if (access(package, F_OK) != 0)
+        complain("%s: inlined functions are not shown, since .dwo files are missing or out of "
+                 "date. Put them where they were built%s",
+                 path, _ELFUTILS_PREREQ(0, 191) ? ", or their .dwp package beside this file" : "");
+    else if (_ELFUTILS_PREREQ(0, 191))
+        complain("%s: inlined functions are not shown, since %s is damaged or of another build. "
+                 "Make it again, or put the .dwo files where they were built",
+                 path, package);
+    else
+        complain(
+            "%s: inlined functions are not shown, since %s cannot be read: that needs elfutils "
+            "0.191 or later, and symprof was built with 0.%d. Put the .dwo files where they "
+            "were built, or build without -gsplit-dwarf",
+            path, package, _ELFUTILS_VERSION);
+}
+
 /* For a unit that is split into a .dwo file, the part that is there. */
 static Dwarf_Die contents_of(struct dwarf_index *index, Dwarf_Die die)
 {
@@ -100,9 +128,7 @@ static Dwarf_Die contents_of(struct dwarf_index *index, Dwarf_Die die)
     if (split.addr)
         return split;
     if (!index->has_warned_of_split)
-        complain("%s: inlined functions are not shown, since .dwo files are missing or out of "
-                 "date. Put them where they were built",
-                 index->file->path);
+        warn_of_split(index);
     index->has_warned_of_split = true;
     return die;
 }
@@ -144,10 +170,11 @@ static const struct source_frame *describe_call(struct dwarf_index *index, struc
         return scope->call;
     Dwarf_Attribute file;
     scope->call = xcalloc(1, sizeof *scope->call);
+    const struct described_function *described = dwarf_names_function(&index->names, &scope->die);
     *scope->call = (struct source_frame){
-        dwarf_names_function(&index->names, &scope->die),
+        described->function,
         dwarf_names_file(&index->names, dwarf_attr(&scope->die, DW_AT_call_file, &file)),
-        dwarf_number(&scope->die, DW_AT_call_line)};
+        dwarf_number(&scope->die, DW_AT_call_line), described->outranks_symbol};
     return scope->call;
 }
 
@@ -183,14 +210,90 @@ void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames
             frames->items[frames->count - 1].file = call->file;
             frames->items[frames->count - 1].line = call->line;
         }
-        ARRAY_PUSH(*frames, (struct source_frame){.function = call->function});
+        ARRAY_PUSH(*frames, (struct source_frame){.function = call->function,
+                                                  .outranks_symbol = call->outranks_symbol});
         scope = find_child(index, scope, DW_TAG_inlined_subroutine, SEARCHED, address);
     }
     if (frames->count == 0)
-        ARRAY_PUSH(*frames,
-                   (struct source_frame){.function = {intern(""), intern(""), intern(""), 0}});
+        ARRAY_PUSH(*frames, (struct source_frame){
+                                .function = {intern(""), intern(""), intern(""), 0, NULL}});
     reverse(frames);
     locate_address(index, &index->scopes.items[unit->item].die, address, &frames->items[0]);
+}
+
+const char *dwarf_index_complete_path(struct dwarf_index *index, uint64_t address, const char *name)
+{
+    const struct range *range = range_index_find(&index->units, address);
+    Dwarf_Die *unit = range ? &index->scopes.items[range->item].die : NULL;
+    const char *path = unit ? dwarf_diename(unit) : NULL;
+    return path && strcmp(base_name(path), name) == 0 ? dwarf_names_path(&index->names, unit, path)
+                                                      : name;
+}
+
+static bool add_definition(struct dwarf_index *index, uint32_t unit, const char *symbol)
+{
+    uint64_t key[] = {unit, (uintptr_t)symbol};
+    bool added;
+    key_table_add(&index->definitions, key, sizeof key, &added);
+    return added;
+}
+
+static void add_definitions(struct dwarf_index *index, uint32_t unit, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die die;
+    FOR_EACH_CHILD (die, parent) {
+        if (dwarf_tag(&die) == DW_TAG_subprogram && !dwarf_hasattr(&die, DW_AT_declaration)) {
+            const char *symbol = dwarf_symbol(&die);
+            add_definition(index, unit, *symbol ? symbol : intern(dwarf_text(&die, DW_AT_name)));
+        } else if (is_mere_container(dwarf_tag(&die)) && depth < MAX_DIE_DEPTH) {
+            add_definitions(index, unit, &die, depth + 1);
+        }
+    }
+}
+
+static bool is_defined(struct dwarf_index *index, uint32_t unit, const char *symbol)
+{
+    bool is_unread = add_definition(index, unit, NULL);
+    Dwarf_Die die;
+    if (is_unread && unit != NO_ID) {
+        die = contents_of(index, index->scopes.items[unit].die);
+        add_definitions(index, unit, &die, 0);
+    }
+    /* The linker may have left a unit without any code, and so out of the index. */
+    for (Dwarf_CU *next = NULL;
+         is_unread && unit == NO_ID &&
+         dwarf_get_units(index->own.dwarf, next, &next, NULL, NULL, &die, NULL) == 0;) {
+        if (die.addr) {
+            die = contents_of(index, die);
+            add_definitions(index, unit, &die, 0);
+        }
+    }
+    uint64_t key[] = {unit, (uintptr_t)symbol};
+    return key_table_find(&index->definitions, key, sizeof key) != NO_ID;
+}
+
+enum definition dwarf_index_defines(struct dwarf_index *index, uint64_t address, const char *symbol,
+                                    bool in_any_unit)
+{
+    const struct range *range = range_index_find(&index->units, address);
+    if (!range)
+        return DEFINITION_UNKNOWN;
+    uint32_t unit = (uint32_t)range->item;
+    Dwarf_Die die = index->scopes.items[unit].die;
+    /* An assembler describes each name of a function as a function. */
+    if (dwarf_srclang(&die) == DW_LANG_Mips_Assembler)
+        return DEFINITION_ABSENT;
+    if (find_function(index, unit, address) == NO_ID)
+        return DEFINITION_UNKNOWN;
+    if (is_defined(index, unit, symbol))
+        return DEFINITION_FOUND;
+    const char *name = dwarf_diename(&die);
+    if (!in_any_unit && !(name && strcmp(name, "<artificial>") == 0))
+        return DEFINITION_ABSENT;
+    Elf_Data *all = elf_file_section_data(index->file, ".debug_info");
+    if (all && all->d_size > MAX_SEARCHED_BYTES)
+        return DEFINITION_UNKNOWN;
+    return is_defined(index, NO_ID, symbol) ? DEFINITION_FOUND : DEFINITION_ABSENT;
 }
 
 /* The work that can go on while the line tables are parsed. */
@@ -268,6 +371,7 @@ void dwarf_index_close(struct dwarf_index *index)
     }
     free(index->scopes.items);
     range_index_release(&index->units);
+    key_table_release(&index->definitions);
     line_prefetch_release(index->names.prefetch);
     dwarf_names_release(&index->names);
     dwarf_file_close(&index->own);

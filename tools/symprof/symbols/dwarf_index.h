@@ -20,4 +20,15 @@ void dwarf_index_expect(struct dwarf_index *index, const struct range_index *add
 /* Adds the address's frames, if any, to an empty list. A function may be left without a name. */
 void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames *frames);
 
+/* The path of the unit at this address, if it has this interned file name; or else the name. */
+const char *dwarf_index_complete_path(struct dwarf_index *index, uint64_t address,
+                                      const char *name);
+
+enum definition { DEFINITION_UNKNOWN, DEFINITION_FOUND, DEFINITION_ABSENT };
+
+/* Whether the source of the code at this address defines a function with this interned symbol. An
+ * alias has no definition. */
+enum definition dwarf_index_defines(struct dwarf_index *index, uint64_t address, const char *symbol,
+                                    bool in_any_unit);
+
 #endif

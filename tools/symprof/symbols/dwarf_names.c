@@ -4,31 +4,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/clones.h"
 #include "symbols/demangle.h"
+#include "symbols/demangle_fortran.h"
+#include "symbols/dwarf_lambdas.h"
+#include "symbols/dwarf_regions.h"
+#include "symbols/lambda_numbers.h"
 #include "symbols/line_prefetch.h"
-#include "symbols/symbol_table.h"
 #include "util/text.h"
 
-enum { MAX_REFERENCES = 16, MAX_ENCLOSING_FUNCTIONS = 8 };
-
-int64_t dwarf_number(Dwarf_Die *die, unsigned attribute)
-{
-    Dwarf_Attribute found;
-    Dwarf_Word value;
-    return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &value) == 0
-               ? (int64_t)value
-               : 0;
-}
-
-static const char *text_attribute(Dwarf_Die *die, unsigned attribute)
-{
-    Dwarf_Attribute found;
-    return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
-}
+enum { MAX_ENCLOSING_FUNCTIONS = 8 };
 
 static const char *full_path(Dwarf_Die *unit, const char *entry)
 {
-    const char *folder = text_attribute(unit, DW_AT_comp_dir);
+    const char *folder = dwarf_text(unit, DW_AT_comp_dir);
     /* libdw has already put the folder before some entries, which shows if it is relative too. */
     bool is_whole = entry[0] == '/' || !folder || !*folder ||
                     (starts_with(entry, folder) && entry[strlen(folder)] == '/');
@@ -64,99 +53,125 @@ const char *dwarf_names_file(struct dwarf_names *names, Dwarf_Attribute *attribu
     return dwarf_names_path(names, &unit, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-/* A DIE has no link to its parent, so the way to it is found from the top of its unit. */
-static bool step_toward(struct dwarf_names *names, Dwarf_Die *parent, Dwarf_Off target)
+static int language_of(Dwarf_Die *die)
 {
-    bool added;
-    uint32_t id = key_table_add(&names->parent_index, (const void *)&parent->addr,
-                                sizeof parent->addr, &added);
-    if (added) {
-        struct range_index children = {0};
-        Dwarf_Die child;
-        for (int end = dwarf_child(parent, &child); !end; end = dwarf_siblingof(&child, &child))
-            range_index_add(&children, dwarf_dieoffset(&child), UINT64_MAX, 0);
-        range_index_sort(&children);
-        ARRAY_PUSH(names->children, children);
-    }
-    const struct range *child = range_index_find(&names->children.items[id], target);
-    return child && dwarf_offdie(dwarf_cu_getdwarf(parent->cu), child->start, parent);
+    Dwarf_Die unit;
+    return dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
 }
 
-static Dwarf_Die declaration_of(Dwarf_Die die)
+static bool has_scopes(int language)
 {
-    for (int i = 0; i < MAX_REFERENCES; i++) {
-        Dwarf_Attribute reference;
-        Dwarf_Die next;
-        if ((!dwarf_attr(&die, DW_AT_abstract_origin, &reference) &&
-             !dwarf_attr(&die, DW_AT_specification, &reference)) ||
-            !dwarf_formref_die(&reference, &next))
-            break;
-        die = next;
-    }
-    return die;
+    return language != DW_LANG_C && language != DW_LANG_C89 && language != DW_LANG_C99 &&
+           language != DW_LANG_C11 && language != DW_LANG_Go;
 }
 
-static bool is_type(int tag)
+static bool is_fortran(int language)
 {
-    return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+    return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
+           language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
+           language == DW_LANG_Fortran08;
 }
 
-static const char *linkage_name(Dwarf_Die *die)
+static struct described_function read_function(struct dwarf_names *names, Dwarf_Die *die,
+                                               int nesting);
+
+static const char *scope_name(struct dwarf_names *names, Dwarf_Die *scope)
 {
-    const char *name = text_attribute(die, DW_AT_linkage_name);
-    if (!name)
-        name = text_attribute(die, DW_AT_MIPS_linkage_name);
-    return symbol_without_clone_suffix(name ? name : "");
+    const char *name = dwarf_diename(scope);
+    if (dwarf_tag(scope) == DW_TAG_namespace || dwarf_tag(scope) == DW_TAG_module)
+        return name ? name : "(anonymous namespace)";
+    if (!dwarf_is_class(scope))
+        return NULL;
+    if (name)
+        return dwarf_number_lambda_arguments(&names->tree, scope, name);
+    return dwarf_is_lambda(scope) ? dwarf_lambda_name(&names->tree, scope) : "{unnamed type}";
 }
 
-/* gcc gives no linkage name to a function that is local to its file, such as a lambda. */
-static const char *qualified_name(struct dwarf_names *names, Dwarf_Die *function, int nesting)
+/* gcc gives no linkage name to a function that is local to its file, such as a lambda. Nor does it
+ * say where the functions that it makes up are, so their scope stands in for that. */
+static const char *qualified_name(struct dwarf_names *names, Dwarf_Die *die, int nesting,
+                                  struct described_function *described)
 {
-    Dwarf_Die declaration = declaration_of(*function), scope;
-    const char *own = text_attribute(function, DW_AT_name), *prefix = "";
-    if (!own || nesting > MAX_ENCLOSING_FUNCTIONS || !dwarf_diecu(&declaration, &scope, NULL, NULL))
+    Dwarf_Die declaration = dwarf_declaration_of(*die);
+    const char *own = dwarf_text(die, DW_AT_name), *prefix = "";
+    int language = language_of(&declaration);
+    if (!own || nesting > MAX_ENCLOSING_FUNCTIONS || !has_scopes(language))
         return intern(own);
-    int language = dwarf_srclang(&scope);
-    if (language == DW_LANG_C || language == DW_LANG_C89 || language == DW_LANG_C99 ||
-        language == DW_LANG_C11 || language == DW_LANG_Go)
-        return intern(own);
+    described->outranks_symbol = is_fortran(language);
 
-    Dwarf_Off target = dwarf_dieoffset(&declaration);
-    for (int depth = 0; depth < MAX_DIE_DEPTH && step_toward(names, &scope, target) &&
-                        dwarf_dieoffset(&scope) != target;
-         depth++) {
-        const char *name = dwarf_diename(&scope);
-        int tag = dwarf_tag(&scope);
-        if (tag == DW_TAG_subprogram) {
-            name = demangle(linkage_name(&scope));
-            prefix =
-                intern_format("%s::", name ? name : qualified_name(names, &scope, nesting + 1));
-        } else if (tag == DW_TAG_namespace || tag == DW_TAG_module) {
-            prefix = intern_format("%s%s::", prefix, name ? name : "(anonymous namespace)");
-        } else if (is_type(tag) && name) {
+    struct ancestry ancestry;
+    dwarf_tree_ancestry(&names->tree, &declaration, &ancestry);
+    size_t depth = ancestry_up_to_function(&ancestry);
+    const char *region = find_region_suffix(own);
+    if (depth > 0) {
+        struct described_function host =
+            read_function(names, &ancestry.dies[depth - 1], nesting + 1);
+        if (region) {
+            described->place = host.place;
+            return intern_format("%s%s", host.function.name, region);
+        }
+        prefix = intern_format("%s::", host.function.name);
+    }
+    if (region && demangle(own))
+        return demangle(own);
+    for (; depth < ancestry.count; depth++) {
+        const char *name = scope_name(names, &ancestry.dies[depth]);
+        if (name)
             prefix = intern_format("%s%s::", prefix, name);
-        } else if (is_type(tag)) {
-            prefix = intern_format("%s{%s}::", prefix,
-                                   starts_with(own, "operator()") ? "lambda" : "unnamed type");
+        if (name && *name == '{' && !dwarf_hasattr_integrate(die, DW_AT_decl_line)) {
+            described->place = ancestry.dies[depth];
+            described->function.start_line = dwarf_number(&described->place, DW_AT_decl_line);
         }
     }
-    return intern_format("%s%s", prefix, own);
+    return intern_format("%s%s", prefix,
+                         dwarf_number_lambda_arguments(&names->tree, &declaration, own));
 }
 
-static struct function read_function(struct dwarf_names *names, Dwarf_Die *die)
+/* Such a symbol lacks the type arguments, and the number of a closure. */
+static const char *complete_rust_name(const char *name, const char *own)
 {
-    struct function function = {.start_line = dwarf_number(die, DW_AT_decl_line)};
-    function.system_name = linkage_name(die);
-    function.name = demangle(function.system_name);
-    /* A linkage name that is not mangled is an assembler's alias, such as glibc's __GI_memcpy. */
-    if (!function.name) {
-        function.name = function.system_name = qualified_name(names, die, 0);
-    } else if (demangle_is_legacy_rust(function.system_name) && !ends_with(function.name, ">")) {
-        const char *own = text_attribute(die, DW_AT_name);
-        if (own && strchr(own, '<'))
-            function.name = intern_format("%s%s", function.name, strchr(own, '<'));
+    const char *closure = "{{closure}}";
+    if (*own == '{' && ends_with(name, closure))
+        return intern_format("%.*s%s", (int)(strlen(name) - strlen(closure)), name, own);
+    if (strchr(own, '<') && !ends_with(name, ">"))
+        return intern_format("%s%s", name, strchr(own, '<'));
+    return name;
+}
+
+/* Spelled as gcc does. */
+static const char *clang_region_name(struct dwarf_names *names, struct region_origin *origin,
+                                     int nesting)
+{
+    const char *name = read_function(names, &origin->function, nesting + 1).function.name;
+    size_t length = origin->has_other_instances ? strcspn(name, "<") : strlen(name);
+    return intern_format("%.*s._omp_fn.%zu", (int)length, name, origin->number);
+}
+
+static struct described_function read_function(struct dwarf_names *names, Dwarf_Die *die,
+                                               int nesting)
+{
+    struct described_function described = {.place = *die};
+    struct function *function = &described.function;
+    function->start_line = dwarf_number(die, DW_AT_decl_line);
+    function->system_name = dwarf_symbol(die);
+    function->name = demangle(function->system_name);
+
+    struct region_origin origin;
+    if ((!function->name || find_region_suffix(function->system_name)) &&
+        nesting <= MAX_ENCLOSING_FUNCTIONS && dwarf_find_region_origin(die, &origin)) {
+        function->name = function->system_name = clang_region_name(names, &origin, nesting);
+        described.outranks_symbol = true;
+    } else if (!function->name || strcmp(function->name, FORTRAN_PROGRAM) == 0) {
+        /* A linkage name that is not mangled is an assembler's alias, such as __GI_memcpy. */
+        function->name = function->system_name = qualified_name(names, die, nesting, &described);
+    } else if (demangle_is_legacy_rust(function->system_name)) {
+        const char *own = dwarf_text(die, DW_AT_name);
+        function->name = complete_rust_name(function->name, own ? own : "");
+    } else if (has_clang_lambda(function->name)) {
+        function->name =
+            with_lambda_numbers(function->name, qualified_name(names, die, nesting, &described));
     }
-    return function;
+    return described;
 }
 
 /* All inlined copies of a function share one origin. */
@@ -175,31 +190,26 @@ uint32_t dwarf_names_add_function(struct dwarf_names *names, Dwarf_Die *die)
     uint32_t id = key_table_add(&names->function_index, (const void *)&origin.addr,
                                 sizeof origin.addr, &added);
     if (added)
-        ARRAY_PUSH(names->functions, read_function(names, &origin));
+        ARRAY_PUSH(names->functions, read_function(names, &origin, 0));
     return id;
 }
 
-struct function dwarf_names_function(struct dwarf_names *names, Dwarf_Die *die)
+const struct described_function *dwarf_names_function(struct dwarf_names *names, Dwarf_Die *die)
 {
     uint32_t id = dwarf_names_add_function(names, die);
-    struct function *function = &names->functions.items[id];
-    if (!function->file) {
-        Dwarf_Die origin = origin_of(die);
-        Dwarf_Attribute file;
-        function->file =
-            dwarf_names_file(names, dwarf_attr_integrate(&origin, DW_AT_decl_file, &file));
-    }
-    return *function;
+    struct described_function *described = &names->functions.items[id];
+    Dwarf_Attribute file;
+    if (!described->function.file)
+        described->function.file = dwarf_names_file(
+            names, dwarf_attr_integrate(&described->place, DW_AT_decl_file, &file));
+    return described;
 }
 
 void dwarf_names_release(struct dwarf_names *names)
 {
-    for (size_t i = 0; i < names->children.count; i++)
-        range_index_release(&names->children.items[i]);
-    free(names->children.items);
+    dwarf_tree_release(&names->tree);
     free(names->functions.items);
     free((void *)names->paths.items);
-    key_table_release(&names->parent_index);
     key_table_release(&names->function_index);
     key_table_release(&names->path_index);
 }

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "format/fingerprint.h"
 #include "util/text.h"
 
 enum { SMALLEST_PAGE = 4096, LARGEST_PAGE = 65536 };
@@ -58,6 +60,12 @@ bool elf_file_has_dwarf(const struct elf_file *file)
 {
     return elf_file_section(file, ".debug_info", NULL) ||
            elf_file_section(file, ".zdebug_info", NULL);
+}
+
+bool elf_file_was_made_by(const struct elf_file *file, const char *tool)
+{
+    Elf_Data *comments = elf_file_section_data(file, ".comment");
+    return comments && memmem(comments->d_buf, comments->d_size, tool, strlen(tool));
 }
 
 /* Finds the first executable segment whose number is at least `*index`. */
@@ -155,23 +163,70 @@ void elf_file_close(struct elf_file *file)
     free(file);
 }
 
-/* A debug file keeps the segments' addresses but not their offsets. The mapping starts at the page
- * of the first executable segment, and its size tells how large pages were. */
-static uint64_t mapping_address_from_size(const struct elf_file *file, uint64_t size)
+/* From the first executable segment to the end of the last. */
+static struct extent code_span(const struct elf_file *file, uint64_t *offset)
 {
     struct extent code = {UINT64_MAX, 0};
     GElf_Phdr segment;
     for (int i = 0; find_code_segment(file, &i, &segment); i++) {
-        if (segment.p_vaddr < code.start)
+        if (segment.p_vaddr < code.start) {
             code.start = segment.p_vaddr;
+            *offset = segment.p_offset;
+        }
         code.end = segment.p_vaddr + segment.p_memsz;
     }
-    for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
-        uint64_t start = code.start & -page;
-        if (start + size == code.end || start + size == ((code.end + page - 1) & -page))
-            return start;
-    }
+    return code;
+}
+
+static bool fills_pages(struct extent code, uint64_t page, uint64_t size)
+{
+    uint64_t end = (code.start & -page) + size;
+    return end == code.end || end == ((code.end + page - 1) & -page);
+}
+
+/* A debug file keeps the segments' addresses but not their offsets. The mapping starts at the page
+ * of the first executable segment, and its size tells how large pages were. */
+static uint64_t mapping_address_from_size(const struct elf_file *file, uint64_t size)
+{
+    uint64_t unused;
+    struct extent code = code_span(file, &unused);
+    for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4)
+        if (fills_pages(code, page, size))
+            return code.start & -page;
     return code.start & -(uint64_t)SMALLEST_PAGE;
+}
+
+bool elf_file_fits_mapping(const struct elf_file *file, uint64_t offset, uint64_t size)
+{
+    uint64_t own_offset = 0;
+    struct extent code = code_span(file, &own_offset);
+    for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4)
+        if (fills_pages(code, page, size) && (!file->holds_code || (own_offset & -page) == offset))
+            return true;
+    return false;
+}
+
+uint64_t elf_file_fingerprint(const struct elf_file *file)
+{
+    uint64_t unused;
+    struct extent code = code_span(file, &unused);
+    struct fingerprint_parts parts = {.code_size = code.end - code.start};
+    uint64_t headers_end =
+        file->header.e_phoff + (uint64_t)file->header.e_phnum * file->header.e_phentsize;
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
+        uint64_t start = segment.p_vaddr, head_end = MIN(segment.p_filesz, FINGERPRINT_FIRST_PAGE);
+        if (segment.p_type == PT_GNU_EH_FRAME) {
+            parts.index = elf_file_bytes(file, (struct extent){start, start + segment.p_filesz});
+            parts.index_size = parts.index ? segment.p_filesz : 0;
+        } else if (segment.p_type == PT_LOAD && segment.p_offset == 0 && headers_end < head_end &&
+                   (segment.p_flags & (PF_R | PF_W)) == PF_R) {
+            parts.head =
+                elf_file_bytes(file, (struct extent){start + headers_end, start + head_end});
+            parts.head_size = parts.head ? head_end - headers_end : 0;
+        }
+    }
+    return fingerprint_of(&parts);
 }
 
 uint64_t elf_file_mapping_address(const struct elf_file *file, uint64_t offset, uint64_t size)

@@ -35,9 +35,16 @@ const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 Elf_Data *elf_file_section_data(const struct elf_file *file, const char *name);
 bool elf_file_has_dwarf(const struct elf_file *file);
+/* Whether a compiler or linker has signed the file with this word. */
+bool elf_file_was_made_by(const struct elf_file *file, const char *tool);
 
 /* The file's own address for the start of a mapping of `size` bytes from file offset `offset`. */
 uint64_t elf_file_mapping_address(const struct elf_file *file, uint64_t offset, uint64_t size);
+
+/* Whether such a mapping would hold all of the file's code and no more. */
+bool elf_file_fits_mapping(const struct elf_file *file, uint64_t offset, uint64_t size);
+/* See format/fingerprint.h. */
+uint64_t elf_file_fingerprint(const struct elf_file *file);
 
 /* The bytes that are loaded at these addresses, or NULL if the file does not hold them all. */
 const uint8_t *elf_file_bytes(const struct elf_file *file, struct extent extent);

@@ -9,13 +9,15 @@
 #include <zlib.h>
 
 #include "symbols/debuginfod.h"
+#include "symbols/file_identity.h"
 #include "util/text.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
 struct search {
-    const char *build_id; /* that a file must have, unless "" */
-    const GElf_Word *crc; /* that it must have where there is no build id, unless NULL */
+    const char *build_id;          /* that a file must have, unless "" */
+    const GElf_Word *crc;          /* that it must have where there is no build id, unless NULL */
+    const struct mapping *mapping; /* that it must fit, unless NULL */
     bool (*is_complete)(const struct elf_file *);
     struct elf_file *found;
     struct elf_file *second_best; /* of the right build, but not complete */
@@ -30,6 +32,8 @@ static void split_folders(string_list *folders, const char *list)
 
 static bool is_same_build(const struct search *search, const struct elf_file *file)
 {
+    if (search->mapping)
+        return may_be_file_of(search->mapping, file);
     if (*search->build_id)
         return file->build_id == search->build_id;
     if (!search->crc)
@@ -113,8 +117,8 @@ static void try_folder(struct search *search, const char *folder, const char *pa
     TRY_PATH(search, "%s" SYSTEM_DEBUG_FOLDER "/%s.debug", folder, path);
 }
 
-static void try_symbol_path(struct search *search, const struct symbol_options *options,
-                            const char *path)
+/* The caller frees the items. */
+static string_list symbol_folders(const struct symbol_options *options)
 {
     string_list folders = {0};
     const char *from_environment = getenv("PPROF_BINARY_PATH"), *home = getenv("HOME");
@@ -122,9 +126,33 @@ static void try_symbol_path(struct search *search, const struct symbol_options *
     split_folders(&folders, from_environment);
     if (!from_environment && home)
         ARRAY_PUSH(folders, intern_format("%s/pprof/binaries", home));
+    return folders;
+}
+
+static void try_symbol_path(struct search *search, const struct symbol_options *options,
+                            const char *path)
+{
+    string_list folders = symbol_folders(options);
     for (size_t i = 0; i < folders.count; i++)
         try_folder(search, folders.items[i], path);
     free((void *)folders.items);
+}
+
+/* The name of a memfd or of a temporary copy says nothing about the name of the original. */
+static void try_any_name(struct search *search, const struct symbol_options *options)
+{
+    struct search_failure failure = search->failure;
+    string_list folders = symbol_folders(options);
+    bool had_second_best = search->second_best;
+    for (size_t i = 0; i < folders.count; i++)
+        try_all_in(search, folders.items[i]);
+    free((void *)folders.items);
+    search->failure = failure;
+    /* A debug file has no fingerprint to show. */
+    if (!had_second_best && !*search->build_id) {
+        elf_file_close(search->second_best);
+        search->second_best = NULL;
+    }
 }
 
 static void try_given_debug_files(struct search *search, const struct symbol_options *options)
@@ -171,15 +199,28 @@ static bool holds_code(const struct elf_file *file)
 struct elf_file *find_binary(const struct mapping *mapping, const struct symbol_options *options,
                              struct search_failure *failure)
 {
-    struct search search = {.build_id = mapping->build_id, .is_complete = holds_code};
-    if (strcmp(mapping->path, VDSO_PATH) == 0)
+    struct search search = {
+        .build_id = mapping->build_id, .mapping = mapping, .is_complete = holds_code};
+    const char *path = original_path(mapping->path);
+    if (strcmp(path, VDSO_PATH) == 0)
         try_own_vdso(&search);
     try_path(&search, mapping->binary);
-    try_symbol_path(&search, options, mapping->path);
-    try_path(&search, mapping->path);
+    if (!is_private_path(path)) {
+        try_symbol_path(&search, options, path);
+        if (path == mapping->path || *search.build_id)
+            try_path(&search, path);
+    } else if (*search.build_id) {
+        /* /proc/PID/root/... may still lead to it. */
+        struct search_failure before = search.failure;
+        try_symbol_path(&search, options, "");
+        try_path(&search, path);
+        search.failure = before;
+    }
+    if (is_identifiable(mapping) && strcmp(path, VDSO_PATH) != 0)
+        try_any_name(&search, options);
     if (*search.build_id) {
         /* Binaries and their profiles are often moved together. */
-        try_path(&search, base_name(mapping->path));
+        try_path(&search, base_name(path));
         try_given_debug_files(&search, options);
         try_build_id_forms(&search, SYSTEM_DEBUG_FOLDER);
         try_debuginfod(&search, DEBUGINFOD_EXECUTABLE);

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "symbols/elf_file.h"
+#include "symbols/file_identity.h"
 #include "util/text.h"
 
 static bool file_begins_with(const char *path, const char *magic)
@@ -30,27 +30,36 @@ bool is_program_file(const char *path)
     return file_begins_with(path, ELFMAG) || file_begins_with(path, "#!");
 }
 
-static const char *read_build_id(const char *path)
+static bool could_be_vanished_file(const struct mapping *mapping, const struct elf_file *file)
 {
-    struct error ignored;
-    struct elf_file *file = elf_file_open(path, &ignored);
-    const char *build_id = file ? file->build_id : "";
-
-    elf_file_close(file);
-    return build_id;
+    return had_vanished(mapping->path) && !is_identifiable(mapping) && !*file->build_id &&
+           has_layout_of(mapping, file);
 }
 
-enum match { BY_BUILD_ID, BY_NAME, AS_THE_PROGRAM, MATCH_KINDS };
-
-static bool matches(const struct mapping *mapping, enum match how, const char *path,
-                    const char *build_id)
+static bool fits_one_vanished_file(const struct profile *profile, const struct elf_file *file)
 {
-    if (how == BY_BUILD_ID)
-        return *build_id && mapping->build_id == build_id;
+    size_t count = 0;
+
+    for (size_t i = 0; file && i < profile->mappings.count; i++)
+        count += could_be_vanished_file(&profile->mappings.items[i], file);
+    return count == 1;
+}
+
+enum match { BY_CONTENT, BY_NAME, AS_A_VANISHED_FILE, AS_THE_PROGRAM, MATCH_KINDS };
+
+/* `file` is NULL if it is unreadable, which the search for names will then report. */
+static bool matches(const struct mapping *mapping, enum match how, const char *path,
+                    const struct elf_file *file)
+{
+    if (how == BY_CONTENT)
+        return file && is_identifiable(mapping) && (*mapping->build_id || file->holds_code) &&
+               may_be_file_of(mapping, file);
     if (*mapping->binary)
         return false;
     if (how == BY_NAME)
-        return strcmp(base_name(mapping->path), base_name(path)) == 0;
+        return strcmp(base_name(original_path(mapping->path)), base_name(path)) == 0;
+    if (how == AS_A_VANISHED_FILE)
+        return file && could_be_vanished_file(mapping, file);
     return mapping->is_main;
 }
 
@@ -75,19 +84,23 @@ void assign_binary(struct profile *profile, const char *path)
     if (!file_begins_with(path, ELFMAG))
         return;
 
-    const char *build_id = read_build_id(path);
+    struct error ignored;
+    struct elf_file *file = elf_file_open(path, &ignored);
     bool found = false;
 
-    for (enum match how = BY_BUILD_ID; !found && how < MATCH_KINDS; how++) {
+    for (enum match how = BY_CONTENT; !found && how < MATCH_KINDS; how++) {
+        if (how == AS_A_VANISHED_FILE && !fits_one_vanished_file(profile, file))
+            continue;
         if (how == AS_THE_PROGRAM && !has_one_program(profile))
             break;
         for (size_t i = 0; i < profile->mappings.count; i++) {
-            if (matches(&profile->mappings.items[i], how, path, build_id)) {
+            if (matches(&profile->mappings.items[i], how, path, file)) {
                 profile->mappings.items[i].binary = intern(path);
                 found = true;
             }
         }
     }
+    elf_file_close(file);
     if (!found && profile->locations.count && profile->mappings.count)
         complain("%s matches no module of the profile by build id or by name, and is not used",
                  path);

@@ -7,8 +7,8 @@
 /* Whether this is an ELF file, or a script such as a wrapper around the profiled program. */
 bool is_program_file(const char *path);
 
-/* Makes `path` the binary of the mappings that it belongs to: by build id, or else by name, or
- * else, if only one program is left that it could be, of that. */
+/* Makes `path` the binary of the mappings that it belongs to: by build id or fingerprint, or else
+ * by name, or else, if only one vanished file or one program is left that it could be, of that. */
 void assign_binary(struct profile *profile, const char *path);
 
 #endif

@@ -183,7 +183,7 @@ static void set_name(struct profile *profile, const struct jit_address *wanted,
     /* node writes stray bytes for some scripts' names. */
     if (printable(line.file) != line.file)
         line = (struct line){0};
-    struct function function = {*name ? name : intern("[anonymous]"), name, intern(""), 0};
+    struct function function = {*name ? name : intern("[anonymous]"), name, intern(""), 0, NULL};
     line.function = profile_add_function(profile, &function);
     profile_set_lines(profile, wanted->location, &line, 1);
 }

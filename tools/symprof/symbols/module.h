@@ -7,6 +7,7 @@
 #include "symbols/file_search.h"
 #include "symbols/plt.h"
 #include "symbols/source_frame.h"
+#include "symbols/unsized.h"
 
 struct module {
     const char *label; /* stands before the address of a function that has no name */
@@ -17,7 +18,10 @@ struct module {
     struct plt plt;
     struct range_index unwind_extents;
     bool has_read_unwind_extents;
-    const char *last_symbol, *last_name; /* neighbours need not demangle it again */
+    struct unsized_functions unsized;
+    const char *last_symbol, *last_in_dwarf, *last_name; /* neighbours need not demangle it again */
+    uint64_t last_start;
+    const char *last_sharers;
 
     pthread_t reader;
     bool has_reader;

@@ -189,9 +189,10 @@ bool plt_find(struct plt *plt, const struct elf_file *file, const struct symbol_
         return false;
     /* The stubs without a target are those that lead a first call into the loader. */
     const char *target = plt->targets.items[stub->item];
-    *symbol = (struct symbol){intern_format("%s" PLT_SUFFIX, target ? target : "[lazy binding]"),
-                              intern(""),
-                              {stub->start, stub->end}};
+    *symbol =
+        (struct symbol){.name = intern_format("%s" PLT_SUFFIX, target ? target : "[lazy binding]"),
+                        .file = intern(""),
+                        .extent = {stub->start, stub->end}};
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "symbols/file_identity.h"
 #include "util/text.h"
 
 static bool is_vdso(const struct mapping *mapping)
@@ -18,6 +19,12 @@ void explain_missing_module(struct mapping *mapping, const struct search_failure
     if (is_vdso(mapping)) {
         mapping->status = SYMBOLS_STRIPPED;
         mapping->remedy = VDSO_REMEDY;
+    } else if (failure->other_build && !*mapping->build_id) {
+        mapping->status = SYMBOLS_MISMATCH;
+        mapping->remedy =
+            intern_format("It has no build id, and the code of %s is not that which "
+                          "ran. Record again, or give the file that ran " GIVE_THE_FILE,
+                          failure->other_build);
     } else if (failure->other_build) {
         mapping->status = SYMBOLS_MISMATCH;
         mapping->remedy = intern_format("%s does not have the recorded build id, %s. Record again, "
@@ -26,6 +33,11 @@ void explain_missing_module(struct mapping *mapping, const struct search_failure
     } else if (*failure->cause.text) {
         mapping->remedy =
             intern_format("%s. Give the file that ran " GIVE_THE_FILE, failure->cause.text);
+    } else if (had_vanished(mapping->path)) {
+        bool can_search = is_identifiable(mapping) || !is_private_path(mapping->path);
+        mapping->remedy = intern_format("The program loaded it from memory, a descriptor or a file "
+                                        "that it then deleted. Give a copy of it %s",
+                                        can_search ? GIVE_THE_FILE : "as an argument.");
     } else {
         mapping->remedy = intern_format("Give a copy of %s " GIVE_THE_FILE, mapping->path);
     }
@@ -44,6 +56,9 @@ static const char *remedy_for_unnamed(const struct mapping *mapping, const struc
         return VDSO_REMEDY;
     if (!*mapping->path && module->binary->header.e_type == ET_DYN)
         return "The profile does not say where this position-independent program was loaded.";
+    if (!module->symbols.has_locals && elf_file_was_made_by(module->binary, "rustc version"))
+        return "It is stripped: set debug = true and strip = false under [profile.release] in "
+               "Cargo.toml, or give the unstripped file with --debug-file.";
     if (module->symbols.has_locals)
         return "No symbol covers that code; in assembly, give each function a .type and a .size.";
     if (starts_with(module->label, "libc.so") || starts_with(module->label, "libm.so") ||

@@ -1,60 +1,22 @@
 #include "symbols/short_names.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/sharers.h"
 #include "symbols/demangle.h"
+#include "symbols/jit_names.h"
+#include "symbols/lambda_numbers.h"
+#include "symbols/name_syntax.h"
 #include "util/text.h"
 
 enum {
     SHORT_LIST = 24,     /* the longest list of template arguments that is always shown */
     READABLE_NAME = 160, /* arguments that make a name longer than this give way to a checksum */
+    SHARED_NAME = 80,    /* names of functions that share code are listed up to this length */
     MAX_DETAIL = 6,
 };
-
-/* The length of the text at `at` that holds no bracket that pairs. The signs of "operator<<", of
- * "operator()" and of "->" are such text. */
-static size_t plain_length(const char *name, const char *at)
-{
-    static const bool is_special[UCHAR_MAX + 1] = {
-        ['\0'] = true, ['<'] = true, ['>'] = true, ['('] = true, [')'] = true, ['['] = true};
-    static const char *const signs[] = {"<=>", "<<=", ">>=", "<<", ">>", "()", "<", ">"};
-    const size_t word = strlen("operator");
-
-    size_t length = 0;
-    while (!is_special[(unsigned char)at[length]])
-        length++;
-    const char *sign = at + length;
-    if (*sign == '>' && length > 0 && sign[-1] == '-')
-        return length + 1;
-    if (length < word || memcmp(sign - word, "operator", word) != 0)
-        return length;
-    const char *start = sign - word;
-    if (start > name && (isalnum((unsigned char)start[-1]) || start[-1] == '_'))
-        return length;
-    for (size_t i = 0; i < COUNT_OF(signs); i++)
-        if (starts_with(sign, signs[i]))
-            return length + strlen(signs[i]);
-    return length;
-}
-
-/* What follows the bracket that closes the one at `open`; NULL if none does. */
-static const char *skip_list(const char *name, const char *open)
-{
-    char opening = *open, closing = opening == '<' ? '>' : ')';
-    size_t depth = 0;
-    for (const char *at = open; *at;) {
-        size_t length = plain_length(name, at);
-        if (length == 0 && *at == opening)
-            depth++;
-        else if (length == 0 && *at == closing && --depth == 0)
-            return at + 1;
-        at += length ? length : 1;
-    }
-    return NULL;
-}
 
 /* Rust's "<Vec<T> as Drop>::drop" and "slice::<impl [T]>::sort" begin with a type, which stays. */
 static bool opens_arguments(const char *name, const char *at)
@@ -129,6 +91,60 @@ const char *short_name(const char *whole_name)
     return name_in_detail(whole_name, 0);
 }
 
+/* Symbols spell a lambda's scopes with parameters, and DWARF without. Where its line is known, that
+ * tells it from others, and the spelling must not. */
+static const char *without_scope_parameters(const char *name)
+{
+    char *result = xcalloc(strlen(name) + 1, 1), *out = result;
+    for (const char *at = name, *end; *at; at = end) {
+        size_t length = plain_length(name, at);
+        if (!length && *at == '(' && (end = find_omission(name, at, 0, 0)))
+            continue;
+        end = !length && opens_arguments(name, at) ? skip_list(name, at) : NULL;
+        if (!end)
+            end = at + (length ? length : 1);
+        out = mempcpy(out, at, (size_t)(end - at));
+    }
+    return intern_owned(result);
+}
+
+static bool is_same_but_for_arguments(const char *a, const char *b)
+{
+    const char *at[] = {a, b}, *names[] = {a, b};
+    for (;; at[0]++, at[1]++) {
+        for (size_t i = 0; i < COUNT_OF(at); i++)
+            if (opens_arguments(names[i], at[i]) && skip_list(names[i], at[i]))
+                at[i] = skip_list(names[i], at[i]);
+        if (*at[0] != *at[1] || !*at[0])
+            return *at[0] == *at[1];
+    }
+}
+
+bool are_instances_of_one(const char *sharers)
+{
+    const char *first = next_sharer(&sharers);
+    for (const char *other; first && (other = next_sharer(&sharers));)
+        if (!is_same_but_for_arguments(first, other))
+            return false;
+    return true;
+}
+
+/* Names as many of them as are readable. */
+static const char *name_of_shared_code(const char *sharers)
+{
+    const char *last = short_name(next_sharer(&sharers)), *name = last;
+    size_t more = 0;
+    for (const char *other; (other = next_sharer(&sharers)); last = other) {
+        other = short_name(other);
+        if (other != last && (more || strlen(name) + strlen(other) > SHARED_NAME))
+            more++;
+        else if (other != last)
+            name = intern_format("%s or %s", name, other);
+    }
+    return more ? intern_format("%s or %zu more" SHARED_CODE_MARK, name, more)
+                : intern_format("%s" SHARED_CODE_MARK, name);
+}
+
 struct naming {
     struct function *function;
     const char *whole;
@@ -200,8 +216,11 @@ static const char *whole_name_of_old(const struct profile *profile, const struct
     if (profile->processes.count == 0 || demangle_is_legacy_rust(symbol))
         return NULL;
     const char *whole = demangle(symbol);
+    struct jit_name unused;
+    if (!whole && parse_jit_label(symbol, &unused))
+        return NULL;
     whole = whole ? whole : symbol;
-    return strchr(whole, '<') ? whole : NULL;
+    return strchr(whole, '<') ? with_lambda_numbers(whole, function->name) : NULL;
 }
 
 void shorten_names(struct profile *profile, size_t first_new)
@@ -209,9 +228,17 @@ void shorten_names(struct profile *profile, size_t first_new)
     ARRAY(struct naming) namings = {0};
     for (size_t i = 0; i < profile->functions.count; i++) {
         struct function *function = &profile->functions.items[i];
+        if (function->sharers) {
+            ARRAY_PUSH(namings, (struct naming){function, function->sharers, function->sharers,
+                                                name_of_shared_code(function->sharers), NULL});
+            continue;
+        }
         const char *whole = i >= first_new ? function->name : whole_name_of_old(profile, function);
         if (!whole)
             continue;
+        struct lambda lambda;
+        if (function->start_line > 0 && strchr(whole, '{') && find_nth_lambda(whole, 1, &lambda))
+            whole = without_scope_parameters(whole);
         if (!*function->system_name)
             function->system_name = function->name;
         /* Without DWARF, instances of a generic Rust function may differ only in their symbols. */

@@ -9,6 +9,7 @@ struct source_frame {
     struct function function;
     const char *file;
     int64_t line;
+    bool outranks_symbol; /* the function's name is better than any symbol's */
 };
 
 /* The innermost inlined function first, the physical one last. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/clones.h"
 #include "util/text.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -64,6 +65,10 @@ void symbol_table_add_file(struct symbol_table *table, const struct elf_file *fi
             add_section(table, file, section, &header);
         table->is_go |= strcmp(elf_file_section_name(file, &header), ".go.buildinfo") == 0;
     }
+    table->linker_can_fold |= elf_file_section(file, ".note.gnu.gold-version", NULL) ||
+                              elf_file_section(file, ".note.bolt_info", NULL) ||
+                              elf_file_was_made_by(file, "LLD") ||
+                              elf_file_was_made_by(file, "mold");
 }
 
 void symbol_table_sort(struct symbol_table *table)
@@ -76,20 +81,6 @@ void symbol_table_release(struct symbol_table *table)
     free(table->symbols.items);
     range_index_release(&table->index);
     key_table_release(&table->exported);
-}
-
-const char *symbol_without_clone_suffix(const char *name)
-{
-    static const char *const suffixes[] = {"cold",     "part",       "isra", "constprop",
-                                           "lto_priv", "localalias", "llvm", "__uniq",
-                                           "__part",   "specialized"};
-    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
-        size_t length = strcspn(dot + 1, ".");
-        for (size_t i = 0; dot > name && i < COUNT_OF(suffixes); i++)
-            if (strlen(suffixes[i]) == length && memcmp(dot + 1, suffixes[i], length) == 0)
-                return intern_bytes(name, (size_t)(dot - name));
-    }
-    return intern(name);
 }
 
 static const char *unversioned_name(const struct raw_symbol *symbol)
@@ -156,7 +147,14 @@ static bool describe(struct symbol_table *table, const struct range *range, stru
         if (raw->source_name != name && has_exported(table, raw->source_name))
             raw->file = NULL;
     }
-    *symbol = (struct symbol){raw->source_name, intern(raw->file), {range->start, range->end}};
+    *symbol = (struct symbol){
+        .name = raw->source_name,
+        .file = intern(raw->file),
+        .extent = {range->start, range->end},
+        .is_local = raw->binding == STB_LOCAL,
+        .is_weak = raw->binding == STB_WEAK,
+        .is_label = raw->binding == STB_LOCAL && raw->type == STT_NOTYPE,
+    };
     return true;
 }
 
@@ -169,6 +167,63 @@ bool symbol_table_find(struct symbol_table *table, uint64_t address, struct symb
 bool symbol_table_find_start(struct symbol_table *table, uint64_t address, struct symbol *symbol)
 {
     return describe(table, best_alias(table, address, address), symbol);
+}
+
+bool symbol_table_next_unsized(struct symbol_table *table, struct extent extent,
+                               struct symbol *symbol)
+{
+    const struct range_index *index = &table->index;
+    size_t next = extent.start ? range_index_rank(index, extent.start - 1) : 0;
+    return next < index->ranges.count && index->ranges.items[next].start < extent.end &&
+           symbol_table_find_start(table, index->ranges.items[next].start, symbol);
+}
+
+struct extent symbol_table_room(const struct symbol_table *table, uint64_t address,
+                                struct extent bounds)
+{
+    const struct range *ranges = table->index.ranges.items;
+    size_t rank = range_index_rank(&table->index, address);
+    for (size_t i = rank; i < table->index.ranges.count && ranges[i].start < bounds.end; i++)
+        if (ranges[i].end > ranges[i].start)
+            bounds.end = ranges[i].start;
+    for (size_t i = rank; i-- > 0 && ranges[i].reach > bounds.start;)
+        if (ranges[i].end > ranges[i].start && ranges[i].end > bounds.start)
+            bounds.start = ranges[i].end;
+    return bounds;
+}
+
+static int better_alias_first(const void *left, const void *right, void *symbols)
+{
+    const struct raw_symbol *a = (struct raw_symbol *)symbols + ((const struct range *)left)->item;
+    const struct raw_symbol *b = (struct raw_symbol *)symbols + ((const struct range *)right)->item;
+    return is_better_alias(b, a) - is_better_alias(a, b);
+}
+
+void symbol_table_aliases(struct symbol_table *table, uint64_t address, symbol_list *aliases)
+{
+    const struct range *ranges = table->index.ranges.items;
+    const struct raw_symbol *symbols = table->symbols.items;
+    size_t end = range_index_rank(&table->index, address), first = end;
+    while (first > 0 && ranges[first - 1].start == address)
+        first--;
+
+    ARRAY(struct range) found = {0};
+    for (size_t i = first; end - first > 1 && i < end; i++) {
+        const struct raw_symbol *raw = &symbols[ranges[i].item];
+        if (raw->type == STT_FUNC && ranges[i].end > address && !raw->is_old_version)
+            ARRAY_PUSH(found, ranges[i]);
+    }
+    ARRAY_SORT(found, better_alias_first, symbols);
+    for (size_t i = 0; i < found.count; i++) {
+        /* Each of a module's files and tables may have the symbol. */
+        const struct raw_symbol *raw = &symbols[found.items[i].item];
+        const struct raw_symbol *last = i ? &symbols[found.items[i - 1].item] : NULL;
+        struct symbol symbol;
+        if ((!last || raw->file != last->file || strcmp(raw->name, last->name) != 0) &&
+            describe(table, &found.items[i], &symbol))
+            ARRAY_PUSH(*aliases, symbol);
+    }
+    free(found.items);
 }
 
 const char *symbol_table_indirect_name(const struct symbol_table *table, uint64_t address)

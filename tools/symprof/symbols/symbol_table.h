@@ -11,7 +11,8 @@ struct symbol_table {
     struct range_index index;
     struct key_table exported; /* the names that are not static; filled on first need */
     bool has_locals;           /* from a full symbol table, so the module is not stripped */
-    bool is_go;                /* there, "main.cold" is a function of its own */
+    bool linker_can_fold;
+    bool is_go; /* there, "main.cold" is a function of its own */
 };
 
 /* Strings are interned. */
@@ -21,7 +22,11 @@ struct symbol {
     /* The source file of a static function, without its folder; otherwise "". */
     const char *file;
     struct extent extent;
+    bool is_local, is_weak;
+    bool is_label; /* local and without a type, so perhaps a place within a function */
 };
+
+typedef ARRAY(struct symbol) symbol_list;
 
 void symbol_table_add_file(struct symbol_table *table, const struct elf_file *file);
 /* Call once, after the last file. */
@@ -32,10 +37,15 @@ void symbol_table_release(struct symbol_table *table);
 bool symbol_table_find(struct symbol_table *table, uint64_t address, struct symbol *symbol);
 /* The same among symbols that start exactly there, which may have no size. */
 bool symbol_table_find_start(struct symbol_table *table, uint64_t address, struct symbol *symbol);
+/* The first symbol without a size in the extent. */
+bool symbol_table_next_unsized(struct symbol_table *table, struct extent extent,
+                               struct symbol *symbol);
+/* The part of `bounds` around the address that no symbol with a size covers. */
+struct extent symbol_table_room(const struct symbol_table *table, uint64_t address,
+                                struct extent bounds);
+/* If several functions start at the address, lists them with the best first. */
+void symbol_table_aliases(struct symbol_table *table, uint64_t address, symbol_list *aliases);
 /* The name of the indirect function whose resolver is at this address, or NULL. */
 const char *symbol_table_indirect_name(const struct symbol_table *table, uint64_t address);
-
-/* A symbol without the suffix of a compiler's clone, interned. */
-const char *symbol_without_clone_suffix(const char *name);
 
 #endif

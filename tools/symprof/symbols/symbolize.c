@@ -1,9 +1,12 @@
 #include "symbols/symbolize.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "symbols/dwarf_index.h"
+#include "symbols/dwarf_lambdas.h"
 #include "symbols/jit.h"
+#include "symbols/jit_names.h"
 #include "symbols/module.h"
 #include "symbols/remedy.h"
 #include "symbols/short_names.h"
@@ -35,7 +38,11 @@ struct symbolizer {
 
 static void link_forms(struct symbolizer *state, const struct function *inlined, uint32_t physical)
 {
-    if (!*inlined->name || inlined->name == state->profile->functions.items[physical].name)
+    const struct function *function = &state->profile->functions.items[physical];
+    if (!*inlined->name || inlined->name == function->name || function->sharers)
+        return;
+    /* Several instances may have that name. */
+    if (inlined->name == inlined->system_name && strstr(inlined->name, UNNUMBERED_LAMBDA))
         return;
     bool added;
     key_table_add(&state->inlined_forms, inlined, sizeof *inlined, &added);
@@ -215,6 +222,7 @@ void symbolize(struct profile *profile, const struct symbol_options *options)
             name_generated_code(profile, mapping, unnamed[i].items, unnamed[i].count);
         free(unnamed[i].items);
     }
+    simplify_jit_names(profile);
     free(unnamed);
     free(state.frames.items);
     free(state.lines.items);

@@ -6,6 +6,7 @@
 #include "analysis/regression.h"
 #include "analysis/tags.h"
 #include "analysis/totals.h"
+#include "profile/sharers.h"
 #include "util/printable.h"
 #include "views/views.h"
 
@@ -84,6 +85,18 @@ static void put_summary(const struct report *report, FILE *out)
     put_lines(out, "notes", &report->notes);
 }
 
+static void put_sharers(struct object *object, const char *sharers)
+{
+    const char *separator = "[";
+
+    put_key(object, "shared_by");
+    for (const char *name; (name = next_sharer(&sharers)); separator = ", ") {
+        fputs(separator, object->out);
+        put_json_string(object->out, name);
+    }
+    fputc(']', object->out);
+}
+
 static void put_nodes(const struct report *report, const struct graph *graph, FILE *out)
 {
     begin_list(out, "nodes");
@@ -98,6 +111,8 @@ static void put_nodes(const struct report *report, const struct graph *graph, FI
         put_string(&object, "module", node->module);
         put_truth(&object, "inlined", node->has_inlined);
         put_truth(&object, "jit", node->is_jit);
+        if (node->sharers)
+            put_sharers(&object, node->sharers);
         if (report->is_comparison) {
             put_number(&object, "flat_base", node->flat.base);
             put_number(&object, "cum_base", node->cum.base);

@@ -59,6 +59,15 @@ static void print_figures(const struct printer *printer, int64_t value, int leve
             level ? "<- " : "");
 }
 
+/* As in "[libz.so]", "libz.so+0x40" and, to set it apart from a namesake, "deflate (libz.so)". */
+static bool names_its_module(const struct caller *caller)
+{
+    const char *module = base_name(caller->module), *added = strstr(caller->name, " (");
+
+    return caller->name[0] == '[' || (added && module[0] == '[') || strstr(caller->name, "+0x") ||
+           (added && ends_with(added, ")") && strstr(added, module));
+}
+
 static void print_caller(const struct printer *printer, const struct caller *caller, int level)
 {
     FILE *out = printer->out;
@@ -67,7 +76,7 @@ static void print_caller(const struct printer *printer, const struct caller *cal
     put_text(out, caller->name);
     if (*caller->file && caller->line > 0)
         fprintf(out, " %s:%" PRId64, printable(caller->file), caller->line);
-    else if (*caller->module && caller->name[0] != '[' && !strstr(caller->name, "+0x"))
+    else if (*caller->module && !names_its_module(caller))
         fprintf(out, " (%s)", printable(base_name(caller->module)));
     fputc('\n', out);
 }

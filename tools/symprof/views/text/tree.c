@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/figures.h"
+#include "analysis/frame_match.h"
 #include "util/escape.h"
 #include "views/header_and_notes.h"
 #include "views/text/columns.h"
@@ -90,7 +91,7 @@ int view_peek(const struct report *report, const struct view_options *options, F
 
     graph_build(&graph, report, GRAPH_WHOLE);
     for (size_t i = 0; i < graph.nodes.count; i++)
-        if (pattern_matches(pattern, report->nodes.items[graph.nodes.items[i]].name))
+        if (node_matches(&report->nodes.items[graph.nodes.items[i]], pattern))
             graph.nodes.items[kept++] = graph.nodes.items[i];
     graph.nodes.count = graph.nodes_above_cutoff = kept;
 
