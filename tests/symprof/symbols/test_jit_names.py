@@ -231,6 +231,14 @@ def test_node(switch, tmp_path):
     check_hot_function(profile, "hot.js", "node::Start")
 
 
+@pytest.mark.parametrize("is_named", [False, True])
+def test_a_note_says_how_to_name_what_node_interprets(is_named, tmp_path):
+    switch = "--interpreted-frames-native-stack"
+    switches = ["--perf-basic-prof"] + [switch] * is_named
+    profile = profile_runtime(tmp_path, require_program("node"), *switches, PROGRAMS / "hot.js")
+    assert (switch in prose(symprof(profile.write(tmp_path / "named")))) != is_named
+
+
 def test_java(tmp_path):
     run(require_program("javac"), "-d", tmp_path, PROGRAMS / "Hot.java")
     switches = ["+UnlockDiagnosticVMOptions", "+DumpPerfMapAtExit", "+PreserveFramePointer"]

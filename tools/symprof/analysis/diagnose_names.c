@@ -13,13 +13,37 @@ enum { MAX_SHARED_NOTES = 3, MAX_LISTED = 6, MAX_RENUMBERED = 3, LONGEST_LISTED 
 
 /* Below these shares of the time, a finding is not worth the reader's attention. */
 #define LEAST_SHARED 0.01
-#define LEAST_BARE_RUST 0.1
+#define LEAST_HIDDEN 0.1
+
+static bool is_bare_rust(const struct function *function)
+{
+    return !function->start_line && rust_crate_of(function) && !ends_with(function->file, ".rs");
+}
+
+static bool is_v8_interpreter(const struct function *function)
+{
+    return strcmp(function->name, "Builtins_InterpreterEntryTrampoline") == 0;
+}
+
+/* Kinds of frame that stand in for functions which the report cannot show. */
+static const struct hiding_kind {
+    bool (*applies)(const struct function *function);
+    const char *explanation;
+} hiding_kinds[] = {
+    {is_bare_rust, "Rust code without debug information, so inlined functions count as their "
+                   "callers and there are no lines. Set debug = true under [profile.release] in "
+                   "Cargo.toml, or give rustc -g."},
+    {is_v8_interpreter,
+     "JavaScript functions that were being interpreted. These all show as "
+     "Builtins_InterpreterEntryTrampoline, so a function's row lacks the time before it was "
+     "compiled. Run node with --interpreted-frames-native-stack."},
+};
 
 struct tally {
     const struct profile *profile;
-    bool *is_bare_rust; /* for each function: the user's Rust, without debug information */
-    bool has_bare_rust;
-    int64_t bare_rust;
+    uint8_t *kinds; /* for each function, a bit for each of hiding_kinds */
+    uint8_t all_kinds;
+    int64_t hidden[COUNT_OF(hiding_kinds)];
     struct key_table index;
     ARRAY(struct shared_time {
         const char *sharers;
@@ -40,14 +64,15 @@ static uint32_t physical_function(const struct profile *profile, uint32_t id)
 static void add_stack(struct tally *tally, const uint32_t *stack, size_t depth, int64_t value)
 {
     const struct profile *profile = tally->profile;
-    bool is_under_bare_rust = false;
+    uint8_t kinds = 0;
 
-    for (size_t i = 0; tally->has_bare_rust && i < depth && !is_under_bare_rust; i++) {
+    for (size_t i = 0; i < depth && kinds != tally->all_kinds; i++) {
         uint32_t function = physical_function(profile, stack[i]);
 
-        is_under_bare_rust = function != NO_ID && tally->is_bare_rust[function];
+        kinds |= function == NO_ID ? 0 : tally->kinds[function];
     }
-    tally->bare_rust += is_under_bare_rust ? value : 0;
+    for (size_t kind = 0; kind < COUNT_OF(hiding_kinds); kind++)
+        tally->hidden[kind] += kinds >> kind & 1 ? value : 0;
 
     uint32_t leaf = depth ? physical_function(profile, stack[0]) : NO_ID;
     const char *sharers = leaf == NO_ID ? NULL : profile->functions.items[leaf].sharers;
@@ -96,16 +121,16 @@ static int costliest_first(const void *left, const void *right, void *unused)
 void diagnose_names(struct report *report, const struct totals *totals)
 {
     const struct profile *profile = report->profile;
-    struct tally tally = {profile, .is_bare_rust = xcalloc(profile->functions.count, sizeof(bool))};
+    struct tally tally = {profile, .kinds = xcalloc(profile->functions.count, 1)};
     bool any = false;
 
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.items[i];
 
-        tally.is_bare_rust[i] =
-            !function->start_line && rust_crate_of(function) && !ends_with(function->file, ".rs");
-        any |= tally.is_bare_rust[i] || function->sharers;
-        tally.has_bare_rust |= tally.is_bare_rust[i];
+        for (size_t kind = 0; kind < COUNT_OF(hiding_kinds); kind++)
+            tally.kinds[i] |= hiding_kinds[kind].applies(function) << kind;
+        any |= tally.kinds[i] || function->sharers;
+        tally.all_kinds |= tally.kinds[i];
     }
     for (size_t i = 0; any && i < profile->samples.count; i++) {
         size_t depth;
@@ -119,15 +144,14 @@ void diagnose_names(struct report *report, const struct totals *totals)
     for (size_t i = 0; i < tally.shared.count && i < MAX_SHARED_NOTES; i++)
         if ((double)tally.shared.items[i].value > LEAST_SHARED * (double)totals->value)
             note_shared_code(report, totals, tally.shared.items[i]);
-    if ((double)tally.bare_rust > LEAST_BARE_RUST * (double)totals->value)
-        add_note(report, totals,
-                 "%s of the time is in or under Rust code without debug information, so inlined "
-                 "functions count as their callers and there are no lines. Set debug = true under "
-                 "[profile.release] in Cargo.toml, or give rustc -g.",
-                 format_percent(tally.bare_rust, totals->value).text);
+    for (size_t kind = 0; kind < COUNT_OF(hiding_kinds); kind++)
+        if ((double)tally.hidden[kind] > LEAST_HIDDEN * (double)totals->value)
+            add_note(report, totals, "%s of the time is in or under %s",
+                     format_percent(tally.hidden[kind], totals->value).text,
+                     hiding_kinds[kind].explanation);
     key_table_release(&tally.index);
     free(tally.shared.items);
-    free(tally.is_bare_rust);
+    free(tally.kinds);
 }
 
 void note_renumbering(struct report *report, const struct totals *totals,
