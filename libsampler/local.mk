@@ -55,6 +55,9 @@ libsampler_libformat_la_SOURCES = \
 noinst_LTLIBRARIES += libsampler/libwalker.la
 libsampler_libwalker_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libwalker_la_SOURCES = \
+	libsampler/base/arch/aarch64_decode.c \
+	libsampler/base/arch/instruction.h \
+	libsampler/base/arch/x86_decode.c \
 	libsampler/base/memory.c \
 	libsampler/base/memory.h \
 	libsampler/base/reader.c \
@@ -73,17 +76,29 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/modules/elf_image.h \
 	libsampler/modules/table.c \
 	libsampler/modules/table.h \
+	libsampler/unwind/calls.c \
+	libsampler/unwind/code_reader.c \
+	libsampler/unwind/code_reader.h \
+	libsampler/unwind/follow.c \
+	libsampler/unwind/follow.h \
+	libsampler/unwind/hollow_data.c \
+	libsampler/unwind/hollow_data.h \
 	libsampler/unwind/rules.c \
 	libsampler/unwind/rules.h \
+	libsampler/unwind/symbolic.c \
+	libsampler/unwind/symbolic.h \
 	libsampler/unwind/trace.c \
 	libsampler/unwind/trace.h \
+	libsampler/unwind/verdicts.h \
 	libsampler/unwind/walk.h \
 	libsampler/unwind/walk_blocked.c \
 	libsampler/unwind/walk_cfi.c \
+	libsampler/unwind/walk_follow.c \
 	libsampler/unwind/walk_fp.c \
 	libsampler/unwind/walk_guess.c \
 	libsampler/unwind/walk_libunwind.c \
 	libsampler/unwind/walk_libunwind.h \
+	libsampler/unwind/walk_root.c \
 	libsampler/unwind/walk_steps.h
 
 # All else that runs in a signal handler or in the watcher.

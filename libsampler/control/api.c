@@ -102,6 +102,9 @@ EXPORT int ProfilerGetStackTrace(void **result, int max_depth, int skip_count, c
     walk_begin(&walk, own_code(),
                reader_of_own_thread(current_thread ? &current_thread->stack : &unknown), frames,
                limit);
+    /* This may be a small stack of the host's, such as one for signals. */
+    walk.can_follow = (uintptr_t)frames > walk.reader.stack.low + WALK_STACK_SIZE &&
+                      (uintptr_t)frames < walk.reader.stack.high;
     if (uc)
         walk_by_cfi(&walk, uc);
     else

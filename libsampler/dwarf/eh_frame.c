@@ -199,3 +199,26 @@ MISS_PATH bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct 
     warm((const void *)address, (size_t)3 * CACHE_LINE);
     return eh_decode_fde(tables, address, fde) && pc - fde->start < fde->size;
 }
+
+struct eh_stretch eh_stretch_at(const struct eh_tables *tables, uintptr_t pc, uintptr_t start,
+                                uintptr_t end)
+{
+    uintptr_t base = tables->base + tables->shift;
+    size_t next = 0;
+    struct fde fde;
+
+    if (tables->count > 0 && tables->index[0].function <= (intptr_t)(pc - base)) {
+        size_t found = search(tables->index, 0, tables->count, (intptr_t)(pc - base));
+
+        next = found + 1;
+        if (eh_decode_fde(tables, tables->base + (uintptr_t)(intptr_t)tables->index[found].fde,
+                          &fde)) {
+            if (pc - fde.start < fde.size)
+                return (struct eh_stretch){fde.start, fde.size, true};
+            start = fde.start + fde.size;
+        }
+    }
+    if (next < tables->count)
+        end = base + (uintptr_t)(intptr_t)tables->index[next].function;
+    return (struct eh_stretch){start, end - start, false};
+}

@@ -42,6 +42,17 @@ bool eh_decode_fde(const struct eh_tables *tables, uintptr_t address, struct fde
 
 bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde);
 
+/* A function with unwind data, or all the code between two of them. */
+struct eh_stretch {
+    uintptr_t start;
+    uintptr_t size;
+    bool has_data;
+};
+
+/* `pc` lies in code that reaches from `start` to `end`. */
+struct eh_stretch eh_stretch_at(const struct eh_tables *tables, uintptr_t pc, uintptr_t start,
+                                uintptr_t end);
+
 /* For each stretch of code, the index entry that was last found in it: where to look first. */
 enum { EH_HINTS = 2048, EH_HINT_STRETCH = 16 * 1024 };
 

@@ -87,7 +87,7 @@ static void find_first_stack(void)
 
     rlim_t size = (limit.rlim_cur < reserved ? limit.rlim_cur : reserved) - above_random_bytes;
     layout.first_stack =
-        (struct stack_extent){high - (uintptr_t)size, high, find_stack_entry(high)};
+        (struct stack_extent){high - (uintptr_t)size, high, find_stack_entry(high), 0};
 }
 
 static void find_coroutine_return(void)

@@ -73,7 +73,7 @@ static struct stack_extent stack_of_new_thread(uintptr_t frame, size_t size)
 
     if (high < frame || high - frame >= size || size <= above_descriptor)
         return (struct stack_extent){0};
-    return (struct stack_extent){high - size + above_descriptor, high, frame};
+    return (struct stack_extent){high - size + above_descriptor, high, frame, 0};
 }
 
 static void *run_thread(void *record)
@@ -82,6 +82,7 @@ static void *run_thread(void *record)
 
     thread->stack =
         stack_of_new_thread((uintptr_t)__builtin_frame_address(0), thread->start.stack_size);
+    thread->stack.routine = (uintptr_t)thread->start.routine;
     mask_wishes_inherit(thread->start.mask_wishes);
     enter_thread(thread);
     return thread->start.routine(thread->start.argument);

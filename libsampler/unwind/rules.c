@@ -1,9 +1,9 @@
 #include "unwind/rules.h"
 
 #include "base/sys.h"
-#include "dwarf/cfi.h"
+#include "unwind/hollow_data.h"
 
-enum { WORD = sizeof(uintptr_t), CFA_WORDS_LIMIT = 1 << 18, SAVED_WORDS_LIMIT = 1 << 12 };
+enum { WORD = sizeof(uintptr_t), CFA_WORDS_LIMIT = 1 << 17, SAVED_WORDS_LIMIT = 1 << 12 };
 
 _Static_assert(sizeof(struct rule) == sizeof(uint64_t), "a rule is loaded in one piece");
 _Static_assert(MAX_MODULES <= 1 << 12, "a rule has room for any module");
@@ -107,7 +107,8 @@ static ALWAYS_INLINE struct rule compute(struct code_map code, const struct modu
 
     if (address + 1 == coroutine_return) {
         rule.kind = RULE_COROUTINE;
-    } else if (cfi_find(&module->image.tables, address, &frame)) {
+    } else if (cfi_find(&module->image.tables, address, &frame) &&
+               !(says_nothing(&frame) && moves_sp(&module->image, &frame.fde))) {
         condense(&frame.row, frame.fde.is_signal_frame, &rule);
         rule.flags |=
             (frame.row.is_mended ? RULE_MENDED : 0) | (frame.fde.is_signal_frame ? RULE_SIGNAL : 0);
@@ -166,7 +167,19 @@ SAMPLE_PATH struct rule rule_find(struct code_map code, uintptr_t address, bool 
     return rule;
 }
 
+void rule_learn(struct rule_cache *cache, struct rule rule, const struct cfi_row *row,
+                struct cfi_range range, bool follows_call)
+{
+    condense(row, false, &rule);
+    rule.flags |= RULE_FOLLOWED;
+    if (rule.kind > RULE_FROM_FP)
+        return;
+    remember(cache, range.start, range, rule);
+    if (follows_call)
+        push_entry(recent_set(cache, range.start), RECENT_WAYS, range.start, rule);
+}
+
 void rules_populate(struct rule_cache *cache)
 {
-    SYS(SYS_madvise, cache, sizeof *cache, POPULATE_WRITE);
+    SYS(SYS_madvise, cache, offsetof(struct rule_cache, verdicts), POPULATE_WRITE);
 }

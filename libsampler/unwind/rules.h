@@ -4,7 +4,9 @@
 
 #include "base/hash.h"
 #include "base/warm.h"
+#include "dwarf/cfi.h"
 #include "modules/table.h"
+#include "unwind/verdicts.h"
 
 enum rule_kind {
     RULE_FROM_SP,   /* CFA = SP + cfa_words */
@@ -21,6 +23,7 @@ enum rule_flags {
     RULE_MENDED = 4,     /* the unwind data had a known fault */
     RULE_SIGNAL = 8,     /* the frame is a signal trampoline's */
     RULE_READABLE = 16,  /* the code can be read, by a thread that is running in it */
+    RULE_FOLLOWED = 32,  /* there is no unwind data, and the rule was read from the instructions */
 };
 
 /*   | caller's frame |
@@ -32,12 +35,17 @@ enum rule_flags {
  * An offset of 0 means that the register has not been saved, and still holds its value. */
 struct rule {
     uint64_t module : 12;
-    uint64_t flags : 5;
+    uint64_t flags : 6;
     uint64_t kind : 3;
-    uint64_t cfa_words : 18;
+    uint64_t cfa_words : 17;
     int64_t ra_words : 13;
     int64_t fp_words : 13;
 };
+
+static inline bool rule_is_from_data(struct rule rule)
+{
+    return rule.kind != RULE_NONE && !(rule.flags & RULE_FOLLOWED);
+}
 
 /* Two tables hold rules. Both can be read and written by any thread without a lock.
  *
@@ -59,6 +67,7 @@ struct rule_entry {
 struct rule_cache {
     _Alignas(SMALLEST_PAGE) struct rule_entry recent[1 << RECENT_SET_BITS][RECENT_WAYS];
     struct rule_entry all[1 << RULE_SET_BITS][RULE_WAYS];
+    struct verdicts verdicts;
 };
 
 /* The code of the process that is walked. */
@@ -116,6 +125,10 @@ enum { ONLY_PERMANENT_MODULES = MAX_MODULES };
  * With ONLY_PERMANENT_MODULES, no other is read. */
 struct rule rule_find(struct code_map code, uintptr_t address, bool follows_call,
                       unsigned *checked_module);
+
+/* Keeps what was read from the code of a module, in place of `rule`, if a rule can express it. */
+void rule_learn(struct rule_cache *cache, struct rule rule, const struct cfi_row *row,
+                struct cfi_range range, bool follows_call);
 
 /* Takes the cache's page faults at once, rather than in one sample after another. */
 void rules_populate(struct rule_cache *cache);

@@ -86,8 +86,10 @@ static ALWAYS_INLINE enum walk_end add_frame(struct walk *walk, struct rule rule
         return WALK_GOES_ON;
     if (!trace_add(&walk->trace, frame_at(registers->pc, rule.module, follows_call)))
         return WALK_TOO_DEEP;
-    if (!registers->follows_call || (rule.module != LIVE_NO_MODULE && !walk->is_guess))
+    if (!registers->follows_call || (rule.module != LIVE_NO_MODULE && !walk->is_guess)) {
         walk->sure_depth = walk->trace.depth;
+        walk->sure_sp = registers->value[ARCH_SP];
+    }
     return WALK_GOES_ON;
 }
 
@@ -96,15 +98,44 @@ enum walk_end walk_add_frame(struct walk *walk, struct rule rule)
     return add_frame(walk, rule);
 }
 
+/* Hand-written unwind data can be wrong, as where one entry covers an interpreter and its helpers.
+ * If it leads to no return address, the instructions may know better. */
+__attribute__((noinline)) static enum walk_end step_with_doubt(struct walk *walk, struct rule rule)
+{
+    struct registers callee = walk->registers, caller;
+    enum verdict unused = VERDICT_NONE;
+    bool was_vague = walk->sp_is_vague;
+    enum walk_end end = step_by_whole_cfi(walk, rule);
+
+    if (was_vague || !walk->can_follow || walk->effort > MAX_EFFORT ||
+        (end == WALK_GOES_ON &&
+         (!walk->registers.follows_call || is_return_address(walk, walk->registers.pc))))
+        return end;
+    caller = walk->registers;
+    walk->registers = callee;
+    if (step_by_following(walk, rule, &unused) == WALK_GOES_ON)
+        return WALK_GOES_ON;
+    walk->registers = caller;
+    return end;
+}
+
+/* Whether a rule that was read from the code serves as well as reading it again. */
+static bool can_apply_followed(const struct walk *walk, struct rule rule)
+{
+    return !walk->tracks_all && !walk->is_guess &&
+           (rule.kind == RULE_FROM_FP ? register_is_known(&walk->registers, ARCH_FP)
+                                      : !walk->sp_is_vague);
+}
+
 static inline enum walk_end step(struct walk *walk, struct rule rule)
 {
-    if (__builtin_expect(rule.kind <= RULE_FROM_FP && !walk->tracks_all, 1))
-        return step_by_rule(walk, rule);
+    if (rule.kind == RULE_NONE || ((rule.flags & RULE_FOLLOWED) && !can_apply_followed(walk, rule)))
+        return step_without_cfi(walk, rule);
     if (rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE)
         return WALK_ROOT;
-    if (rule.kind == RULE_NONE)
-        return step_without_cfi(walk, rule);
-    return step_by_whole_cfi(walk, rule);
+    if (walk->tracks_all)
+        return step_with_doubt(walk, rule);
+    return rule.kind == RULE_COMPLEX ? step_by_whole_cfi(walk, rule) : step_by_rule(walk, rule);
 }
 
 /* Nearly every frame passes through here: visible, described by a rule, on the thread's own stack.
@@ -150,7 +181,7 @@ SAMPLE_PATH __attribute__((noinline)) static struct rule walk_plain_frames(struc
         registers->pc = pc;
         registers->follows_call = true;
         registers->known = REGISTER_BIT(ARCH_SP) | REGISTER_BIT(ARCH_FP);
-        registers->value[ARCH_SP] = sp;
+        registers->value[ARCH_SP] = walk->sure_sp = sp;
         registers->value[ARCH_FP] = fp;
     }
     return rule;
@@ -179,9 +210,10 @@ enum walk_end walk_on(struct walk *walk)
             return WALK_BAD_STACK;
 
         struct rule rule = walk_current_rule(walk);
-        if (walk->is_guess && rule.kind != RULE_NONE)
+        if (walk->is_guess && rule_is_from_data(rule))
             return WALK_NO_UNWIND_DATA;
-        if (!walk->tracks_all && !walk->sp_is_vague && register_is_known(registers, ARCH_FP))
+        if (!walk->tracks_all && !walk->sp_is_vague && !walk->is_guess &&
+            register_is_known(registers, ARCH_FP))
             rule = walk_plain_frames(walk, rule);
 
         enum walk_end end = add_frame(walk, rule);
@@ -193,13 +225,23 @@ enum walk_end walk_on(struct walk *walk)
     return WALK_TOO_DEEP;
 }
 
+/* Whether the walk has stopped at something that is no frame at all. */
+static bool has_strayed(struct walk *walk)
+{
+    return walk->registers.follows_call && !is_return_address(walk, walk->registers.pc);
+}
+
 /* A few frames, such as that of the loader's lazy binding, hang on a register that rules do not
- * follow. Those stacks are walked again the slow way, from `start`. */
+ * follow. Those stacks are walked again the slow way, from `start`, as are those that lead astray. */
 static enum walk_end walk_to_the_end(struct walk *walk, const struct registers *start)
 {
-    enum walk_end end = walk_on(walk);
+    enum { DEEPEST_DOUBT = 128 };
 
-    if (end == WALK_NEEDS_REGISTER) {
+    walk->can_retry = true;
+
+    enum walk_end end = walk_on(walk);
+    if (end == WALK_NEEDS_REGISTER || (end != WALK_ROOT && end != WALK_TOO_DEEP &&
+                                       walk->trace.depth < DEEPEST_DOUBT && has_strayed(walk))) {
         walk->registers = *start;
         walk_restart(walk, true);
         end = walk_on(walk);

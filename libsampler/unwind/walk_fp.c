@@ -54,8 +54,7 @@ static enum walk_end visit(struct walk *walk, struct callee *callee)
 
     uintptr_t address = registers->pc - registers->follows_call;
     const struct module *module = module_at(walk->code.modules, address);
-    /* Any kind but RULE_NONE: this walker knows nothing of which functions have unwind data. */
-    struct rule rule = {.kind = RULE_FROM_FP, .module = module ? module->id : LIVE_NO_MODULE};
+    struct rule rule = {.module = module ? module->id : LIVE_NO_MODULE};
 
     if (is_profiler_code(walk->code.modules, address))
         rule.flags = RULE_HIDDEN;
@@ -78,5 +77,6 @@ enum walk_end walk_by_frame_pointers(struct walk *walk, const ucontext_t *contex
     walk_restart(walk, false);
     while (end == WALK_GOES_ON)
         end = visit(walk, &callee);
+    walk->can_follow = false; /* whoever chose this walker wants no more than it gives */
     return walk_finish(walk, end);
 }

@@ -1,147 +1,222 @@
-/* Steps through code without unwind data. Callers may go missing here, but are never invented:
- * a guessed frame stays only if it, or a frame beyond it, returns to just after a call. */
+/* Steps through code without unwind data, by the surest way that works:
+ *
+ *   1. following its instructions to a return
+ *   2. its frame pointer, if no other return address lies below the frame record
+ *   3. following its instructions from an entry that a call on the stack names
+ *   4. its frame pointer, if that looks like part of a chain, with a mark where frames may be missing
+ *
+ * A frame that is found in these ways stays only if it, or a frame beyond it, returns to just after
+ * a call. */
 #include "unwind/walk_steps.h"
 
 enum {
     ENTRY_FRAMES_SIZE = 256, /* what the C library uses before it calls the program */
-    LEAST_STACK_DISTANCE = 64 * 1024,
+    MAX_WORDS_BELOW_RECORD = 512,
 };
 
-enum call_kind call_before(struct walk *walk, const struct module *module, uintptr_t return_address,
-                           uintptr_t *target)
-{
-    uint8_t code[ARCH_CALL_SIZE];
-
-    if (!module_read_code(module, &walk->reader, return_address - sizeof code, code, sizeof code))
-        return CALL_NONE;
-    return arch_call_before(code, return_address, target);
-}
-
-static enum code_shape shape_at(struct walk *walk, const struct module *module, uintptr_t pc)
-{
-    uint8_t code[ARCH_SHAPE_SIZE];
-
-    return module_read_code(module, &walk->reader, pc, code, sizeof code) ? arch_code_shape(code)
-                                                                          : SHAPE_UNKNOWN;
-}
-
-bool is_stub(struct walk *walk, uintptr_t target)
-{
-    return shape_at(walk, walk_held_module_at(walk, target), target) == SHAPE_STUB;
-}
-
-bool is_sigreturn(struct walk *walk, struct rule rule, uintptr_t pc)
-{
-    const struct module *module = walk_module_of(walk, rule);
-    bool may_hold_it =
-        module ? module->is_runtime || module->path[0] == '[' : ARCH_KERNEL_PLACES_SIGRETURN;
-
-    return may_hold_it && shape_at(walk, module, pc) == SHAPE_SIGRETURN;
-}
-
-/* Whether the call went to a function with unwind data, which cannot be the frame just left. */
-static bool skips_a_frame(struct walk *walk, uintptr_t target)
-{
-    return rule_find(walk->code, target, false, &walk->checked_module).kind != RULE_NONE &&
-           !is_stub(walk, target);
-}
-
-/* Moves to the caller at `return_address`, and judges how far to believe in it. */
-static enum walk_end return_to(struct walk *walk, struct rule callee, uintptr_t return_address,
-                               uintptr_t sp)
+enum walk_end walk_enter_caller(struct walk *walk, bool sp_is_exact)
 {
     struct registers *registers = &walk->registers;
     struct module_table *modules = walk->code.modules;
-    uintptr_t target = 0;
+    uintptr_t pc = registers->pc;
 
-    registers->pc = arch_code_address(return_address);
-    registers->follows_call = true;
-    registers->known &= REGISTER_BIT(ARCH_FP);
-    register_set(registers, ARCH_SP, sp);
-    if (!reader_window_holds(&walk->reader, sp))
-        reader_enter_stack(&walk->reader, sp);
-
-    walk->guesses++;
-    if (!walk_hold_modules(walk) && !permanent_module_at(modules, registers->pc - 1))
+    if (!reader_window_holds(&walk->reader, registers->value[ARCH_SP]))
+        reader_enter_stack(&walk->reader, registers->value[ARCH_SP]);
+    walk->effort += EFFORT_OF_LOOKUP;
+    if (!walk_hold_modules(walk) && !permanent_module_at(modules, pc - 1))
         return WALK_NO_UNWIND_DATA;
 
-    const struct module *module = module_at(modules, registers->pc - 1);
-    enum call_kind call = module ? call_before(walk, module, registers->pc, &target) : CALL_NONE;
-    walk->is_guess =
-        !module || (call == CALL_NONE && registers->pc != modules->landmarks.coroutine_return &&
-                    shape_at(walk, module, registers->pc) != SHAPE_SIGRETURN);
-
-    if (call == CALL_DIRECT && callee.kind == RULE_NONE &&
-        (walk->hold == HOLD_GRANTED || permanent_module_at(modules, target)) &&
-        skips_a_frame(walk, target) && !trace_add(&walk->trace, LIVE_PSEUDO | LIVE_OMITTED))
-        return WALK_TOO_DEEP;
+    const struct module *module = may_be_code(pc) ? module_at(modules, pc - 1) : NULL;
+    walk->is_guess = !module || !is_return_address(walk, pc);
+    /* Where a call pushes, compiled code leaves SP just above the record of its callee. */
+    walk->sp_is_vague =
+        !sp_is_exact &&
+        (!ARCH_CALL_PUSHES || walk->is_guess || !rule_is_from_data(walk_current_rule(walk)));
     return WALK_GOES_ON;
 }
 
 /*   | return address |
- *   | caller's FP    | <- record */
-static enum walk_end leave_record(struct walk *walk, struct rule rule, uintptr_t record)
-{
-    uintptr_t live = walk->is_guess ? 0 : walk->registers.value[ARCH_SP];
-    uintptr_t caller_fp, return_address;
+ *   | caller's FP    | <- FP */
+struct frame_record {
+    uintptr_t caller_fp;
+    uintptr_t return_address;
+};
 
-    if (!read_guessed_word(&walk->reader, live, record, &caller_fp) ||
-        !read_guessed_word(&walk->reader, live, record + WORD_SIZE, &return_address) ||
-        caller_fp == record)
+static enum walk_end read_record(struct walk *walk, struct frame_record *record)
+{
+    const struct registers *registers = &walk->registers;
+    uintptr_t fp = registers->value[ARCH_FP], sp = registers->value[ARCH_SP];
+    uintptr_t live = walk->is_guess ? 0 : sp;
+
+    if (!register_is_known(registers, ARCH_FP))
+        return WALK_NEEDS_REGISTER;
+    /* Just below SP lie dead frames. Far below may lie another stack, as in a call from Go to C. */
+    if (fp < sp && (sp - fp < LEAST_STACK_DISTANCE || ++walk->stack_switches > MAX_STACK_SWITCHES))
         return WALK_NO_UNWIND_DATA;
-    register_set(&walk->registers, ARCH_FP, caller_fp);
-    walk->sp_is_vague = !ARCH_CALL_PUSHES;
-    return return_to(walk, rule, return_address, record + 2 * WORD_SIZE);
+    if (!walk_read_word(walk, live, fp, &record->caller_fp) ||
+        !walk_read_word(walk, live, fp + WORD_SIZE, &record->return_address) ||
+        record->caller_fp == fp)
+        return WALK_NO_UNWIND_DATA;
+    record->return_address = arch_code_address(record->return_address);
+    return WALK_GOES_ON;
+}
+
+static enum walk_end leave_record(struct walk *walk, const struct frame_record *record,
+                                  bool sp_is_exact)
+{
+    struct registers *registers = &walk->registers;
+
+    registers->value[ARCH_SP] = registers->value[ARCH_FP] + sizeof *record;
+    registers->value[ARCH_FP] = record->caller_fp;
+    registers->known = REGISTER_BIT(ARCH_SP) | REGISTER_BIT(ARCH_FP);
+    registers->pc = record->return_address;
+    registers->follows_call = true;
+    return walk_enter_caller(walk, sp_is_exact);
+}
+
+/* Go ends a goroutine's chain with a null, under a made-up return into its runtime. */
+static bool is_goroutine_root(struct walk *walk, struct rule rule)
+{
+    const struct registers *registers = &walk->registers;
+
+    return register_is_known(registers, ARCH_FP) && registers->value[ARCH_FP] == 0 &&
+           registers->follows_call && rule.module != LIVE_NO_MODULE &&
+           walk->sure_depth + walk->is_guess == walk->trace.depth &&
+           !is_return_address(walk, registers->pc);
+}
+
+static enum walk_end step_by_record(struct walk *walk, bool sp_is_exact)
+{
+    struct frame_record record;
+    enum walk_end end = read_record(walk, &record);
+
+    return end == WALK_GOES_ON ? leave_record(walk, &record, sp_is_exact) : end;
 }
 
 enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule)
 {
-    const struct registers *registers = &walk->registers;
-    uintptr_t fp = registers->value[ARCH_FP], sp = registers->value[ARCH_SP];
-
-    if (!register_is_known(registers, ARCH_FP))
-        return WALK_NEEDS_REGISTER;
-    /* Go ends a goroutine's chain with a null, under a made-up return into its runtime. */
-    if (fp == 0 && walk->is_guess && rule.module != LIVE_NO_MODULE &&
-        walk->sure_depth + 1 == walk->trace.depth)
-        return WALK_ROOT;
-    /* Just below SP lie dead frames. Far below may lie another stack, as in a call from Go to C. */
-    if (fp < sp && (sp - fp < LEAST_STACK_DISTANCE || ++walk->stack_switches > MAX_STACK_SWITCHES))
-        return WALK_NO_UNWIND_DATA;
-    return leave_record(walk, rule, fp);
+    return is_goroutine_root(walk, rule) ? WALK_ROOT : step_by_record(walk, ARCH_CALL_PUSHES);
 }
 
-static enum walk_end leave_frameless(struct walk *walk, struct rule rule, size_t pushed_words)
+/* What lies between SP and the frame record, which may be that of an outer frame. */
+enum clutter { NO_CALLER, UNLIKELY_CALLER, POSSIBLE_CALLER };
+
+static enum clutter judge_word(struct walk *walk, struct rule rule, uintptr_t word)
+{
+    uintptr_t pc = walk->registers.pc, target = 0;
+
+    /* An adapter that moves a return address leaves the old copy. */
+    if (word == pc)
+        return NO_CALLER;
+    switch (call_in_module_before(walk, word, &target)) {
+    case CALL_DIRECT:
+        return may_lead_to(walk, target, pc) ? POSSIBLE_CALLER : UNLIKELY_CALLER;
+    case CALL_INDIRECT:
+        return POSSIBLE_CALLER;
+    default:
+        if (!may_be_code(word))
+            return NO_CALLER;
+        return verdict_find(&walk->code.rules->verdicts, frame_at(word, LIVE_NO_MODULE, true)) ||
+                       (is_in_same_runtime(walk, rule, word) &&
+                        is_generated_return_address(walk, word))
+                   ? POSSIBLE_CALLER
+                   : NO_CALLER;
+    }
+}
+
+static enum clutter look_below_record(struct walk *walk, struct rule rule,
+                                      const struct frame_record *record)
 {
     const struct registers *registers = &walk->registers;
-    uintptr_t sp = registers->value[ARCH_SP] + pushed_words * WORD_SIZE;
-    uintptr_t return_address = registers->value[ARCH_RA];
+    uintptr_t sp = registers->value[ARCH_SP], size = registers->value[ARCH_FP] - sp, word;
+    enum clutter worst = NO_CALLER, clutter;
 
-    if (ARCH_CALL_PUSHES ? !read_stack_word(&walk->reader, sp, &return_address)
-                         : !register_is_known(registers, ARCH_RA))
-        return WALK_BAD_STACK;
-    /* A stub or a `ret` says nothing of which function the caller asked for. */
-    rule.kind = RULE_COMPLEX;
-    return return_to(walk, rule, return_address, sp + (ARCH_CALL_PUSHES ? WORD_SIZE : 0));
+    if (!ARCH_CALL_PUSHES && !registers->follows_call) {
+        word = arch_code_address(registers->value[ARCH_RA]);
+        if (!register_is_known(registers, ARCH_RA) ||
+            (word != record->return_address && judge_word(walk, rule, word) == POSSIBLE_CALLER))
+            return POSSIBLE_CALLER;
+    }
+    if (size >= LEAST_STACK_DISTANCE)
+        return UNLIKELY_CALLER; /* on another stack */
+    for (uintptr_t at = 0; at < size && worst < POSSIBLE_CALLER; at += WORD_SIZE) {
+        if (at == (uintptr_t)MAX_WORDS_BELOW_RECORD * WORD_SIZE || walk->effort > 2 * MAX_EFFORT ||
+            !walk_read_word(walk, sp, sp + at, &word))
+            return POSSIBLE_CALLER;
+        clutter = judge_word(walk, rule, arch_code_address(word));
+        worst = clutter > worst ? clutter : worst;
+    }
+    return worst;
+}
+
+/* FP may also be a caller's pointer to a buffer, in which a dead frame has left a return address. */
+static bool is_in_chain(struct walk *walk, const struct frame_record *record)
+{
+    uintptr_t fp = walk->registers.value[ARCH_FP], next = record->caller_fp, word;
+
+    return next == 0 || ((next > fp || fp - next >= LEAST_STACK_DISTANCE) &&
+                         !is_return_address(walk, next) &&
+                         walk_read_word(walk, fp, next + WORD_SIZE, &word) &&
+                         may_be_code(arch_code_address(word)));
+}
+
+static enum walk_end step_out_of_opaque_code(struct walk *walk, struct rule rule,
+                                             enum walk_end following, enum verdict *verdict)
+{
+    struct frame_record record;
+    enum walk_end end =
+        *verdict == VERDICT_NO_RECORD ? WALK_NO_UNWIND_DATA : read_record(walk, &record);
+    enum clutter clutter =
+        end == WALK_GOES_ON ? look_below_record(walk, rule, &record) : POSSIBLE_CALLER;
+
+    if (clutter == NO_CALLER) {
+        if (is_return_address(walk, record.return_address) ||
+            is_in_same_runtime(walk, rule, record.return_address))
+            *verdict = VERDICT_RECORD;
+        return leave_record(walk, &record, false);
+    }
+    if (walk->can_retry && (following == WALK_NEEDS_REGISTER || end == WALK_NEEDS_REGISTER))
+        return WALK_NEEDS_REGISTER;
+    if (rule.module != LIVE_NO_MODULE && walk->can_follow && !walk->is_guess &&
+        step_by_entry(walk, rule) == WALK_GOES_ON)
+        return WALK_GOES_ON;
+    if (end != WALK_GOES_ON || !is_in_chain(walk, &record))
+        return WALK_NO_UNWIND_DATA;
+    if (clutter == POSSIBLE_CALLER && !trace_add(&walk->trace, LIVE_PSEUDO | LIVE_OMITTED))
+        return WALK_TOO_DEEP;
+    return leave_record(walk, &record, false);
 }
 
 __attribute__((noinline)) static enum walk_end leave_signal_frame(struct walk *walk)
 {
     const struct registers *registers = &walk->registers;
     size_t size = offsetof(ucontext_t, uc_mcontext) + (ARCH_REGISTERS + 8) * WORD_SIZE;
-    uint8_t code[ARCH_SHAPE_SIZE];
+    uint8_t code[ARCH_SIGRETURN_SIZE];
     ucontext_t copy;
 
     /* On AArch64 the kernel puts a frame record above the context, but SP is exact only here. */
-    if (walk->sp_is_vague || ++walk->stack_switches > MAX_STACK_SWITCHES ||
+    if ((walk->sp_is_vague && !ARCH_CALL_PUSHES) || ++walk->stack_switches > MAX_STACK_SWITCHES ||
         !read_bytes(&walk->reader, code, registers->pc, sizeof code) ||
         !read_bytes(&walk->reader, &copy, arch_signal_context(code, registers->value[ARCH_SP]),
                     size))
         return WALK_BAD_STACK;
     registers_from_context(&walk->registers, &copy);
     reader_enter_stack(&walk->reader, walk->registers.value[ARCH_SP]);
-    walk->is_guess = false;
+    walk->is_guess = walk->sp_is_vague = false;
     return WALK_GOES_ON;
+}
+
+bool is_in_signal_trampoline(struct walk *walk, struct rule rule)
+{
+    const struct module *module = walk_module_of(walk, rule);
+    const struct registers *registers = &walk->registers;
+
+    if (module ? !module->is_runtime && module->path[0] != '[' && registers->follows_call
+               : !ARCH_KERNEL_PLACES_SIGRETURN)
+        return false;
+    return is_sigreturn(walk, module, registers->pc) ||
+           (!registers->follows_call &&
+            is_sigreturn(walk, module, registers->pc - ARCH_SIGRETURN_SETUP));
 }
 
 /* The first frames of a thread are written in assembly, often without unwind data. */
@@ -154,59 +229,60 @@ static bool is_entry_frame(const struct walk *walk, const struct module *module)
            sp + ENTRY_FRAMES_SIZE >= extent->entry;
 }
 
-/* After a call that never returns, the code is another function's, so other shapes mean nothing. */
-static enum code_shape shape_after_call(struct walk *walk, const struct module *module)
+/* Only code that a thread is sure to run can be followed: junk can be read as instructions too. */
+static bool is_followable(struct walk *walk, struct rule rule, enum verdict verdict)
 {
-    bool reads_pc_by_call = WORD_SIZE == 4;
+    const struct registers *registers = &walk->registers;
 
-    return reads_pc_by_call && module && shape_at(walk, module, walk->registers.pc) == SHAPE_PC_READ
-               ? SHAPE_PC_READ
-               : SHAPE_UNKNOWN;
+    if (!walk->can_follow || verdict > VERDICT_CALLS)
+        return false;
+    if (!registers->follows_call || verdict == VERDICT_CALLS)
+        return true;
+    return (rule.module != LIVE_NO_MODULE || walk->effort < MAX_EFFORT) &&
+           is_return_address(walk, registers->pc);
 }
 
 enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
 {
-    const struct module *module = walk_module_of(walk, rule);
     const struct registers *registers = &walk->registers;
-    bool was_interrupted = !registers->follows_call;
+    struct verdicts *verdicts = &walk->code.rules->verdicts;
+    live_frame place = frame_at(registers->pc, rule.module, registers->follows_call);
+    /* Generated code changes, and only where it has made a call is it likely to be met again. */
+    bool is_kept = rule.module != LIVE_NO_MODULE || registers->follows_call;
+    enum verdict known = is_kept ? verdict_find(verdicts, place) : VERDICT_NONE, verdict = known;
+    enum walk_end end = WALK_NO_UNWIND_DATA;
 
-    if (!was_interrupted && is_entry_frame(walk, module))
+    if ((registers->follows_call && is_entry_frame(walk, walk_module_of(walk, rule))) ||
+        is_goroutine_root(walk, rule))
         return WALK_ROOT;
-    if (!walk->is_guess &&
-        is_sigreturn(walk, rule, registers->pc - (was_interrupted ? ARCH_SIGRETURN_SETUP : 0)))
+    if (!known && is_in_signal_trampoline(walk, rule))
         return leave_signal_frame(walk);
 
-    switch (was_interrupted ? shape_at(walk, module, registers->pc)
-                            : shape_after_call(walk, module)) {
-    case SHAPE_SIGRETURN:
-        return leave_signal_frame(walk);
-    case SHAPE_STUB:
-        /* In generated code the same jump also serves in the middle of a function. */
-        return module ? leave_frameless(walk, rule, 0) : step_by_frame_pointer(walk, rule);
-    case SHAPE_NO_FRAME:
-    case SHAPE_PC_READ:
-        return leave_frameless(walk, rule, 0);
-    case SHAPE_BINDING_STUB:
-        return leave_frameless(walk, rule, 2);
-    case SHAPE_FP_PUSHED:
-        return leave_record(walk, rule, registers->value[ARCH_SP]);
-    default:
-        return step_by_frame_pointer(walk, rule);
+    if (is_followable(walk, rule, known)) {
+        end = step_by_following(walk, rule, &verdict);
+        if (!verdict && rule.module == LIVE_NO_MODULE)
+            verdict = VERDICT_CALLS;
     }
+    if (end != WALK_GOES_ON && (verdict == VERDICT_RECORD || verdict == VERDICT_EXACT_RECORD))
+        end = step_by_record(walk, verdict == VERDICT_EXACT_RECORD);
+    else if (end != WALK_GOES_ON)
+        end = step_out_of_opaque_code(walk, rule, end, &verdict);
+    if (is_kept && verdict != known)
+        verdict_keep(verdicts, place, verdict);
+    return end;
 }
 
 enum walk_end walk_conclude(struct walk *walk, enum walk_end end)
 {
     struct trace *trace = &walk->trace;
     size_t depth = walk->sure_depth;
-    uintptr_t target;
 
     /* Checking generated code costs a system call a frame, so it is left until it matters. */
     for (; depth < trace->depth && depth < TRACE_LEAF_FRAMES; depth++) {
         live_frame frame = trace->frames[depth];
 
         if (!(frame & LIVE_RETURN_ADDRESS) || live_frame_module(frame) != LIVE_NO_MODULE ||
-            call_before(walk, NULL, (uintptr_t)(frame & LIVE_ADDRESS_MASK), &target) == CALL_NONE)
+            !is_generated_return_address(walk, (uintptr_t)(frame & LIVE_ADDRESS_MASK)))
             break;
     }
     trace_rewind(trace, depth);

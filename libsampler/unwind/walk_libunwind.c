@@ -13,8 +13,8 @@ enum frame_kind { FRAME_PLAIN, FRAME_SIGNAL, FRAME_MISLEADING };
  * own test for a signal is about this frame on some processors, and about the last on others. */
 static enum frame_kind kind_of_frame(struct walk *walk, struct rule rule)
 {
-    if (rule.kind == RULE_NONE)
-        return is_sigreturn(walk, rule, walk->registers.pc) ? FRAME_SIGNAL : FRAME_MISLEADING;
+    if (!rule_is_from_data(rule))
+        return is_in_signal_trampoline(walk, rule) ? FRAME_SIGNAL : FRAME_MISLEADING;
     if (rule.flags & RULE_MENDED)
         return FRAME_MISLEADING;
     return rule.flags & RULE_SIGNAL ? FRAME_SIGNAL : FRAME_PLAIN;

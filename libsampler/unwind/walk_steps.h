@@ -4,7 +4,10 @@
 
 #include "unwind/walk.h"
 
-enum { WORD_SIZE = sizeof(uintptr_t), MAX_STACK_SWITCHES = 64 };
+enum { WORD_SIZE = sizeof(uintptr_t), MAX_STACK_SWITCHES = 64, LEAST_STACK_DISTANCE = 64 * 1024 };
+
+/* Past MAX_EFFORT, a walk spends only a little on each further frame. */
+enum { EFFORT_OF_LOOKUP = 4, EFFORT_OF_COPY = 64, MAX_EFFORT = 16384 };
 
 static inline bool may_be_code(uint64_t address)
 {
@@ -16,7 +19,7 @@ static ALWAYS_INLINE void walk_restart(struct walk *walk, bool tracks_all)
 {
     walk->trace.depth = walk->sure_depth = 0;
     walk->stack_switches = 0;
-    walk->is_guess = walk->sp_is_vague = false;
+    walk->is_guess = walk->sp_is_vague = walk->can_retry = false;
     walk->tracks_all = tracks_all;
     reader_enter_stack(&walk->reader, walk->registers.value[ARCH_SP]);
 }
@@ -42,8 +45,19 @@ enum walk_end walk_add_frame(struct walk *walk, struct rule rule);
 /* Records the current frame and its callers, by unwind data where there is any. */
 enum walk_end walk_on(struct walk *walk);
 
-/* Steps out of code that has no unwind data, by its instructions or else its frame pointer. */
+/* Steps out of code that has no unwind data, in whichever way can be trusted. */
 enum walk_end step_without_cfi(struct walk *walk, struct rule rule);
+
+/* Two of those ways, which change no register if they fail. The first follows the code to a return,
+ * and revises what is known of it. The second is for code that never gets there. */
+enum walk_end step_by_following(struct walk *walk, struct rule rule, enum verdict *verdict);
+enum walk_end step_by_entry(struct walk *walk, struct rule rule);
+
+/* Ends each such step, once the registers are the caller's: judges how far to believe in them. */
+enum walk_end walk_enter_caller(struct walk *walk, bool sp_is_exact);
+
+/* After a walk that found no way on: adds a gap and the outer frames, if some of those are sure. */
+enum walk_end walk_from_root(struct walk *walk);
 
 /* Steps out of a frame that is taken to have a frame record. */
 enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule);
@@ -52,11 +66,36 @@ enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule);
 enum call_kind call_before(struct walk *walk, const struct module *module, uintptr_t return_address,
                            uintptr_t *target);
 
+/* These take any word. */
+enum call_kind call_in_module_before(struct walk *walk, uintptr_t word, uintptr_t *target);
+bool is_return_address(struct walk *walk, uintptr_t word);
+
+/* For a word that is in no module. */
+bool is_generated_return_address(struct walk *walk, uintptr_t word);
+
+/* Whether the frame is in generated code, and the word points near it. */
+bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word);
+
 /* Whether a direct call's target only passes the call on. */
 bool is_stub(struct walk *walk, uintptr_t target);
 
-/* Whether `pc`, which has no unwind data, is the trampoline that a signal handler returns to. */
-bool is_sigreturn(struct walk *walk, struct rule rule, uintptr_t pc);
+/* False if a call of `target` is unlikely to have made the frame at `pc`. */
+bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc);
+
+/* Whether the trampoline that a signal handler returns to begins at `pc`. */
+bool is_sigreturn(struct walk *walk, const struct module *module, uintptr_t pc);
+
+/* Whether the frame, which has no unwind data, is in that trampoline. */
+bool is_in_signal_trampoline(struct walk *walk, struct rule rule);
+
+/* Reads any address. `live` is one in a frame that is known to be live, or 0. */
+static inline bool walk_read_word(struct walk *walk, uintptr_t live, uintptr_t address,
+                                  uintptr_t *value)
+{
+    if (!reader_window_holds(&walk->reader, address) && page_of(address) != page_of(live))
+        walk->effort += EFFORT_OF_COPY;
+    return read_guessed_word(&walk->reader, live, address, value);
+}
 
 /* Drops the frames that nothing confirms from a walk that ended early. */
 enum walk_end walk_conclude(struct walk *walk, enum walk_end end);
@@ -78,11 +117,15 @@ static inline const struct module *walk_held_module_at(struct walk *walk, uintpt
 /* Every walk that may have guessed ends here. */
 static ALWAYS_INLINE enum walk_end walk_finish(struct walk *walk, enum walk_end end)
 {
+    if (end != WALK_ROOT)
+        end = walk_conclude(walk, end);
+    if (end == WALK_NO_UNWIND_DATA && walk->can_follow && walk->trace.depth > 0)
+        end = walk_from_root(walk);
     if (walk->hold == HOLD_GRANTED)
         modules_release(walk->code.modules);
     walk->met_unload = walk->hold == HOLD_REFUSED;
     walk->hold = HOLD_NONE;
-    return end == WALK_ROOT ? end : walk_conclude(walk, end);
+    return end;
 }
 
 #endif

@@ -45,7 +45,7 @@ unpack_old_kernel() {
 
 unpack_libraries() {
     unpack "$target" "$release" zlib1g zlib1g-dev libunwind8 libunwind-dev liblzma5 libcmocka0 \
-        libcmocka-dev
+        libcmocka-dev libgmp10 libluajit-5.1-2 libpcre2-8-0
     find tree/usr/include -name '*.h' -exec cp {} result/include \;
     find tree -path '*/lib/*' \( -name '*.so*' -o -name '*.a' \) -exec cp -P {} result/lib \;
     ln -sf libz.so.1 result/lib/libz.so # was an absolute link

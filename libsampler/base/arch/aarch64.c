@@ -95,44 +95,13 @@ enum call_kind arch_call_before(const uint8_t *code, uintptr_t return_address, u
     return (word & 0xfefff000) == 0xd63f0000 ? CALL_INDIRECT : CALL_NONE;
 }
 
-/* A stub is ADRP x16; LDR x17; ADD x16; BR x17, with a landing pad or an authentication where the
- * program asks for them. The PC may be at any of these. The PLT's first stub begins by pushing x16
- * and x30, and only it is followed by two NOPs. */
-static enum code_shape stub_shape(const uint8_t *code)
+/* MOV x8, #139; SVC */
+bool arch_is_sigreturn(const uint8_t code[ARCH_SIGRETURN_SIZE])
 {
-    const uint32_t nop = 0xd503201f;
-
-    for (size_t i = 0; i < ARCH_SHAPE_SIZE / 4; i++) {
-        uint32_t word = instruction(code, i);
-
-        if (word == 0xa9bf7bf0) /* STP x16, x30, [sp, #-16]! */
-            return SHAPE_STUB;
-        if (word == 0xd61f0220) {
-            bool is_first = i + 2 < ARCH_SHAPE_SIZE / 4 && instruction(code, i + 1) == nop &&
-                            instruction(code, i + 2) == nop;
-
-            return is_first ? SHAPE_BINDING_STUB : SHAPE_STUB;
-        }
-        if ((word & 0x9f00001f) != 0x90000010 && (word & 0xffc003ff) != 0xf9400211 &&
-            (word & 0xffc003ff) != 0x91000210 && word != 0xd503245f && word != 0xd503219f)
-            break;
-    }
-    return SHAPE_UNKNOWN;
+    return instruction(code, 0) == 0xd2801168 && instruction(code, 1) == 0xd4000001;
 }
 
-enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE])
-{
-    uint32_t first = instruction(code, 0);
-
-    if (first == 0xd2801168 && instruction(code, 1) == 0xd4000001) /* MOV x8, #139; SVC */
-        return SHAPE_SIGRETURN;
-    /* RET; PACIASP; STP x29, x30, [sp, #-N]! */
-    if (first == 0xd65f03c0 || first == 0xd503233f || (first & 0xffc07fff) == 0xa9807bfd)
-        return SHAPE_NO_FRAME;
-    return first == 0x910003fd ? SHAPE_FP_PUSHED : stub_shape(code); /* MOV x29, sp */
-}
-
-uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SIGRETURN_SIZE], uintptr_t sp)
 {
     (void)code;
     return sp + sizeof(siginfo_t);

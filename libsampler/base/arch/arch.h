@@ -19,6 +19,7 @@
  *   ARCH_CALL_PUSHES     whether a call puts its return address on the stack, which makes the
  *                        caller's SP the address just above a frame record
  *   ARCH_CALL_SIZE       bytes to look at before a return address
+ *   ARCH_CALL_RESULTS    the registers, as bits, that a call changes and its caller may then read
  *   ARCH_SCREENS_KERNEL  whether arch_shows_kernel_entry is false for most ticks in user code
  *   ARCH_SIGRETURN_SETUP bytes in the signal trampoline before its system call
  *   ARCH_JUMP_TO_RESULT_OF  the body of a function of up to four arguments. It gives the first
@@ -84,26 +85,16 @@ uintptr_t arch_coroutine_return_address(const ucontext_t *made);
 enum call_kind { CALL_NONE, CALL_DIRECT, CALL_INDIRECT };
 
 /* Decodes the instruction that ends at `return_address`, given the ARCH_CALL_SIZE bytes before it.
- * Sets `target` for a direct call. */
+ * Sets `target` for a direct call; and for one through a pointer at a fixed address, to that. */
 enum call_kind arch_call_before(const uint8_t *code, uintptr_t return_address, uintptr_t *target);
 
-/* What the instructions at a PC say about its frame, for code that has no unwind data. */
-enum code_shape {
-    SHAPE_UNKNOWN,
-    SHAPE_STUB,         /* a PLT stub: no frame */
-    SHAPE_BINDING_STUB, /* the PLT's way to the loader, with two words pushed */
-    SHAPE_NO_FRAME,     /* a function's first or last instruction */
-    SHAPE_PC_READ,      /* no frame yet, though a call returns here: i386 code has read its PC */
-    SHAPE_FP_PUSHED,    /* the frame record is at SP, and FP does not point at it yet */
-    SHAPE_SIGRETURN,    /* the trampoline that a signal handler returns to */
-};
+enum { ARCH_SIGRETURN_SIZE = 9 };
 
-enum { ARCH_SHAPE_SIZE = 24 };
-
-enum code_shape arch_code_shape(const uint8_t code[ARCH_SHAPE_SIZE]);
+/* Whether the code is the trampoline that a signal handler returns to. */
+bool arch_is_sigreturn(const uint8_t code[ARCH_SIGRETURN_SIZE]);
 
 /* Where the interrupted context lies, given the code at the PC and SP in the signal trampoline. */
-uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp);
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SIGRETURN_SIZE], uintptr_t sp);
 
 enum { ARCH_PROLOGUE_SIZE = 64 };
 

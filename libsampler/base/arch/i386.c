@@ -81,7 +81,7 @@ void *arch_prepare_tls(struct arch_thread_block *block)
 
 /* The handler's three arguments come first, then the siginfo. Without SA_SIGINFO there is one
  * argument, which the trampoline pops, and then only the registers. */
-uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SIGRETURN_SIZE], uintptr_t sp)
 {
     const uint8_t pop_eax = 0x58;
 

@@ -76,7 +76,7 @@ void *arch_prepare_tls(struct arch_thread_block *block)
     return block;
 }
 
-uintptr_t arch_signal_context(const uint8_t code[ARCH_SHAPE_SIZE], uintptr_t sp)
+uintptr_t arch_signal_context(const uint8_t code[ARCH_SIGRETURN_SIZE], uintptr_t sp)
 {
     (void)code;
     return sp;

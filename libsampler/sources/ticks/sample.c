@@ -10,7 +10,7 @@ enum {
     NAME_CHECK_SAMPLES = 16,
     REFRESH_SAMPLES = 32,
     PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
-    PERIOD_NS_PER_GUESS = 1024,
+    PERIOD_NS_PER_EFFORT = 256,
 };
 
 RARE_PATH static int64_t own_cpu_ns(void)
@@ -132,7 +132,7 @@ static void walk_stack(const struct tick *tick, int64_t gap_ns)
         end = walk_keeping_errno(&walk, sampler, tick->context);
 
     uint32_t wanted_gap_ns =
-        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.guesses * PERIOD_NS_PER_GUESS;
+        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.effort * PERIOD_NS_PER_EFFORT;
     if (wanted_gap_ns > sampler->period_ns)
         slow_down(tick->ticker, wanted_gap_ns, gap_ns);
     if (end != WALK_ROOT || walk.trace.depth - 1 >= TRACE_WHOLE_FRAMES)

@@ -1,87 +1,10 @@
 """The walkers against the true call chain and libunwind, at every instruction and by timer."""
 
-import collections
-import functools
-from dataclasses import dataclass
-from pathlib import Path
-
 import pytest
 
-from harness import BUILD, ROOT
-from harness.ports import AARCH64, I386, MUSL, OLD_GLIBC, Port
+from harness.ports import AARCH64, I386, MUSL, OLD_GLIBC
+from harness.walkers import CLANG, FP, FRAMED, NATIVE, NO_FP, PLAIN, Build, builds
 
-PROGRAMS = Path(__file__).parent / "programs"
-SHARED = [PROGRAMS / f"{name}.c" for name in ("stacks", "places", "workloads")]
-SHARED += [ROOT / f"libsampler/modules/{name}.c" for name in ("layout", "frame_index")]
-SHARED += [ROOT / "libsampler/unwind/libunwind_load.c"]
-STEPPERS = sorted(PROGRAMS.glob("stepping_*.c"))
-
-
-class ThisMachine(Port):
-    folder = BUILD
-
-    def build(self):
-        pass
-
-
-NATIVE = ThisMachine("native", ("gcc",))
-CLANG = ThisMachine("clang", ("clang",))
-NO_FP, FP = "-fomit-frame-pointer", "-fno-omit-frame-pointer"
-build_once = functools.cache(lambda port: port.build())
-
-
-@dataclass(frozen=True)
-class Build:
-    port: Port
-    flags: tuple[str, ...] = (NO_FP,)
-
-    @functools.cached_property
-    def files(self):
-        build_once(self.port)
-        folder = self.port.folder
-        flags = [*self.flags, "-g0", "-include", folder / "config.h", f"-I{ROOT}/libsampler"]
-        flags += [f"-I{ROOT}/libsampler/include", "-Wl,-z,lazy,--eh-frame-hdr"]
-        archive = folder / "libsampler/.libs/libsigsafe.a"
-        compile = self.port.compile
-        return {
-            "plugin": compile(PROGRAMS / "plugin.c", *flags, "-shared", "-fPIC", name="plugin.so"),
-            "walkers": compile(
-                PROGRAMS / "main.c",
-                *flags,
-                *(PROGRAMS / f"{name}.c" for name in ("stepped", "timed")),
-                *STEPPERS,
-                *SHARED,
-                libs=[archive, "-ldl"],
-                name="walkers",
-            ),
-        }
-
-    def run(self, method, workload, place="main", **settings):
-        files = self.files
-        result = self.port.run(
-            files["walkers"], method, workload, place, files["plugin"], **settings
-        )
-        print(result.stdout, result.stderr)
-        pairs = (line.split(" ", 1) for line in result.stdout.splitlines())
-        return collections.Counter({name: int(number) for number, name in pairs})
-
-
-def builds(*chosen):
-    return pytest.mark.parametrize(
-        "build",
-        [
-            pytest.param(
-                build,
-                id=build.port.name + "".join(build.flags),
-                marks=() if isinstance(build.port, ThisMachine) else pytest.mark.slow,
-            )
-            for build in chosen
-        ],
-    )
-
-
-PLAIN = [Build(port) for port in (NATIVE, I386, AARCH64)]
-FRAMED = [Build(port, (FP,)) for port in (NATIVE, I386, AARCH64)]
 SIGNED = Build(AARCH64, ("-mbranch-protection=standard",))
 GLIBC = [*PLAIN, SIGNED, Build(OLD_GLIBC)]
 OTHER_CODE = [

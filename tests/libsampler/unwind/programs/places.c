@@ -14,7 +14,7 @@ static void (*task)(void);
 
 static void *thread_routine(void *result)
 {
-    stacks_move_to_thread(__builtin_frame_address(0));
+    stacks_move_to_thread(__builtin_frame_address(0), thread_routine);
     task();
     return result;
 }

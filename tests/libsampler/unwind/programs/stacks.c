@@ -44,7 +44,7 @@ enum walk_end ask_libunwind_or_cfi(struct walk *walk, const ucontext_t *context)
     return walk_by_libunwind_or_cfi(walk, &libunwind, context);
 }
 
-void stacks_move_to_thread(void *frame)
+void stacks_move_to_thread(void *frame, void *(*routine)(void *))
 {
     pthread_attr_t attributes;
     void *low;
@@ -52,7 +52,7 @@ void stacks_move_to_thread(void *frame)
 
     pthread_getattr_np(pthread_self(), &attributes);
     pthread_attr_getstack(&attributes, &low, &size);
-    extent = (struct stack_extent){(uintptr_t)low, (uintptr_t)low + size, (uintptr_t)frame};
+    extent = (struct stack_extent){(uintptr_t)low, (uintptr_t)low + size, (uintptr_t)frame, (uintptr_t)routine};
 }
 
 void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context)
@@ -106,6 +106,22 @@ bool stack_is_part_of(const struct stack *part, const struct stack *whole)
             return false;
     }
     return true;
+}
+
+bool stack_marks_its_gaps(const struct stack *part, const struct stack *whole)
+{
+    size_t at = 0;
+
+    for (size_t i = 0; i < part->depth; i++) {
+        if (part->frames[i] & LIVE_PSEUDO) {
+            while (at < whole->depth &&
+                   (i + 1 == part->depth || whole->frames[at] != part->frames[i + 1]))
+                at++;
+        } else if (at == whole->depth || whole->frames[at++] != part->frames[i]) {
+            return false;
+        }
+    }
+    return at == whole->depth;
 }
 
 static uintptr_t instruction_of(live_frame frame)

@@ -16,7 +16,7 @@ typedef enum walk_end walker(struct walk *walk, const ucontext_t *context);
 bool stacks_init(void);
 
 /* Call from a thread's routine, with the address of its frame. */
-void stacks_move_to_thread(void *frame);
+void stacks_move_to_thread(void *frame, void *(*routine)(void *));
 
 void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context);
 
@@ -31,6 +31,9 @@ bool stack_ends_with(const struct stack *stack, const struct stack *root_end);
 
 /* Whether every frame of `part` is in `whole`, in the same order. */
 bool stack_is_part_of(const struct stack *part, const struct stack *whole);
+
+/* For such a part: whether a pseudo-frame stands wherever frames are missing. */
+bool stack_marks_its_gaps(const struct stack *part, const struct stack *whole);
 
 bool stack_has_unwind_data(const struct stack *stack);
 

@@ -1,5 +1,6 @@
 /* Stops at every instruction of a workload, and compares each walker with the true call chain,
  * which it knows by watching calls and returns. */
+#include "litter.h"
 #include "methods.h"
 #include "places.h"
 #include "stacks.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 static workload *work;
-static bool has_libunwind, asks_libunwind, chooses_libunwind, is_in_handler, is_stepping;
+static bool has_libunwind, asks_libunwind, chooses_libunwind, is_in_handler, is_stepping, litters;
 static volatile bool is_done;
 static struct stack known, found;
 
@@ -41,6 +42,7 @@ static void follow_calls(const ucontext_t *context)
     while (callers[caller_count - 1].sp && callers[caller_count - 1].sp < sp)
         caller_count--;
     if (return_address) {
+        litter_collect(return_address);
         callers[caller_count].frame = return_address | LIVE_RETURN_ADDRESS;
         callers[caller_count++].sp = sp + ARCH_CALL_PUSHES * sizeof sp;
     } else if (callers[caller_count - 1].frame == (pc | LIVE_RETURN_ADDRESS) &&
@@ -76,6 +78,13 @@ static bool misleads_libunwind(const ucontext_t *context)
 static void check_cfi(const ucontext_t *context)
 {
     stack_take(&found, walk_by_cfi, context);
+    if (!stack_is_part_of(&found, &known))
+        count_mismatch("false caller", &found, &known);
+    else if (!stack_marks_its_gaps(&found, &known))
+        count_mismatch("unmarked gap", &found, &known);
+    else if (!stacks_are_equal(&found, &known))
+        count(stack_is_whole(&found) ? "marked gap" : "truncated");
+
     if (stacks_are_equal(&found, &known))
         count("cfi right");
     else if (has_unwind_data())
@@ -144,12 +153,18 @@ static void on_trap(int number, siginfo_t *info, void *context)
             return;
         }
         follow_calls(context);
+        if (litters)
+            litter_below(arch_context_register(context, ARCH_SP));
         check_all(context);
     } while (stepping_advance(context));
 }
 
 static void step_through_work(void)
 {
+    static _Alignas(16) char handler_stack[1 << 18];
+
+    if (litters)
+        sigaltstack(&(stack_t){.ss_sp = handler_stack, .ss_size = sizeof handler_stack}, NULL);
     TRAP();
     work();
     is_done = true;
@@ -162,8 +177,12 @@ void step_through(workload *chosen, const char *place, bool can_ask_libunwind)
     asks_libunwind = has_libunwind && getenv("ASK_LIBUNWIND");
     chooses_libunwind = getenv("CHOOSE_LIBUNWIND");
     is_in_handler = strcmp(place, "handler") == 0 || strcmp(place, "altstack") == 0;
+    litters = getenv("LITTER");
     work = chosen;
-    sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO}, NULL);
+    sigaction(SIGTRAP,
+              &(struct sigaction){.sa_sigaction = on_trap,
+                                  .sa_flags = SA_SIGINFO | (litters ? SA_ONSTACK : 0)},
+              NULL);
     sigaction(SIGPROF,
               &(struct sigaction){.sa_sigaction = on_nested_signal, .sa_flags = SA_SIGINFO}, NULL);
     run_in(place, step_through_work);

@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <stddef.h>
+#include <string.h>
 #include <sys/mman.h>
 
 enum { SLOTS = 1 << 15, LINK = 30, ZERO = 31, SIZE = 4 };
@@ -18,6 +19,7 @@ struct slot {
     uint32_t falls_through;
     uint32_t branch_taken;
     uint32_t unused;
+    uint8_t literal[16];
 };
 
 static struct slot *slots, *running;
@@ -39,7 +41,7 @@ static struct slot *slot_for(uint32_t word)
     while (slots[index].instruction && slots[index].instruction != word)
         index = (index + 1) % SLOTS;
     if (!slots[index].instruction) {
-        slots[index] = (struct slot){word, BREAKPOINT, BREAKPOINT, 0};
+        slots[index] = (struct slot){word, BREAKPOINT, BREAKPOINT, 0, {0}};
         __builtin___clear_cache((char *)&slots[index], (char *)&slots[index + 1]);
     }
     return &slots[index];
@@ -50,6 +52,17 @@ static uint32_t redirect(uint32_t word, uintptr_t pc, int bits)
 {
     branch_target = pc + (uintptr_t)(signed_field(word, 5, bits) * SIZE);
     return (word & ~(((1U << bits) - 1) << 5)) | 2 << 5;
+}
+
+/* Makes the load take a copy of its literal from the slot. */
+static uint32_t with_literal(uint32_t word, uintptr_t pc)
+{
+    const uint32_t offset_bits = ((1U << 19) - 1) << 5;
+    uint32_t moved = (word & ~offset_bits) | (uint32_t)offsetof(struct slot, literal) / SIZE << 5;
+
+    memcpy(slot_for(moved)->literal, (const void *)(pc + (uintptr_t)signed_field(word, 5, 19) * SIZE),
+           (size_t)SIZE << (word >> 30));
+    return moved;
 }
 
 /* A trap between an exclusive load and its store would fail the store for ever. */
@@ -78,8 +91,12 @@ static bool interpret(uint32_t word, mcontext_t *machine)
 
         machine->regs[word & 31] = word >> 31 ? (pc & ~0xfffUL) + (offset << 12) : pc + offset;
         machine->pc += SIZE;
+    } else if ((word & 0xbf000000) == 0x18000000) { /* LDR of a literal, into a general register */
+        const void *literal = (const void *)(pc + (uintptr_t)(signed_field(word, 5, 19) * SIZE));
+
+        machine->regs[word & 31] = word >> 30 ? *(const uint64_t *)literal : *(const uint32_t *)literal;
+        machine->pc += SIZE;
     } else {
-        assert((word & 0x3b000000) != 0x18000000); /* compilers emit no literal loads */
         return false;
     }
     if (links)
@@ -114,6 +131,8 @@ bool stepping_advance(ucontext_t *context)
         word = redirect(word, machine->pc, 14);
     else if ((word & 0x3fa00000) == 0x08000000) /* LDXR, STXR */
         word = make_ordinary(word, machine);
+    else if ((word & 0x3b000000) == 0x18000000) /* LDR of a literal, into a vector register */
+        word = with_literal(word, machine->pc);
     next_pc = machine->pc + SIZE;
     running = slot_for(word);
     machine->pc = (uintptr_t)running;

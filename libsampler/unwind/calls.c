@@ -1,0 +1,97 @@
+/* Tells return addresses from other words, by the code before them. */
+#include "unwind/code_reader.h"
+#include "unwind/walk_steps.h"
+
+enum {
+    LONGEST_STUB = 6,                /* instructions */
+    LONGEST_FUNCTION = 64 * 1024,    /* as a rule */
+    RUNTIME_SPAN = 256 * 1024 * 1024, /* the room that a runtime sets aside for its code */
+};
+
+enum call_kind call_before(struct walk *walk, const struct module *module, uintptr_t return_address,
+                           uintptr_t *target)
+{
+    uint8_t code[ARCH_CALL_SIZE] = {0};
+    size_t in_page = return_address % SMALLEST_PAGE;
+
+    walk->effort += module && module->is_permanent ? 1 : EFFORT_OF_COPY;
+    /* A trampoline may begin its mapping. */
+    if (!module_read_code(module, &walk->reader, return_address - sizeof code, code, sizeof code) &&
+        (in_page >= sizeof code || !read_bytes(&walk->reader, code + sizeof code - in_page,
+                                               page_of(return_address), in_page)))
+        return CALL_NONE;
+    return arch_call_before(code, return_address, target);
+}
+
+enum call_kind call_in_module_before(struct walk *walk, uintptr_t word, uintptr_t *target)
+{
+    const struct stack_extent *stack = &walk->reader.stack;
+
+    if (!may_be_code(word) || word - stack->low < stack->high - stack->low)
+        return CALL_NONE;
+
+    const struct module *module = walk_held_module_at(walk, word - 1);
+    walk->effort += 2;
+    return module ? call_before(walk, module, word, target) : CALL_NONE;
+}
+
+bool is_generated_return_address(struct walk *walk, uintptr_t word)
+{
+    struct verdicts *verdicts = &walk->code.rules->verdicts;
+    live_frame place = frame_at(word, LIVE_NO_MODULE, true);
+    enum verdict verdict = verdict_find(verdicts, place);
+    uintptr_t target;
+
+    if (verdict == VERDICT_CALLS || verdict == VERDICT_EXACT_RECORD)
+        return true;
+    return call_before(walk, NULL, word, &target) != CALL_NONE;
+}
+
+bool is_return_address(struct walk *walk, uintptr_t word)
+{
+    const struct module *module = may_be_code(word) ? walk_held_module_at(walk, word - 1) : NULL;
+    uintptr_t target;
+
+    if (!module)
+        return may_be_code(word) && (is_generated_return_address(walk, word) ||
+                                     is_sigreturn(walk, NULL, word));
+    return call_before(walk, module, word, &target) != CALL_NONE ||
+           word == walk->code.modules->landmarks.coroutine_return ||
+           is_sigreturn(walk, module, word);
+}
+
+bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word)
+{
+    uintptr_t pc = walk->registers.pc;
+
+    return rule.module == LIVE_NO_MODULE && may_be_code(word) &&
+           (word > pc ? word - pc : pc - word) < RUNTIME_SPAN &&
+           !walk_held_module_at(walk, word);
+}
+
+bool is_sigreturn(struct walk *walk, const struct module *module, uintptr_t pc)
+{
+    uint8_t code[ARCH_SIGRETURN_SIZE];
+
+    return module_read_code(module, &walk->reader, pc, code, sizeof code) &&
+           arch_is_sigreturn(code);
+}
+
+bool is_stub(struct walk *walk, uintptr_t target)
+{
+    struct instruction instruction;
+    struct code_reader code;
+
+    code_reader_begin(&code, walk, NULL, 0);
+    for (int count = 0; count < LONGEST_STUB; count++, target += instruction.size) {
+        code_read(&code, target, &instruction);
+        if (instruction.flow != FLOW_NEXT || instruction_changes(&instruction, ARCH_SP))
+            return instruction.flow == FLOW_JUMP;
+    }
+    return false;
+}
+
+bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc)
+{
+    return pc - target < LONGEST_FUNCTION || is_stub(walk, target);
+}

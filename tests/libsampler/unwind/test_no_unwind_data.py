@@ -1,0 +1,52 @@
+"""Code without unwind data, at every instruction, on a stack full of stale return addresses."""
+
+import re
+
+import pytest
+
+from harness import require_program, run
+from harness.ports import AARCH64, I386
+from harness.walkers import NATIVE, PLAIN, Build, builds
+
+REAL_CODE = {
+    "big_numbers": "libgmp.so.10",
+    "lua_traces": "libluajit-5.1.so.2",
+    "regular_expressions": "libpcre2-8.so.0",
+}
+
+
+def step_through(build, name, *libraries, place="main"):
+    plugin = build.plugin(f"no_data/{name}.c", *(f"-l:{library}" for library in libraries))
+    counts = build.run("stepped", "plugin", place, plugin, LITTER=1, LD_BIND_NOW=1)
+    assert counts["false caller"] == counts["blocked wrong"] == 0
+    return counts
+
+
+@pytest.mark.parametrize("name", REAL_CODE)
+@builds(*PLAIN)
+def test_real_assembly_and_generated_code(build, name):
+    counts = step_through(build, name, REAL_CODE[name])
+    inside = counts["libgmp.so.10" if name == "big_numbers" else "[anonymous]"]
+    assert inside > 5000
+    assert counts["points"] - counts["cfi right"] <= 0.05 * inside
+
+
+@pytest.mark.parametrize("place", ["main", "thread"])
+@builds(*PLAIN)
+def test_odd_frames(build, place):
+    counts = step_through(build, "odd_frames", place=place)
+    assert counts["[anonymous]"] > 40 and counts["unmarked gap"] == 0
+    # Unknown are the place of SP in a probing loop, and whether a frameless indirect call returns.
+    assert counts["cfi right"] >= 0.9 * counts["points"]
+
+
+@pytest.mark.parametrize("library", ["libz.so.1", "libm.so.6", "libc.so.6"])
+@builds(*PLAIN)
+def test_following_compiled_code_finds_what_its_unwind_data_says(build, library):
+    followed = build.link_with_walker("followed.c", name="followed")
+    counts = build.counts_of(followed, library, 1 if build.port is NATIVE else 5)
+    for kind in ("", " after a call"):
+        right = counts["right" + kind]
+        assert right > 50 and counts["no return" + kind] <= 0.25 * right
+        # These run on past a call that never returns. A walk has further checks for them.
+        assert counts["wrong" + kind] <= 0.005 * right
