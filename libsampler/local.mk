@@ -76,13 +76,13 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/modules/elf_image.h \
 	libsampler/modules/table.c \
 	libsampler/modules/table.h \
+	libsampler/unwind/blanket_data.c \
+	libsampler/unwind/blanket_data.h \
 	libsampler/unwind/calls.c \
 	libsampler/unwind/code_reader.c \
 	libsampler/unwind/code_reader.h \
 	libsampler/unwind/follow.c \
 	libsampler/unwind/follow.h \
-	libsampler/unwind/hollow_data.c \
-	libsampler/unwind/hollow_data.h \
 	libsampler/unwind/rules.c \
 	libsampler/unwind/rules.h \
 	libsampler/unwind/symbolic.c \

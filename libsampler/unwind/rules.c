@@ -1,7 +1,7 @@
 #include "unwind/rules.h"
 
 #include "base/sys.h"
-#include "unwind/hollow_data.h"
+#include "unwind/blanket_data.h"
 
 enum { WORD = sizeof(uintptr_t), CFA_WORDS_LIMIT = 1 << 17, SAVED_WORDS_LIMIT = 1 << 12 };
 
@@ -108,7 +108,7 @@ static ALWAYS_INLINE struct rule compute(struct code_map code, const struct modu
     if (address + 1 == coroutine_return) {
         rule.kind = RULE_COROUTINE;
     } else if (cfi_find(&module->image.tables, address, &frame) &&
-               !(says_nothing(&frame) && moves_sp(&module->image, &frame.fde))) {
+               !(is_blanket(&frame) && blanket_is_wrong(&code.rules->verdicts, module, &frame))) {
         condense(&frame.row, frame.fde.is_signal_frame, &rule);
         rule.flags |=
             (frame.row.is_mended ? RULE_MENDED : 0) | (frame.fde.is_signal_frame ? RULE_SIGNAL : 0);

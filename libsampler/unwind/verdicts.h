@@ -14,7 +14,7 @@ enum verdict {
     VERDICT_EXACT_RECORD, /* and the caller's SP lies just above that */
     VERDICT_OPAQUE,       /* following it leads to no return */
     VERDICT_NO_RECORD,    /* nor is FP of any use */
-    /* Of a function, by its first address: whether each of its frames stays as it was made */
+    /* Of a function, by an address with LIVE_PSEUDO: whether its frame stays as it was made */
     VERDICT_REGULAR,
     VERDICT_IRREGULAR,
 };

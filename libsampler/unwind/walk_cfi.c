@@ -98,8 +98,8 @@ enum walk_end walk_add_frame(struct walk *walk, struct rule rule)
     return add_frame(walk, rule);
 }
 
-/* Hand-written unwind data can be wrong, as where one entry covers an interpreter and its helpers.
- * If it leads to no return address, the instructions may know better. */
+/* Hand-written unwind data can be wrong. If it leads to no return address, the instructions may
+ * know better. */
 __attribute__((noinline)) static enum walk_end step_with_doubt(struct walk *walk, struct rule rule)
 {
     struct registers callee = walk->registers, caller;

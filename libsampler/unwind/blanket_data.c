@@ -1,0 +1,43 @@
+#include "unwind/blanket_data.h"
+
+#include "base/arch/instruction.h"
+#include "unwind/trace.h"
+
+enum { PROLOGUE_SIZE = 96, LEAST_INTERPRETER = 4096, LARGEST_INTERPRETER = 64 * 1024 };
+
+static bool moves_sp(const struct elf_image *image, uintptr_t pc, uintptr_t size)
+{
+    struct instruction instruction;
+
+    for (uintptr_t end = pc + size;
+         pc < end && pc >= image->code_start && pc + ARCH_DECODE_SIZE <= image->readable_end;
+         pc += instruction.size) {
+        arch_decode((const uint8_t *)(pc - image->tables.shift), pc, &instruction);
+        if (instruction.flow == FLOW_STOP)
+            break;
+        if (instruction.flow == FLOW_NEXT && instruction_changes(&instruction, ARCH_SP))
+            return true;
+    }
+    return false;
+}
+
+bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
+                      const struct cfi_frame *frame)
+{
+    const struct fde *fde = &frame->fde;
+
+    if (frame->row.cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t))
+        return moves_sp(&module->image, fde->start,
+                        fde->size < PROLOGUE_SIZE ? fde->size : PROLOGUE_SIZE);
+    if (fde->size < LEAST_INTERPRETER || fde->size > LARGEST_INTERPRETER)
+        return false;
+
+    live_frame place = frame_at(fde->start + 1, module->id, false) | LIVE_PSEUDO;
+    enum verdict verdict = verdict_find(verdicts, place);
+    if (!verdict) {
+        verdict = moves_sp(&module->image, fde->start, fde->size) ? VERDICT_IRREGULAR
+                                                                  : VERDICT_REGULAR;
+        verdict_keep(verdicts, place, verdict);
+    }
+    return verdict == VERDICT_IRREGULAR;
+}

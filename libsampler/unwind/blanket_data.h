@@ -1,0 +1,22 @@
+/* Assembly often has unwind data of a single row for all of its code: .cfi_startproc with nothing
+ * after it, or one frame for a whole interpreter. That is right for a compiler's small functions
+ * and cold parts, but not for code that moves SP. */
+#ifndef SAMPLER_UNWIND_BLANKET_DATA_H
+#define SAMPLER_UNWIND_BLANKET_DATA_H
+
+#include "dwarf/cfi.h"
+#include "modules/table.h"
+#include "unwind/verdicts.h"
+
+static ALWAYS_INLINE bool is_blanket(const struct cfi_frame *frame)
+{
+    return frame->range.start == frame->fde.start &&
+           frame->range.end - frame->range.start >= frame->fde.size &&
+           frame->row.cfa_register == ARCH_SP && frame->row.how[ARCH_RA] != CFI_UNDEFINED &&
+           !frame->fde.is_signal_frame;
+}
+
+bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
+                      const struct cfi_frame *frame);
+
+#endif
