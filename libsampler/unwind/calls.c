@@ -93,5 +93,6 @@ bool is_stub(struct walk *walk, uintptr_t target)
 
 bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc)
 {
-    return pc - target < LONGEST_FUNCTION || is_stub(walk, target);
+    /* In assembly an entry may lie after the code that it shares with others. */
+    return pc - target < LONGEST_FUNCTION || target - pc < LONGEST_FUNCTION / 4 || is_stub(walk, target);
 }

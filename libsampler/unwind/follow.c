@@ -35,6 +35,11 @@ static bool is_spent(const struct follower *follower)
     return follower->code.walk->effort > follower->effort_limit;
 }
 
+static bool crosses_calls(const struct follower *follower)
+{
+    return follower->pass == PASS_ACROSS_CALLS || follower->code.stretch.has_data;
+}
+
 /* A return is nearer beyond a jump forward. Where calls are crossed, the straight way is safer,
  * since compilers move the calls that never return out of it. */
 static bool prefers_target(const struct follower *follower, const struct instruction *branch,
@@ -42,7 +47,7 @@ static bool prefers_target(const struct follower *follower, const struct instruc
 {
     if (follower->goal)
         return branch->target > pc && branch->target <= follower->goal;
-    return branch->target > pc && !follower->crosses_calls && !follower->code.stretch.has_data;
+    return branch->target > pc && !crosses_calls(follower);
 }
 
 /* A loop that moves SP, as one that probes a large frame does, leaves it at an unknown place. */
@@ -291,6 +296,32 @@ static enum progress jump_indirectly(struct follower *follower, uintptr_t *pc,
     return follower->code.stretch.has_data ? arrive(follower, at, NULL) : DEAD_END;
 }
 
+static bool points_fp_at_sp(const struct instruction *instruction)
+{
+    const struct effect *effect = &instruction->effects[0];
+
+    return instruction->effect_count == 1 && effect->kind == EFFECT_SET &&
+           effect->operand == ARCH_FP && effect->base == ARCH_SP && effect->amount == 0;
+}
+
+/* If a frame record has just been pushed, takes it off again and returns. */
+static enum progress arrive_at_prologue(struct follower *follower, uintptr_t pc)
+{
+    const struct formula *operands = follower->machine.operands;
+    struct instruction undo;
+
+    instruction_begin(&undo);
+    instruction_add(&undo, EFFECT_LOAD, ARCH_FP, ARCH_SP, 0);
+    instruction_add(&undo, EFFECT_LOAD, OPERAND_TARGET, ARCH_SP, WORD_SIZE);
+    instruction_add(&undo, EFFECT_SET, ARCH_SP, ARCH_SP, (intptr_t)2 * WORD_SIZE);
+    undo.popped_arguments = !ARCH_CALL_PUSHES; /* there the record need not end its frame */
+    return arrive(follower, pc, &undo) == ARRIVED &&
+                   formula_is_unchanged(&operands[ARCH_FP], ARCH_FP) &&
+                   formula_is_sum(&operands[ARCH_SP], ARCH_SP)
+               ? ARRIVED
+               : DEAD_END;
+}
+
 /* Marks a branch or a jump. Two that lie far apart may share a mark, which only loses a path. */
 static bool visit(struct follower *follower, uintptr_t pc)
 {
@@ -320,7 +351,7 @@ static bool writes_data_to_fp(const struct instruction *instruction)
 
 static void observe(struct follower *follower, const struct instruction *instruction, uintptr_t pc)
 {
-    if (!follower->crosses_calls && !follower->code.stretch.has_data)
+    if (follower->pass == PASS_WITHOUT_CALLS && !follower->code.stretch.has_data)
         follower->uses_fp_for_data |= writes_data_to_fp(instruction);
     if (pc != follower->row_end)
         follower->steady = 0;
@@ -349,8 +380,13 @@ static enum progress advance(struct follower *follower, uintptr_t *pc)
     observe(follower, &instruction, at);
     if (instruction.flow == FLOW_RETURN)
         return arrive(follower, at, &instruction);
+    if (points_fp_at_sp(&instruction)) {
+        follower->met_prologue = true;
+        if (follower->pass == PASS_TO_PROLOGUE)
+            return arrive_at_prologue(follower, at);
+    }
     if (instruction.flow == FLOW_STOP ||
-        (instruction.flow == FLOW_CALL && !follower->crosses_calls && !stretch->has_data) ||
+        (instruction.flow == FLOW_CALL && !crosses_calls(follower)) ||
         (instruction.flow == FLOW_BRANCH && follower->fork_count == MAX_FORKS) ||
         ((instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_JUMP) &&
          !visit(follower, at))) {
@@ -373,11 +409,11 @@ static enum progress advance(struct follower *follower, uintptr_t *pc)
 }
 
 /* Depth first. The machine runs along until the first dead end, and then only on demand. */
-static bool search(struct follower *follower, bool crosses_calls, unsigned effort)
+static bool search(struct follower *follower, enum pass pass, unsigned effort)
 {
     uintptr_t pc = follower->row_end = follower->start;
 
-    follower->crosses_calls = crosses_calls;
+    follower->pass = pass;
     follower->effort_limit = follower->code.walk->effort + effort;
     follower->fork_count = 0;
     follower->has_visited = false;
@@ -402,7 +438,6 @@ static bool search(struct follower *follower, bool crosses_calls, unsigned effor
     return false;
 }
 
-/* A path without calls is the surest, so it is looked for first. */
 bool follow_to_return(struct follower *follower, unsigned effort)
 {
     const struct registers *registers = &follower->code.walk->registers;
@@ -411,8 +446,11 @@ bool follow_to_return(struct follower *follower, unsigned effort)
     follower->goal = 0;
     follower->starts_after_call = registers->follows_call;
     follower->needs_register = follower->uses_fp_for_data = follower->met_call = false;
-    return search(follower, false, effort / 2) ||
-           (follower->met_call && search(follower, true, effort / 2));
+    follower->met_prologue = false;
+    return search(follower, PASS_WITHOUT_CALLS, effort / 4) ||
+           (follower->met_call && search(follower, PASS_ACROSS_CALLS, effort / 2)) ||
+           (follower->met_prologue && !registers->follows_call &&
+            search(follower, PASS_TO_PROLOGUE, effort / 4));
 }
 
 bool follow_from_entry(struct follower *follower, uintptr_t entry, uintptr_t goal, unsigned effort)
@@ -420,7 +458,7 @@ bool follow_from_entry(struct follower *follower, uintptr_t entry, uintptr_t goa
     follower->start = entry;
     follower->goal = goal;
     follower->starts_after_call = false;
-    return search(follower, true, effort);
+    return search(follower, PASS_ACROSS_CALLS, effort);
 }
 
 uintptr_t follow_stubs(struct follower *follower, uintptr_t address)

@@ -13,6 +13,13 @@ enum { MAX_FORKS = 192, VISITED_BITS = 8192, CALL_ALIGNMENT = 16 };
 /* The registers that a rule can speak of. */
 enum { WATCHED_SP, WATCHED_FP, WATCHED_RA, WATCHED_COUNT };
 
+/* The kinds of path that are tried, the surest first. */
+enum pass {
+    PASS_WITHOUT_CALLS,
+    PASS_ACROSS_CALLS,
+    PASS_TO_PROLOGUE, /* code that has no frame yet may make one, which shows where it returns */
+};
+
 struct follower {
     struct code_reader code;
     struct machine machine; /* in the end, the registers where the search arrived */
@@ -30,7 +37,8 @@ struct follower {
     uintptr_t row_end;
     unsigned steady; /* a bit for each of the watched registers */
     unsigned effort_limit;
-    bool starts_after_call, crosses_calls, met_call, is_machine_current, has_visited;
+    enum pass pass;
+    bool starts_after_call, met_call, met_prologue, is_machine_current, has_visited;
     struct {
         intptr_t highest; /* of those made with SP at a known distance from where it began */
         struct formula last;

@@ -1,6 +1,6 @@
 #include "unwind/symbolic.h"
 
-enum { WORD = sizeof(uintptr_t), OTHER_STORES = 12, STACK_STORES = 36 };
+enum { WORD = sizeof(uintptr_t), OTHER_STORES = 12, STACK_STORES = 36, MAX_LOST_SPS = 100 };
 
 static const struct formula unknown = {.base = OPERAND_UNKNOWN};
 
@@ -26,7 +26,7 @@ struct formula formula_plus(struct formula formula, intptr_t amount)
 {
     int count = step_count(&formula);
 
-    if (!formula_is_known(&formula))
+    if (formula.base == OPERAND_UNKNOWN)
         return unknown;
     if (count == 0)
         formula.first = (intptr_t)((uintptr_t)formula.first + (uintptr_t)amount);
@@ -72,7 +72,7 @@ static void store(struct machine *machine, struct formula address, struct formul
     unsigned room = is_push ? MAX_STORES : is_on_stack ? STACK_STORES : OTHER_STORES;
 
     if (index == machine->store_count) {
-        if (!formula_is_known(&address) || index >= room) {
+        if (address.base == OPERAND_UNKNOWN || index >= room) {
             machine->has_lost_store = true;
             if (is_push)
                 machine->operands[ARCH_SP] = unknown;
@@ -119,7 +119,7 @@ void machine_reset(struct machine *machine)
         machine->operands[number] = (struct formula){.base = (uint8_t)number};
     machine->operands[OPERAND_TARGET] = unknown;
     machine->has_lost_store = false;
-    machine->store_count = 0;
+    machine->store_count = machine->lost_sp_count = 0;
 }
 
 void machine_run(struct machine *machine, const struct instruction *instruction)
@@ -129,6 +129,9 @@ void machine_run(struct machine *machine, const struct instruction *instruction)
     for (uint32_t bits = instruction->spoiled; bits; bits &= bits - 1)
         machine->operands[__builtin_ctz(bits)] = unknown;
     machine->has_lost_store |= instruction->may_store;
+    /* What is pushed can be popped again, wherever that is. */
+    if (machine->operands[ARCH_SP].base == OPERAND_UNKNOWN && machine->lost_sp_count < MAX_LOST_SPS)
+        machine->operands[ARCH_SP].base = (uint8_t)(OPERAND_COUNT + machine->lost_sp_count++);
 }
 
 bool machine_return_by(struct machine *machine, const struct cfi_row *row)

@@ -12,13 +12,14 @@ enum { FORMULA_STEPS = 4, STEP_LOAD = 0xff, MAX_STORES = 48 };
 struct formula {
     intptr_t first;
     int32_t added[FORMULA_STEPS];
-    uint8_t base;                 /* a register, OPERAND_ZERO or OPERAND_UNKNOWN */
+    uint8_t base;                 /* an operand, or above those a number for an SP that was lost */
     uint8_t steps[FORMULA_STEPS]; /* STEP_LOAD, a number of bits to clear, or 0 after the last */
 };
 
 struct machine {
     struct formula operands[OPERAND_COUNT];
     bool has_lost_store; /* memory has changed in a way that `stores` does not show */
+    uint8_t lost_sp_count;
     unsigned store_count;
     struct {
         struct formula address;
@@ -40,7 +41,7 @@ bool formulas_are_equal(const struct formula *a, const struct formula *b);
 
 static inline bool formula_is_known(const struct formula *formula)
 {
-    return formula->base != OPERAND_UNKNOWN;
+    return formula->base < OPERAND_UNKNOWN;
 }
 
 /* Whether it is `base` + formula->first. */

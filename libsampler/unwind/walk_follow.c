@@ -3,9 +3,9 @@
 #include "unwind/walk_steps.h"
 
 enum {
-    EFFORT_IN_MODULE = 8192, /* mostly spent once, as the result is kept */
-    EFFORT_IN_GENERATED_CODE = 2048,
-    EFFORT_FOR_ANY_FRAME = 64, /* enough for a trampoline, of which a stack may have hundreds */
+    EFFORT_TO_RETURN = 12288, /* mostly spent once, as the result is kept */
+    EFFORT_FROM_ENTRY = 2048,
+    EFFORT_FOR_ANY_FRAME = 128, /* enough for a trampoline, of which a stack may have hundreds */
     ENTRY_SEARCH_WORDS = 1024,
     ENTRY_TRIALS = 4,
 };
@@ -20,7 +20,7 @@ struct layout {
 
 static unsigned effort_left(const struct walk *walk, unsigned wanted)
 {
-    return walk->effort + wanted <= MAX_EFFORT ? wanted : EFFORT_FOR_ANY_FRAME;
+    return walk->effort <= MAX_EFFORT / 2 ? wanted : EFFORT_FOR_ANY_FRAME;
 }
 
 static bool find_place(const struct formula *value, unsigned number, const struct layout *layout,
@@ -47,7 +47,7 @@ static void prefer_fp(const struct registers *registers, struct layout *layout)
     uintptr_t place = registers->value[ARCH_SP] + (uintptr_t)(layout->cfa + layout->fp);
 
     if (layout->base == ARCH_SP && layout->fp && layout->ra == layout->fp + WORD_SIZE &&
-        registers->follows_call && register_is_known(registers, ARCH_FP) &&
+        register_is_known(registers, ARCH_FP) &&
         registers->value[ARCH_FP] == place) {
         layout->base = ARCH_FP;
         layout->cfa = -layout->fp;
@@ -132,12 +132,12 @@ static bool caller_fits(struct walk *walk, struct follower *follower, const stru
     uintptr_t pc = walk->registers.pc, target = 0;
     bool is_aligned = WORD_SIZE == 4 || caller->value[ARCH_SP] % CALL_ALIGNMENT == 0;
 
-    if (is_aligned && !follower->starts_after_call && !follower->crosses_calls)
+    if (is_aligned && !follower->starts_after_call && follower->pass != PASS_ACROSS_CALLS)
         return true;
     switch (call_in_module_before(walk, caller->pc, &target)) {
     case CALL_DIRECT:
         return may_lead_to(walk, target, pc) ||
-               follow_from_entry(follower, target, pc, EFFORT_IN_GENERATED_CODE);
+               follow_from_entry(follower, target, pc, EFFORT_FROM_ENTRY);
     case CALL_INDIRECT:
         return is_aligned ||
                !rule_is_from_data(rule_find(walk->code, caller->pc - 1, false, &walk->checked_module));
@@ -156,7 +156,8 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     struct layout layout;
     bool has_layout = find_layout(machine, &layout);
 
-    if (has_layout)
+    /* Only a call fixes which of the two holds in all of a stretch of code. */
+    if (has_layout && (registers->follows_call || rule.module == LIVE_NO_MODULE))
         prefer_fp(registers, &layout);
     if (!formula_is_known(&machine->operands[ARCH_SP]) ||
         (has_layout && is_record(&layout) && follower->pops_arguments)) {
@@ -198,7 +199,7 @@ __attribute__((noinline)) enum walk_end step_by_following(struct walk *walk, str
 {
     const struct registers *registers = &walk->registers;
     const struct module *module = walk_module_of(walk, rule);
-    unsigned effort = effort_left(walk, module ? EFFORT_IN_MODULE : EFFORT_IN_GENERATED_CODE);
+    unsigned effort = effort_left(walk, EFFORT_TO_RETURN);
     /* A thread will return to a true return address, so its page stays. */
     bool is_running = !module && (!registers->follows_call || *verdict == VERDICT_CALLS);
     struct follower follower;
@@ -253,7 +254,7 @@ static bool try_entry(struct walk *walk, struct rule rule, struct follower *foll
     uintptr_t return_address = registers->value[ARCH_RA], fp, target = 0;
     struct layout layout;
 
-    if (!follow_from_entry(follower, entry, registers->pc, EFFORT_IN_GENERATED_CODE) ||
+    if (!follow_from_entry(follower, entry, registers->pc, EFFORT_FROM_ENTRY) ||
         !find_layout_from_entry(walk, &follower->machine, &layout))
         return false;
 
