@@ -96,3 +96,24 @@ bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc)
     /* In assembly an entry may lie after the code that it shares with others. */
     return pc - target < LONGEST_FUNCTION || target - pc < LONGEST_FUNCTION / 4 || is_stub(walk, target);
 }
+
+bool reloads_sp_by_fp(struct walk *walk, uintptr_t pc)
+{
+    struct instruction instruction;
+    struct code_reader code;
+
+    code_reader_begin(&code, walk, NULL, 0);
+    for (int count = 0; count < LONGEST_STUB; count++, pc += instruction.size) {
+        const struct effect *effect = &instruction.effects[0];
+
+        code_read(&code, pc, &instruction);
+        if (instruction.flow != FLOW_NEXT || instruction_changes(&instruction, ARCH_FP))
+            break;
+        /* On AArch64 it goes through another register. */
+        if (instruction.effect_count == 1 && effect->kind == EFFECT_LOAD &&
+            (effect->operand == ARCH_SP || !ARCH_CALL_PUSHES) && effect->base == ARCH_FP &&
+            effect->amount < 0)
+            return true;
+    }
+    return false;
+}

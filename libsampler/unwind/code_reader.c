@@ -34,8 +34,10 @@ static bool can_read_in_place(struct code_reader *reader, uintptr_t pc)
     if (page_of(pc) != reader->running_page || walk->reader.source)
         return false;
     /* Code can be mapped for execution only. */
-    if (walk->readable_code_page != page_of(pc) && memory_is_readable(pc))
-        walk->readable_code_page = page_of(pc);
+    if (walk->readable_code_page != page_of(pc)) {
+        walk->effort += EFFORT_OF_PROBE;
+        walk->readable_code_page = memory_is_readable(pc) ? page_of(pc) : 0;
+    }
     return walk->readable_code_page == page_of(pc);
 }
 

@@ -207,7 +207,7 @@ enum walk_end walk_on(struct walk *walk)
             !is_on_own_stack(walk))
             return WALK_ROOT;
         if (!may_be_code(registers->pc))
-            return WALK_BAD_STACK;
+            return walk->is_guess ? WALK_NO_UNWIND_DATA : WALK_BAD_STACK;
 
         struct rule rule = walk_current_rule(walk);
         if (walk->is_guess && rule_is_from_data(rule))

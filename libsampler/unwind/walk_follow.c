@@ -7,6 +7,7 @@ enum {
     EFFORT_FROM_ENTRY = 2048,
     EFFORT_FOR_ANY_FRAME = 128, /* enough for a trampoline, of which a stack may have hundreds */
     ENTRY_SEARCH_WORDS = 1024,
+    ENTRY_SEARCH_WORDS_IF_GENERATED = 16, /* where each costs a system call, in every sample */
     ENTRY_TRIALS = 4,
 };
 
@@ -164,8 +165,12 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
         *verdict = VERDICT_RECORD;
         return WALK_NO_UNWIND_DATA;
     }
-    if (walk->sp_is_vague && rests_on_sp(machine) && !(has_layout && layout.base == ARCH_FP))
+    if (walk->sp_is_vague && rests_on_sp(machine) && !(has_layout && layout.base == ARCH_FP)) {
+        /* What lies below the frame's record is its own, and no sign of a missing frame. */
+        if (has_layout && layout.fp && layout.cfa + layout.fp > 0)
+            walk->registers.value[ARCH_SP] += (uintptr_t)(layout.cfa + layout.fp);
         return WALK_NO_UNWIND_DATA;
+    }
 
     enum walk_end end = evaluate_caller(walk, machine, &caller);
     if (end != WALK_GOES_ON)
@@ -245,13 +250,24 @@ static bool find_layout_from_entry(const struct walk *walk, const struct machine
            find_saved(machine, ARCH_FP, &layout->fp);
 }
 
+/* The target of the direct call that a word returns from, or 0. */
+static uintptr_t callee_named_by(struct walk *walk, struct rule rule, uintptr_t word)
+{
+    uintptr_t address = arch_code_address(word), target = 0;
+    enum call_kind call = is_in_same_runtime(walk, rule, address)
+                              ? call_before(walk, NULL, address, &target)
+                              : call_in_module_before(walk, address, &target);
+
+    return call == CALL_DIRECT ? target : 0;
+}
+
 /* Even a stale return address names a function. If that leads to the PC, it shows the true layout;
  * and the caller that this gives must have called the same function. */
 static bool try_entry(struct walk *walk, struct rule rule, struct follower *follower,
                       uintptr_t entry)
 {
     struct registers *registers = &walk->registers;
-    uintptr_t return_address = registers->value[ARCH_RA], fp, target = 0;
+    uintptr_t return_address = registers->value[ARCH_RA], fp = 0;
     struct layout layout;
 
     if (!follow_from_entry(follower, entry, registers->pc, EFFORT_FROM_ENTRY) ||
@@ -264,11 +280,11 @@ static bool try_entry(struct walk *walk, struct rule rule, struct follower *foll
         (layout.ra ? !walk_read_word(walk, sp, cfa + (uintptr_t)layout.ra, &return_address)
                    : !register_is_known(registers, ARCH_RA)) ||
         (layout.fp && !walk_read_word(walk, sp, cfa + (uintptr_t)layout.fp, &fp)) ||
-        call_in_module_before(walk, arch_code_address(return_address), &target) != CALL_DIRECT ||
-        target != entry)
+        callee_named_by(walk, rule, return_address) != entry)
         return false;
 
-    keep_as_rule(walk, rule, &layout, registers->pc);
+    if (rule.module != LIVE_NO_MODULE)
+        keep_as_rule(walk, rule, &layout, registers->pc);
     registers->known &= REGISTER_BIT(ARCH_FP);
     if (layout.fp)
         register_set(registers, ARCH_FP, fp);
@@ -283,18 +299,19 @@ __attribute__((noinline)) enum walk_end step_by_entry(struct walk *walk, struct 
     const struct registers *registers = &walk->registers;
     uintptr_t sp = registers->value[ARCH_SP], tried = 0;
     struct follower follower;
-    int trials = 0;
+    int trials = 0, words = rule.module ? ENTRY_SEARCH_WORDS : ENTRY_SEARCH_WORDS_IF_GENERATED;
 
     code_reader_begin(&follower.code, walk, walk_module_of(walk, rule), 0);
     /* The first place to look is the register that a call may have set. */
     for (int i = register_is_known(registers, ARCH_RA) && !ARCH_CALL_PUSHES ? -1 : 0;
-         i < ENTRY_SEARCH_WORDS && trials < ENTRY_TRIALS && walk->effort < MAX_EFFORT; i++) {
-        uintptr_t word = registers->value[ARCH_RA], entry = 0;
+         i < words && trials < ENTRY_TRIALS && walk->effort < MAX_EFFORT; i++) {
+        uintptr_t word = registers->value[ARCH_RA];
 
         if (i >= 0 && !walk_read_word(walk, sp, sp + (uintptr_t)i * WORD_SIZE, &word))
             break;
-        if (call_in_module_before(walk, arch_code_address(word), &entry) != CALL_DIRECT ||
-            entry == tried || !may_lead_to(walk, entry, registers->pc))
+
+        uintptr_t entry = callee_named_by(walk, rule, word);
+        if (!entry || entry == tried || !may_lead_to(walk, entry, registers->pc))
             continue;
         if (try_entry(walk, rule, &follower, entry))
             return walk_enter_caller(walk, true);

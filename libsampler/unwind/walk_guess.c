@@ -177,8 +177,7 @@ static enum walk_end step_out_of_opaque_code(struct walk *walk, struct rule rule
     }
     if (walk->can_retry && (following == WALK_NEEDS_REGISTER || end == WALK_NEEDS_REGISTER))
         return WALK_NEEDS_REGISTER;
-    if (rule.module != LIVE_NO_MODULE && walk->can_follow && !walk->is_guess &&
-        step_by_entry(walk, rule) == WALK_GOES_ON)
+    if (walk->can_follow && (!walk->is_guess || *verdict) && step_by_entry(walk, rule) == WALK_GOES_ON)
         return WALK_GOES_ON;
     if (end != WALK_GOES_ON || !is_in_chain(walk, &record))
         return WALK_NO_UNWIND_DATA;
@@ -262,6 +261,9 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
         end = step_by_following(walk, rule, &verdict);
         if (!verdict && rule.module == LIVE_NO_MODULE)
             verdict = VERDICT_CALLS;
+    } else if (!known && is_kept && rule.module == LIVE_NO_MODULE && walk->can_follow &&
+               walk->effort < MAX_EFFORT && reloads_sp_by_fp(walk, registers->pc)) {
+        verdict = VERDICT_RECORD;
     }
     if (end != WALK_GOES_ON && (verdict == VERDICT_RECORD || verdict == VERDICT_EXACT_RECORD))
         end = step_by_record(walk, verdict == VERDICT_EXACT_RECORD);

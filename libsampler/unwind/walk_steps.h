@@ -7,7 +7,7 @@
 enum { WORD_SIZE = sizeof(uintptr_t), MAX_STACK_SWITCHES = 64, LEAST_STACK_DISTANCE = 64 * 1024 };
 
 /* Past MAX_EFFORT, a walk spends only a little on each further frame. */
-enum { EFFORT_OF_LOOKUP = 4, EFFORT_OF_COPY = 64, MAX_EFFORT = 16384 };
+enum { EFFORT_OF_LOOKUP = 4, EFFORT_OF_PROBE = 16, EFFORT_OF_COPY = 64, MAX_EFFORT = 16384 };
 
 static inline bool may_be_code(uint64_t address)
 {
@@ -48,7 +48,7 @@ enum walk_end walk_on(struct walk *walk);
 /* Steps out of code that has no unwind data, in whichever way can be trusted. */
 enum walk_end step_without_cfi(struct walk *walk, struct rule rule);
 
-/* Two of those ways, which change no register if they fail. The first follows the code to a return,
+/* Two of those ways, which stay in the frame if they fail. The first follows the code to a return,
  * and revises what is known of it. The second is for code that never gets there. */
 enum walk_end step_by_following(struct walk *walk, struct rule rule, enum verdict *verdict);
 enum walk_end step_by_entry(struct walk *walk, struct rule rule);
@@ -78,6 +78,10 @@ bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word);
 
 /* Whether a direct call's target only passes the call on. */
 bool is_stub(struct walk *walk, uintptr_t target);
+
+/* Whether the code at `pc` soon takes SP from the frame at FP, as an interpreter does after a call.
+ */
+bool reloads_sp_by_fp(struct walk *walk, uintptr_t pc);
 
 /* False if a call of `target` is unlikely to have made the frame at `pc`. */
 bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc);
