@@ -193,6 +193,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/store/recording.h \
 	libsampler/store/room.c \
 	libsampler/store/room.h \
+	libsampler/store/stacks.c \
+	libsampler/store/stacks.h \
 	libsampler/store/store.c \
 	libsampler/store/store.h \
 	libsampler/threads/context.c \

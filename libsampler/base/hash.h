@@ -10,6 +10,14 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t word)
     return ((hash << 23 | hash >> 41) ^ word) * UINT64_C(0x9e3779b97f4a7c15);
 }
 
+/* Undoes hash_add: the factor is the inverse of that one's. */
+static inline uint64_t hash_remove(uint64_t hash, uint64_t word)
+{
+    uint64_t rotated = hash * UINT64_C(0xf1de83e19937733d) ^ word;
+
+    return rotated >> 23 | rotated << 41;
+}
+
 static inline uint64_t hash_add_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     const uint8_t *at = bytes;

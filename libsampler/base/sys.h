@@ -45,7 +45,7 @@
 enum { SMALLEST_PAGE = 4096 };
 
 /* For madvise, since Linux 5.14. */
-enum { POPULATE_WRITE = 23 };
+enum { POPULATE_READ = 22, POPULATE_WRITE = 23 };
 
 /* The kernel's signal set, and its timespec for the calls that every kernel has. */
 typedef uint64_t signal_bits;

@@ -11,11 +11,12 @@
 #define LIVE_MAGIC "SAMPLIVE"
 
 enum {
-    LIVE_VERSION = 2,
+    LIVE_VERSION = 3,
     LIVE_ALIGNMENT = 8,
     LIVE_NAME_SIZE = 16,
     LIVE_MAX_BUILD_ID = 64,
     LIVE_MAX_VALUES = 8,
+    LIVE_MAX_DEPTH = 1024,
 };
 
 /* A frame is an address in the low 48 bits, a module id above it, and flags. */
@@ -157,7 +158,7 @@ enum live_record_kind {
     LIVE_UNFINISHED,
     LIVE_MODULE,
     LIVE_CONTEXT,
-    LIVE_STACK,
+    LIVE_FRAMES,
     LIVE_COUNTER,
     LIVE_NAME,
     LIVE_FACT,
@@ -169,7 +170,7 @@ enum live_record_kind {
 struct live_record {
     _Alignas(8) uint32_t size; /* of the whole record; 0 ends the store */
     uint16_t kind;
-    uint16_t length; /* frames in a stack; bytes of text in the kinds that have some */
+    uint16_t length; /* a number of frames, or bytes of text in the kinds that have some */
     uint32_t hash;   /* this and the children are the writer's index; readers ignore them */
     uint32_t children[3];
 };
@@ -196,20 +197,38 @@ struct live_context {
     char text[];  /* the thread's name, then each label's key and value; all end in NUL */
 };
 
-struct live_stack {
+/* Stacks share their outer parts. A counter holds the leaf and leads to the next frames, and so on.
+ */
+struct live_link {
+    _Alignas(8) uint32_t callers; /* the offset of a struct live_frames, or 0 at the root */
+    uint32_t check;               /* more of the writer's hash */
+};
+
+struct live_frames {
     struct live_record record;
-    live_frame frames[]; /* leaf first */
+    struct live_link link;
+    live_frame frames[]; /* the innermost first */
 };
 
 enum live_mode { LIVE_MODE_UNKNOWN, LIVE_MODE_USER, LIVE_MODE_KERNEL, LIVE_MODE_BLOCKED };
 
 struct live_counter {
     struct live_record record;
-    uint32_t stack;
+    struct live_link link;
     uint32_t context; /* 0 if there is none */
     uint32_t mode;
-    uint32_t unused;
+    live_frame leaf;
     uint64_t values[]; /* value_count of them, in two's complement */
+};
+
+/* Before version 3, a record of frames had no link, and held the whole of a stack. */
+struct live_v2_counter {
+    struct live_record record;
+    uint32_t stack;
+    uint32_t context;
+    uint32_t mode;
+    uint32_t unused;
+    uint64_t values[];
 };
 
 /* A frame that has a name and no address, such as an interpreter's. */
@@ -248,7 +267,7 @@ static inline uint32_t live_event_stamp(uint64_t number)
 
 _Static_assert(sizeof(struct live_header) == 624, "the layout is stored");
 _Static_assert(sizeof(struct live_module) == 120, "the layout is stored");
-_Static_assert(sizeof(struct live_counter) == 40, "the layout is stored");
+_Static_assert(sizeof(struct live_counter) == 48, "the layout is stored");
 _Static_assert(sizeof(struct live_event) == 24, "the layout is stored");
 
 #endif

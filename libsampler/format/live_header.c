@@ -75,7 +75,7 @@ const char *live_header_read(struct live_header *header, const void *image, size
         complete_version_1(header, image);
         return NULL;
     }
-    if (header->version != LIVE_VERSION)
+    if (header->version == 0 || header->version > LIVE_VERSION)
         return "the live file is from a newer libsampler, or damaged";
     if (size < sizeof *header)
         return LIVE_IS_CUT_SHORT;

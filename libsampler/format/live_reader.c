@@ -25,6 +25,27 @@ static bool holds_text(const struct live_record *record, size_t offset)
            ((const char *)record)[offset + record->length - 1] == '\0';
 }
 
+static bool has_links(const struct live_reader *reader)
+{
+    return reader->header.version >= 3;
+}
+
+static size_t frames_offset(const struct live_reader *reader)
+{
+    return has_links(reader) ? sizeof(struct live_frames) : sizeof(struct live_record);
+}
+
+static size_t values_offset(const struct live_reader *reader)
+{
+    return has_links(reader) ? sizeof(struct live_counter) : sizeof(struct live_v2_counter);
+}
+
+static const uint64_t *values_of(const struct live_reader *reader,
+                                 const struct live_counter *counter)
+{
+    return (const void *)((const char *)counter + values_offset(reader));
+}
+
 /* Whether the record's content fits its size. */
 static bool is_whole(const struct live_reader *reader, const struct live_record *record,
                      unsigned kind)
@@ -41,12 +62,12 @@ static bool is_whole(const struct live_reader *reader, const struct live_record 
                module->build_id_size <= LIVE_MAX_BUILD_ID;
     case LIVE_CONTEXT:
         return holds_text(record, offsetof(struct live_context, text));
-    case LIVE_STACK:
+    case LIVE_FRAMES:
         return record->length > 0 &&
-               sizeof(struct live_stack) + record->length * sizeof(live_frame) <= size_of(record);
+               frames_offset(reader) + record->length * sizeof(live_frame) <= size_of(record);
     case LIVE_COUNTER:
         return size_of(record) >=
-               sizeof(struct live_counter) + reader->header.value_count * sizeof(uint64_t);
+               values_offset(reader) + reader->header.value_count * sizeof(uint64_t);
     case LIVE_NAME:
         return holds_text(record, offsetof(struct live_name, text));
     case LIVE_FACT:
@@ -131,24 +152,53 @@ static bool load_values(const struct live_reader *reader, const uint64_t *values
 {
     uint64_t any = 0;
 
-    for (size_t i = 0; i < reader->header.value_count; i++)
-        any |= sample->values[i] = __atomic_load_n(&values[i], __ATOMIC_RELAXED);
+    for (size_t i = 0; i < LIVE_MAX_VALUES; i++)
+        any |= sample->values[i] =
+            i < reader->header.value_count ? __atomic_load_n(&values[i], __ATOMIC_RELAXED) : 0;
     return any != 0;
+}
+
+static bool add_frames(const struct live_reader *reader, const struct live_record *record,
+                       struct live_sample *sample)
+{
+    if (!record || record->length > LIVE_MAX_DEPTH - sample->depth)
+        return false;
+    __builtin_memcpy(sample->frames + sample->depth, (const char *)record + frames_offset(reader),
+                     record->length * sizeof(live_frame));
+    sample->depth += record->length;
+    return true;
+}
+
+static bool read_stack(const struct live_reader *reader, const struct live_counter *counter,
+                       struct live_sample *sample)
+{
+    const struct live_frames *part;
+
+    sample->depth = 0;
+    if (!has_links(reader))
+        return add_frames(
+            reader, follow(reader, ((const struct live_v2_counter *)counter)->stack, LIVE_FRAMES),
+            sample);
+    sample->frames[sample->depth++] = counter->leaf;
+    for (uint32_t offset = counter->link.callers; offset; offset = part->link.callers) {
+        part = follow(reader, offset, LIVE_FRAMES);
+        if (!add_frames(reader, (const struct live_record *)part, sample))
+            return false;
+    }
+    return true;
 }
 
 static bool describe_counter(const struct live_reader *reader, const struct live_counter *counter,
                              struct live_sample *sample)
 {
-    const struct live_stack *stack = follow(reader, counter->stack, LIVE_STACK);
+    const struct live_v2_counter *old = (const void *)counter;
+    uint32_t context = has_links(reader) ? counter->context : old->context;
+    uint32_t mode = has_links(reader) ? counter->mode : old->mode;
 
-    sample->context = follow(reader, counter->context, LIVE_CONTEXT);
-    if (!stack || (counter->context && !sample->context) ||
-        (counter->mode > LIVE_MODE_BLOCKED && reader->header.version == 1))
-        return false;
-    sample->frames = stack->frames;
-    sample->depth = stack->record.length;
-    sample->mode = counter->mode > LIVE_MODE_BLOCKED ? LIVE_MODE_UNKNOWN : counter->mode;
-    return true;
+    sample->context = follow(reader, context, LIVE_CONTEXT);
+    sample->mode = mode > LIVE_MODE_BLOCKED ? LIVE_MODE_UNKNOWN : mode;
+    return read_stack(reader, counter, sample) && (!context || sample->context) &&
+           (mode <= LIVE_MODE_BLOCKED || reader->header.version > 1);
 }
 
 int live_next_sample(const struct live_reader *reader, size_t *position, struct live_sample *sample)
@@ -157,9 +207,11 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
         LIVE_PSEUDO | LIVE_STORE_FULL, LIVE_PSEUDO | LIVE_DISK_FULL, LIVE_PSEUDO | LIVE_NO_MEMORY};
     const struct live_counter *counter;
 
-    *sample = (struct live_sample){.depth = 1};
+    sample->depth = 1;
+    sample->context = NULL;
+    sample->mode = LIVE_MODE_UNKNOWN;
     while (*position < LIVE_LOSSES) {
-        sample->frames = &losses[*position];
+        sample->frames[0] = losses[*position];
         if (load_values(reader, reader->header.lost[(*position)++], sample))
             return 1;
     }
@@ -167,7 +219,7 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
         counter = next_record(reader, position, LIVE_COUNTER);
         if (!counter)
             return 0;
-    } while (!load_values(reader, counter->values, sample));
+    } while (!load_values(reader, values_of(reader, counter), sample));
     return describe_counter(reader, counter, sample) ? 1 : -1;
 }
 
@@ -198,7 +250,7 @@ bool live_next_event(const struct live_reader *reader, uint64_t *position, struc
                                                  : NULL;
 
         if (counter && describe_counter(reader, counter, sample)) {
-            load_values(reader, counter->values, sample);
+            load_values(reader, values_of(reader, counter), sample);
             return true;
         }
     }

@@ -11,11 +11,11 @@ struct live_reader {
 };
 
 struct live_sample {
-    const live_frame *frames;
     size_t depth;
     const struct live_context *context; /* may be NULL */
     enum live_mode mode;
     uint64_t values[LIVE_MAX_VALUES];
+    live_frame frames[LIVE_MAX_DEPTH]; /* leaf first */
 };
 
 struct live_frame_name {

@@ -102,6 +102,29 @@ void modules_reset_after_fork(struct module_table *table)
     table->holds = table->unloads = 0;
 }
 
+RARE_PATH static void map_unwind_data(const struct eh_tables *tables, size_t largest)
+{
+    uintptr_t start = (uintptr_t)tables->index, end = (uintptr_t)tables->frames_end;
+
+    if ((uintptr_t)tables->frames < start)
+        start = (uintptr_t)tables->frames;
+    if (end - start <= largest)
+        SYS(SYS_madvise, page_of(start), end - page_of(start), POPULATE_READ);
+}
+
+MISS_PATH void module_expect_lookups(struct module_table *table, unsigned id)
+{
+    enum { FEW = 3, SMALL = 768 * 1024, MANY = 200, LARGE = 4096 * 1024 };
+    struct module *module = &table->entries[id];
+    unsigned lookups = atomic_load_explicit(&module->lookups, memory_order_relaxed);
+
+    if (lookups > MANY)
+        return;
+    atomic_store_explicit(&module->lookups, lookups + 1, memory_order_relaxed);
+    if (lookups == FEW || lookups == MANY)
+        map_unwind_data(&module->image.tables, lookups == FEW ? SMALL : LARGE);
+}
+
 bool module_read_code(const struct module *module, struct memory_reader *reader, uintptr_t address,
                       uint8_t *code, size_t size)
 {

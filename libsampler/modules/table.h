@@ -17,6 +17,7 @@ struct module {
     uint16_t id;
     atomic_bool is_permanent; /* it can never be unloaded */
     bool is_runtime;          /* the C library or the loader, which begin every stack */
+    atomic_uchar lookups;     /* in its unwind data, up to the one that maps it all */
     const char *path;
     uint8_t build_id[LIVE_MAX_BUILD_ID];
     uint64_t fingerprint; /* if it has no build id */
@@ -84,6 +85,10 @@ void modules_release(struct module_table *table);
 void modules_begin_unload(struct module_table *table);
 void modules_end_unload(struct module_table *table);
 void modules_reset_after_fork(struct module_table *table);
+
+/* Called before each search of a module's unwind data. Once there have been a few, it maps the data
+ * at one stroke, rather than by a page fault in one sample after another. */
+void module_expect_lookups(struct module_table *table, unsigned id);
 
 /* Copies code bytes. `module` may be NULL, for generated code. */
 bool module_read_code(const struct module *module, struct memory_reader *reader, uintptr_t address,

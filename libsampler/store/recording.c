@@ -10,6 +10,7 @@
 #include "modules/code_copies.h"
 #include "modules/own_modules.h"
 #include "store/process_facts.h"
+#include "store/stacks.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -92,10 +93,15 @@ void recording_forget(struct recording *recording)
 
 #define PUBLISH(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELAXED)
 
-static void put_times(const struct recording *recording, struct live_header *header)
+static void put_own_times(const struct recording *recording, struct live_header *header)
 {
     PUBLISH(header->cpu_ns, process_cpu_ns() - recording->cpu_at_start);
     PUBLISH(header->wall_ns, sys_clock_ns(CLOCK_MONOTONIC) - (int64_t)header->monotonic_ns);
+}
+
+static void put_times(const struct recording *recording, struct live_header *header)
+{
+    put_own_times(recording, header);
     PUBLISH(header->child_cpu_ns, process_children_cpu_ns() - recording->child_cpu_at_start);
 }
 
@@ -165,6 +171,14 @@ void recording_refresh(struct recording *recording)
 {
     if (recording_enter(recording, WITHOUT_WAITING)) {
         recording_update_header(recording);
+        recording_leave(recording);
+    }
+}
+
+RARE_PATH void recording_refresh_times(struct recording *recording)
+{
+    if (recording_enter(recording, WITHOUT_WAITING)) {
+        put_own_times(recording, recording->store.header);
         recording_leave(recording);
     }
 }
@@ -284,15 +298,17 @@ SAMPLE_PATH uint32_t recording_tally(struct recording *recording, live_frame *fr
                                      uint32_t context, enum live_mode mode)
 {
     struct store *store = &recording->store;
-    struct store_key key = store_key_of(LIVE_STACK, depth, frames, depth * sizeof *frames);
-    uint32_t stack = store_find(store, &key);
+    struct stack_key key;
 
-    if (!stack) {
-        if (code_copies_resolve(frames, depth))
-            return recording_tally(recording, frames, depth, context, mode);
-        PUBLISH(store->header->sampled, 1);
-        if (store_modules_of(recording, frames, depth))
-            stack = store_intern(store, &key);
-    }
-    return store_tally(store, stack, context, mode);
+    stack_key_init(&key, frames, depth, context, mode);
+
+    uint32_t tally = stack_find(store, &key);
+    if (tally)
+        return tally;
+    if (code_copies_resolve(frames, depth))
+        return recording_tally(recording, frames, depth, context, mode);
+    PUBLISH(store->header->sampled, 1);
+    if (store_modules_of(recording, frames, depth))
+        tally = stack_add(store, &key);
+    return tally ? tally : store_loss_tally(store);
 }

@@ -123,6 +123,9 @@ void recording_update_header(struct recording *recording);
 /* The rest are called from outside. This one does the same, if the store is free at once. */
 void recording_refresh(struct recording *recording);
 
+/* The cheapest part of that: the elapsed time, and the process's own CPU time. */
+void recording_refresh_times(struct recording *recording);
+
 void recording_note_rate_limit(struct recording *recording, enum live_rate_limit limit, int error);
 void recording_note_condition(struct recording *recording, enum live_condition condition);
 

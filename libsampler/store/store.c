@@ -8,8 +8,6 @@
 enum { CHILDREN = sizeof((struct live_record){0}.children) / sizeof(uint32_t) };
 enum { LEAST_RESERVE_STEP = 32 * 1024, MOST_RESERVE_STEP = 128 * 1024 };
 
-#define FIRST_ROOT_BIT (UINT32_C(1) << (32 - STORE_ROOT_BITS))
-
 typedef uint64_t __attribute__((may_alias, aligned(8))) key_word;
 
 static struct live_record *record_at(const struct store *store, uint32_t offset)
@@ -103,20 +101,28 @@ void store_publish(struct live_record *record, enum live_record_kind kind)
     __atomic_store_n(&record->kind, (uint16_t)kind, __ATOMIC_RELEASE);
 }
 
-SAMPLE_PATH struct store_key store_key_of(enum live_record_kind kind, size_t length,
+struct store_key store_key_of(enum live_record_kind kind, size_t length,
                                           const void *bytes, size_t size)
 {
     size = (size + sizeof(key_word) - 1) / sizeof(key_word) * sizeof(key_word);
     return (struct store_key){kind, (uint16_t)length,
-                              (uint32_t)(hash_add_bytes(kind, bytes, size) >> 32), bytes, size};
+                              (uint32_t)(hash_add_bytes(kind, bytes, size) >> 32), bytes, size, {0}};
+}
+
+static size_t link_size(const struct store_key *key)
+{
+    return key->kind == LIVE_FRAMES || key->kind == LIVE_COUNTER ? sizeof key->link : 0;
 }
 
 static bool matches(const struct live_record *record, const struct store_key *key)
 {
-    const key_word *stored = (const key_word *)(record + 1), *wanted = key->bytes;
+    const struct live_link *link = (const void *)(record + 1);
+    const key_word *stored = (const void *)((const char *)link + link_size(key));
+    const key_word *wanted = key->bytes;
     key_word difference = 0;
 
-    if (record->hash != key->hash || record->kind != key->kind || record->length != key->length)
+    if (record->hash != key->hash || record->kind != key->kind || record->length != key->length ||
+        (link_size(key) && link->check != key->link.check))
         return false;
     for (size_t i = 0; i < key->size / sizeof(key_word); i++)
         difference |= stored[i] ^ wanted[i];
@@ -128,7 +134,7 @@ static bool matches(const struct live_record *record, const struct store_key *ke
 SAMPLE_PATH __attribute__((noinline)) static uint32_t *
 descend(struct store *store, const struct store_key *key, uint32_t *offset)
 {
-    uint32_t *link = (uint32_t *)&store->roots[key->hash >> (32 - STORE_ROOT_BITS)];
+    uint32_t *link = (uint32_t *)store_root(store, key->hash);
     uint32_t path = key->hash;
 
     while ((*offset = __atomic_load_n(link, __ATOMIC_ACQUIRE)) != 0) {
@@ -156,15 +162,19 @@ SAMPLE_PATH static uint32_t add_record(struct store *store, const struct store_k
 {
     size_t tally_size =
         key->kind == LIVE_COUNTER ? store->header->value_count * sizeof(uint64_t) : 0;
-    struct live_record *record = store_allocate(store, sizeof *record + key->size + tally_size);
+    struct live_record *record = store_allocate(store, sizeof *record + link_size(key) + key->size + tally_size);
 
     if (!record)
         return 0;
     record->length = key->length;
     record->hash = key->hash;
+    if (link_size(key))
+        *(struct live_link *)(record + 1) = key->link;
+
     /* Volatile, or the compiler would call memcpy, which the host may have replaced. */
+    volatile key_word *stored = (void *)((char *)(record + 1) + link_size(key));
     for (size_t i = 0; i < key->size / sizeof(key_word); i++)
-        ((volatile key_word *)(record + 1))[i] = ((const key_word *)key->bytes)[i];
+        stored[i] = ((const key_word *)key->bytes)[i];
     store_publish(record, key->kind);
     return (uint32_t)((char *)record - (char *)store->header);
 }
@@ -184,22 +194,10 @@ SAMPLE_PATH uint32_t store_intern(struct store *store, const struct store_key *k
     }
 }
 
-SAMPLE_PATH uint32_t store_tally(struct store *store, uint32_t stack, uint32_t context,
-                                 enum live_mode mode)
+uint32_t store_loss_tally(const struct store *store)
 {
-    _Alignas(8) const uint32_t fields[] = {stack, context, mode, 0};
-    struct store_key key = store_key_of(LIVE_COUNTER, 0, fields, sizeof fields);
-    /* Filed next to its stack, where the index is warm. */
-    if (stack)
-        key.hash = ((record_at(store, stack)->hash ^ FIRST_ROOT_BIT) & -FIRST_ROOT_BIT) |
-                   key.hash % FIRST_ROOT_BIT;
-
-    uint32_t offset = stack ? store_intern(store, &key) : 0;
-
-    if (offset)
-        return offset + (uint32_t)offsetof(struct live_counter, values);
-
     int loss = store->shortage;
+
     return loss == STORE_CAN_MAKE_ROOM
                ? 0
                : (uint32_t)((char *)store->header->lost[loss] - (char *)store->header);

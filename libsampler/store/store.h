@@ -31,6 +31,9 @@ struct store_key {
     uint32_t hash;
     const void *bytes; /* 8-byte aligned, and zero-filled to a multiple of 8 */
     size_t size;
+    /* In the kinds that begin with a link, `bytes` follow that. Its offset is no part of the key,
+     * since the hash and the check cover all that it leads to. */
+    struct live_link link;
 };
 
 /* `header` begins `capacity` bytes that are zero after it. The store counts as full at that size,
@@ -51,9 +54,9 @@ uint32_t store_intern(struct store *store, const struct store_key *key);
 struct live_record *store_allocate(struct store *store, size_t size);
 void store_publish(struct live_record *record, enum live_record_kind kind);
 
-/* A tally is the offset of a counter's values. This finds that for a stack in a context. For stack
- * 0 or without room, it gives that of the loss, or 0 if room can be made. */
-uint32_t store_tally(struct store *store, uint32_t stack, uint32_t context, enum live_mode mode);
+/* A tally is the offset of a counter's values, which stacks.h finds. This gives that of the loss
+ * for what found no room, or 0 if room can be made. */
+uint32_t store_loss_tally(const struct store *store);
 
 static inline void store_add(struct store *store, uint32_t tally, unsigned column, uint64_t value)
 {
@@ -66,6 +69,11 @@ bool store_keep_events(struct store *store, uint32_t capacity);
 
 /* Notes when `weight` was added to a tally, if the store keeps events. */
 void store_add_event(struct store *store, uint32_t tally, uint64_t time_ns, uint64_t weight);
+
+static ALWAYS_INLINE _Atomic uint32_t *store_root(struct store *store, uint32_t hash)
+{
+    return &store->roots[hash >> (32 - STORE_ROOT_BITS)];
+}
 
 static ALWAYS_INLINE void store_warm(const struct store *store)
 {

@@ -105,6 +105,7 @@ static ALWAYS_INLINE struct rule compute(struct code_map code, const struct modu
                  (is_profiler_code(code.modules, address) ? RULE_HIDDEN : 0) |
                  (address < module->image.readable_end ? RULE_READABLE : 0);
 
+    module_expect_lookups(code.modules, module->id);
     if (address + 1 == coroutine_return) {
         rule.kind = RULE_COROUTINE;
     } else if (cfi_find(&module->image.tables, address, &frame) &&

@@ -1,5 +1,6 @@
 #include "unwind/trace.h"
 
+_Static_assert((int)TRACE_CAPACITY <= (int)LIVE_MAX_DEPTH, "every trace can be stored");
 _Static_assert(TRACE_LEAF_FRAMES % TRACE_ROOT_FRAMES == 0, "trace_add takes the index modulo");
 
 static void reverse(live_frame *first, live_frame *end)

@@ -7,8 +7,9 @@
 #include <errno.h>
 
 enum {
-    NAME_CHECK_SAMPLES = 16,
-    REFRESH_SAMPLES = 32,
+    NAME_CHECK_SAMPLES = 64,
+    CLOCK_SAMPLES = 32,
+    REFRESH_SAMPLES = 256,
     PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
     PERIOD_NS_PER_EFFORT = 256,
 };
@@ -141,6 +142,12 @@ static void walk_stack(const struct tick *tick, int64_t gap_ns)
 }
 
 /* A name is asked for only now and then; pthread_setname_np says at once when it changes. */
+static bool is_time_for_name(uint32_t samples)
+{
+    /* Most threads name themselves as they start. These avoid the samples that read the clocks. */
+    return samples == 0 || samples == 3 || samples % NAME_CHECK_SAMPLES == NAME_CHECK_SAMPLES / 4 + 1;
+}
+
 RARE_PATH static void read_name(struct ticker *ticker)
 {
     char name[LIVE_NAME_SIZE] = {0};
@@ -166,10 +173,14 @@ static void count_sample(struct sampler *sampler, int64_t weight_ns, int64_t gap
     uint32_t taken = atomic_fetch_add_explicit(&sampler->samples, 1, memory_order_relaxed);
 
     atomic_fetch_add_explicit(&sampler->charged_ns, weight_ns, memory_order_relaxed);
-    /* Often at first, and then a few times a second. */
-    if ((taken & (taken - 1)) == 0 ||
-        taken % (gap_ns < sampler->tick_ns ? 8 * REFRESH_SAMPLES : REFRESH_SAMPLES) == 0)
+
+    /* A system call costs as much as a sample. So a whole refresh is rare, and in between only the
+     * times are updated: often at first, and then a few times a second. */
+    uint32_t scale = gap_ns < sampler->tick_ns ? 8 : 1;
+    if (taken % (scale * REFRESH_SAMPLES) == 0 || taken == 2 * CLOCK_SAMPLES)
         sampler_refresh(sampler);
+    else if (taken % (scale * CLOCK_SAMPLES) == 0 || (taken & (taken - 1)) == 0)
+        recording_refresh_times(&sampler->recording);
 }
 
 SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
@@ -186,8 +197,7 @@ SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
         sampler->charged_ns += weight_ns;
         return;
     }
-    if (ticker->samples++ % NAME_CHECK_SAMPLES == 0 ||
-        ticker->context.version != thread->context_version)
+    if (is_time_for_name(ticker->samples++) || ticker->context.version != thread->context_version)
         read_name(ticker);
     if (place->unsignalled.system_ns > 0 &&
         (weight_ns = set_kernel_time_apart(tick, place, weight_ns)) <= 0)

@@ -3,7 +3,7 @@
 #include "format/live_header.h"
 #include "format/live_pprof.h"
 #include "harness/unit.h"
-#include "store/store.h"
+#include "store/stacks.h"
 
 #include <errno.h>
 #include <string.h>
@@ -79,10 +79,12 @@ static int fill_store(void **state)
             uint32_t tid;
             char text[20];
         } context = {i, "worker\0key\0value"};
-        uint32_t stack = intern(LIVE_STACK, 2, frames, sizeof frames);
-        uint32_t tally = store_tally(
-            &store, stack, intern(LIVE_CONTEXT, 17, &context, sizeof context), LIVE_MODE_USER);
+        struct stack_key key;
 
+        stack_key_init(&key, frames, 2, intern(LIVE_CONTEXT, 17, &context, sizeof context),
+                       LIVE_MODE_USER);
+
+        uint32_t tally = stack_add(&store, &key);
         store_add(&store, tally, LIVE_VALUE_SAMPLES, 1);
         store_add(&store, tally, LIVE_VALUE_NANOSECONDS, i);
     }

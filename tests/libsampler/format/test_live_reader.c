@@ -1,8 +1,8 @@
-/* What version 2 of the live file has room for, beyond profiles of time. */
+/* What the live file has room for, beyond profiles of time. */
 #include "format/live_pprof.h"
 #include "format/live_reader.h"
 #include "harness/unit.h"
-#include "store/store.h"
+#include "store/stacks.h"
 
 #include <string.h>
 
@@ -37,9 +37,17 @@ static uint32_t intern(enum live_record_kind kind, size_t length, const void *by
     return store_intern(&store, &key);
 }
 
+static uint32_t tally_of_stack(const live_frame *frames, size_t depth)
+{
+    struct stack_key key;
+
+    stack_key_init(&key, frames, depth, 0, LIVE_MODE_USER);
+    return stack_add(&store, &key);
+}
+
 static uint32_t tally_of(live_frame frame)
 {
-    return store_tally(&store, intern(LIVE_STACK, 1, &frame, sizeof frame), 0, LIVE_MODE_USER);
+    return tally_of_stack(&frame, 1);
 }
 
 static struct live_sample only_sample(void)
@@ -76,6 +84,45 @@ TEST(a_counter_has_the_columns_that_the_header_lists)
     assert_int_equal(sample.values[1], 4096);
     assert_int_equal(sample.values[2], 4000);
     assert_pprof_holds("inuse_space");
+}
+
+TEST(stacks_share_their_callers_and_are_read_whole)
+{
+    enum { DEPTH = 10 * FRAMES_IN_PART };
+    live_frame frames[DEPTH];
+    struct live_sample sample;
+    size_t position = 0;
+
+    for (size_t i = 0; i < DEPTH; i++)
+        frames[i] = 0x1000 + i % 7;
+    store_add(&store, tally_of_stack(frames, DEPTH), 0, DEPTH);
+    /* Each of the outer stacks adds a counter, and at most one part. */
+    for (size_t depth = DEPTH - 1; depth > 0; depth--) {
+        uint32_t used = image.header.used;
+
+        store_add(&store, tally_of_stack(frames + DEPTH - depth, depth), 0, depth);
+        assert_in_range(image.header.used - used, 1, 72 + 32 + FRAMES_IN_PART * 8);
+    }
+    assert_null(live_reader_open(&reader, &image, CAPACITY));
+    for (size_t depth = DEPTH; depth > 0; depth--) {
+        assert_int_equal(live_next_sample(&reader, &position, &sample), 1);
+        assert_int_equal(sample.values[0], depth);
+        assert_int_equal(sample.depth, depth);
+        assert_memory_equal(sample.frames, frames + DEPTH - depth, depth * sizeof *frames);
+    }
+}
+
+TEST(frames_that_lead_to_themselves_are_damage)
+{
+    uint32_t tally = tally_of_stack((const live_frame[]){0x1000, 0x2000}, 2);
+    struct live_counter *counter = (void *)(image.bytes + tally - sizeof *counter);
+    struct live_sample sample;
+    size_t position = 0;
+
+    store_add(&store, tally, 0, 1);
+    ((struct live_frames *)(image.bytes + counter->link.callers))->link = counter->link;
+    assert_null(live_reader_open(&reader, &image, CAPACITY));
+    assert_int_equal(live_next_sample(&reader, &position, &sample), -1);
 }
 
 TEST(a_record_of_an_unknown_kind_is_stepped_over)

@@ -2,7 +2,7 @@
  * Threads add the same stacks at the same time, under so many distinct hashes. */
 #include "format/live_pprof.h"
 #include "format/live_reader.h"
-#include "store/store.h"
+#include "store/stacks.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { WRITERS = 8, ROUNDS = 6, STACKS = 400, MAX_DEPTH = 7, STACKS_BETWEEN_MEETINGS = 50 };
+enum { WRITERS = 8, ROUNDS = 6, STACKS = 400, MAX_DEPTH = 15, STACKS_BETWEEN_MEETINGS = 50 };
 
 static struct store store;
 static uint32_t hashes;
@@ -39,13 +39,16 @@ static void *write_samples(void *unused)
 
     for (unsigned i = 0; i < ROUNDS * STACKS; i++) {
         size_t depth = make_stack(i % STACKS, frames);
-        struct store_key key = store_key_of(LIVE_STACK, depth, frames, depth * sizeof *frames);
+        struct stack_key key;
 
         if (i % STACKS_BETWEEN_MEETINGS == 0)
             pthread_barrier_wait(&meeting);
-        key.hash %= hashes;
+        stack_key_init(&key, frames, depth, 0, LIVE_MODE_USER);
+        /* The index goes by the upper half. */
+        key.hash = (key.hash >> 32) % hashes << 32 | (uint32_t)key.hash;
 
-        uint32_t tally = store_tally(&store, store_intern(&store, &key), 0, LIVE_MODE_USER);
+        uint32_t tally = stack_add(&store, &key);
+        tally = tally ? tally : store_loss_tally(&store);
         store_add(&store, tally, LIVE_VALUE_NANOSECONDS, i % STACKS + 1);
         store_add(&store, tally, LIVE_VALUE_SAMPLES, 1);
     }
