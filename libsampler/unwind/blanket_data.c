@@ -5,7 +5,7 @@
 
 enum { PROLOGUE_SIZE = 96, LEAST_INTERPRETER = 4096, LARGEST_INTERPRETER = 64 * 1024 };
 
-static bool moves_sp(const struct elf_image *image, uintptr_t pc, uintptr_t size)
+static bool changes(unsigned number, const struct elf_image *image, uintptr_t pc, uintptr_t size)
 {
     struct instruction instruction;
 
@@ -15,7 +15,7 @@ static bool moves_sp(const struct elf_image *image, uintptr_t pc, uintptr_t size
         arch_decode((const uint8_t *)(pc - image->tables.shift), pc, &instruction);
         if (instruction.flow == FLOW_STOP)
             break;
-        if (instruction.flow == FLOW_NEXT && instruction_changes(&instruction, ARCH_SP))
+        if (instruction.flow == FLOW_NEXT && instruction_changes(&instruction, number))
             return true;
     }
     return false;
@@ -25,9 +25,10 @@ bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
                       const struct cfi_frame *frame)
 {
     const struct fde *fde = &frame->fde;
+    unsigned base = frame->row.cfa_register;
 
-    if (frame->row.cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t))
-        return moves_sp(&module->image, fde->start,
+    if (base == ARCH_SP && frame->row.cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t))
+        return changes(base, &module->image, fde->start,
                         fde->size < PROLOGUE_SIZE ? fde->size : PROLOGUE_SIZE);
     if (fde->size < LEAST_INTERPRETER || fde->size > LARGEST_INTERPRETER)
         return false;
@@ -35,7 +36,7 @@ bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
     live_frame place = frame_at(fde->start + 1, module->id, false) | LIVE_PSEUDO;
     enum verdict verdict = verdict_find(verdicts, place);
     if (!verdict) {
-        verdict = moves_sp(&module->image, fde->start, fde->size) ? VERDICT_IRREGULAR
+        verdict = changes(base, &module->image, fde->start, fde->size) ? VERDICT_IRREGULAR
                                                                   : VERDICT_REGULAR;
         verdict_keep(verdicts, place, verdict);
     }

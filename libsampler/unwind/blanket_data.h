@@ -1,6 +1,6 @@
 /* Assembly often has unwind data of a single row for all of its code: .cfi_startproc with nothing
  * after it, or one frame for a whole interpreter. That is right for a compiler's small functions
- * and cold parts, but not for code that moves SP. */
+ * and cold parts, but not for code that changes the register on which the row rests. */
 #ifndef SAMPLER_UNWIND_BLANKET_DATA_H
 #define SAMPLER_UNWIND_BLANKET_DATA_H
 
@@ -12,7 +12,7 @@ static ALWAYS_INLINE bool is_blanket(const struct cfi_frame *frame)
 {
     return frame->range.start == frame->fde.start &&
            frame->range.end - frame->range.start >= frame->fde.size &&
-           frame->row.cfa_register == ARCH_SP && frame->row.how[ARCH_RA] != CFI_UNDEFINED &&
+           frame->row.cfa_register < ARCH_REGISTERS && frame->row.how[ARCH_RA] != CFI_UNDEFINED &&
            !frame->fde.is_signal_frame;
 }
 

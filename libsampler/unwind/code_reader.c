@@ -84,7 +84,9 @@ void code_read(struct code_reader *reader, uintptr_t pc, struct instruction *ins
     reader->walk->effort++;
     if (pc - reader->stretch.start >= reader->stretch.size)
         locate(reader, pc);
-    if (pc - reader->start >= reader->size)
+    if (!may_be_code(pc))
+        reader->size = 0;
+    else if (pc - reader->start >= reader->size)
         fetch(reader, pc);
     if (reader->size) {
         arch_decode(reader->bytes + (pc - reader->start), pc, instruction);

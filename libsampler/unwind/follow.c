@@ -198,8 +198,10 @@ static enum belief judge_slot(struct follower *follower, const struct formula *s
         return BELIEVED;
     if (!follower->starts_after_call || !formula_is_unchanged(slot, ARCH_SP))
         return DOUBTED;
-    call_before(walk, follower->code.running, follower->start, &callee);
-    return surely_returns(follower, callee) ? DOUBTED : REFUTED;
+    return call_before(walk, follower->code.running, follower->start, &callee) == CALL_DIRECT &&
+                   surely_returns(follower, callee)
+               ? DOUBTED
+               : REFUTED;
 }
 
 static bool returns_by_record(const struct machine *machine)
@@ -218,6 +220,7 @@ static bool leave(struct follower *follower, uintptr_t pc, const struct instruct
 
     follower->is_machine_current = false;
     follower->pops_arguments = instruction && instruction->popped_arguments;
+    follower->left_by_data = !instruction && pc != follower->code.stretch.start;
     if (instruction)
         machine_run(&follower->machine, instruction);
     return instruction || (cfi_find(&follower->code.module->image.tables, pc, &frame) &&
@@ -232,7 +235,7 @@ static bool knows_way_back(const struct machine *machine)
 
     if (!formula_is_known(sp))
         return returns_by_record(machine);
-    return formula_is_known(target) &&
+    return formula_is_known(target) && !formula_is_sum(target, OPERAND_ZERO) &&
            (!target->steps[0] || target->base == sp->base || target->base == ARCH_SP ||
             target->base == ARCH_FP);
 }

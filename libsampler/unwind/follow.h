@@ -29,6 +29,7 @@ struct follower {
     bool uses_fp_for_data; /* on a path from the start that made no call */
     bool depends_on_data;  /* the path took a jump that may go elsewhere another time */
     bool pops_arguments;
+    bool left_by_data; /* the path ended inside a function, whose unwind data gave the rest */
     /* The instructions from the start up to this one run in a row, and leave the register alone. */
     uintptr_t steady_until[WATCHED_COUNT];
 

@@ -131,12 +131,17 @@ static bool rests_on_sp(const struct machine *machine)
 static bool caller_fits(struct walk *walk, struct follower *follower, const struct registers *caller)
 {
     uintptr_t pc = walk->registers.pc, target = 0;
-    bool is_aligned = WORD_SIZE == 4 || caller->value[ARCH_SP] % CALL_ALIGNMENT == 0;
+    bool is_aligned = caller->value[ARCH_SP] % CALL_ALIGNMENT == 0;
+    bool crosses_calls = follower->starts_after_call || follower->pass == PASS_ACROSS_CALLS;
 
-    if (is_aligned && !follower->starts_after_call && follower->pass != PASS_ACROSS_CALLS)
+    if (is_aligned && !crosses_calls)
         return true;
     switch (call_in_module_before(walk, caller->pc, &target)) {
     case CALL_DIRECT:
+        /* On i386, arguments are pushed for every call, and some callees take them off. So there
+         * a path across one is left for step_by_entry to confirm. */
+        if (WORD_SIZE == 4 && crosses_calls && rests_on_sp(&follower->machine))
+            return false;
         return may_lead_to(walk, target, pc) ||
                follow_from_entry(follower, target, pc, EFFORT_FROM_ENTRY);
     case CALL_INDIRECT:
@@ -189,7 +194,7 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     bool is_lasting = has_layout && sp_is_exact && !follower->depends_on_data;
     uintptr_t last = last_with_layout(follower, &layout);
 
-    if (rule.module != LIVE_NO_MODULE && !caller_fits(walk, follower, &caller))
+    if (rule.module != LIVE_NO_MODULE && !follower->left_by_data && !caller_fits(walk, follower, &caller))
         return WALK_NO_UNWIND_DATA;
     if (is_lasting && rule.module != LIVE_NO_MODULE)
         keep_as_rule(walk, rule, &layout, last);
@@ -258,7 +263,8 @@ static uintptr_t callee_named_by(struct walk *walk, struct rule rule, uintptr_t 
                               ? call_before(walk, NULL, address, &target)
                               : call_in_module_before(walk, address, &target);
 
-    return call == CALL_DIRECT ? target : 0;
+    /* A call of the next instruction only reads the PC. */
+    return call == CALL_DIRECT && target != address ? target : 0;
 }
 
 /* Even a stale return address names a function. If that leads to the PC, it shows the true layout;

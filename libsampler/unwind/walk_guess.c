@@ -177,7 +177,10 @@ static enum walk_end step_out_of_opaque_code(struct walk *walk, struct rule rule
     }
     if (walk->can_retry && (following == WALK_NEEDS_REGISTER || end == WALK_NEEDS_REGISTER))
         return WALK_NEEDS_REGISTER;
-    if (walk->can_follow && (!walk->is_guess || *verdict) && step_by_entry(walk, rule) == WALK_GOES_ON)
+    /* The other ways could make junk look confirmed. */
+    if (walk->registers.follows_call && !*verdict && !is_return_address(walk, walk->registers.pc))
+        return WALK_NO_UNWIND_DATA;
+    if (walk->can_follow && step_by_entry(walk, rule) == WALK_GOES_ON)
         return WALK_GOES_ON;
     if (end != WALK_GOES_ON || !is_in_chain(walk, &record))
         return WALK_NO_UNWIND_DATA;

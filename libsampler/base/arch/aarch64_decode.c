@@ -228,7 +228,9 @@ static void describe_memory(uint32_t word, uintptr_t pc, struct instruction *out
         describe_access(&access, out);
     } else if ((word & 0xbe000000) == 0x0c000000) {
         describe_structures(word, access, out);
-    } else { /* exclusive and ordered accesses, which have up to three results */
+    } else { /* exclusive and ordered accesses, with up to three results; those for tags and copies */
+        if (field(word, 24, 1) && field(word, 10, 1))
+            spoil_or_sp(out, access.base);
         spoil(out, field(word, 0, 5));
         spoil(out, field(word, 10, 5));
         spoil(out, field(word, 16, 5));

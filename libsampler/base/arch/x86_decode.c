@@ -282,6 +282,13 @@ static void write_rm(const struct fields *fields, unsigned operand, struct instr
         instruction_add(out, EFFECT_SET, dwarf_number(fields->rm), operand, 0);
 }
 
+/* Puts the immediate into a spare operand. */
+static unsigned constant(const struct fields *fields, struct instruction *out)
+{
+    instruction_add(out, EFFECT_SET, OPERAND_TARGET, OPERAND_ZERO, fields->immediate);
+    return OPERAND_TARGET;
+}
+
 static void push(const struct fields *fields, unsigned operand, struct instruction *out)
 {
     instruction_add(out, EFFECT_STORE, operand, ARCH_SP, -WORD);
@@ -327,10 +334,8 @@ static void describe_move(const struct fields *fields, struct instruction *out)
         read_rm(fields, operand, out);
     else if (fields->opcode == 0x8d)
         instruction_add(out, EFFECT_SET, operand, fields->base, fields->displacement);
-    else if (fields->has_memory)
-        write_rm(fields, OPERAND_UNKNOWN, out);
     else
-        instruction_add(out, EFFECT_SET, dwarf_number(fields->rm), OPERAND_ZERO, fields->immediate);
+        write_rm(fields, constant(fields, out), out);
 }
 
 /* Opcode ff: INC, DEC, CALL, a far CALL, JMP, a far JMP or PUSH. */
@@ -371,6 +376,8 @@ static void describe_plain(const struct fields *fields, uintptr_t next, struct i
         break;
     case 0x68:
     case 0x6a:
+        push(fields, constant(fields, out), out);
+        break;
     case 0x9c:
         push(fields, OPERAND_UNKNOWN, out);
         break;

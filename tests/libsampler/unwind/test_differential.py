@@ -123,4 +123,4 @@ def test_musl_which_has_no_unwind_data(place):
     assert counts["cfi wrong"] == counts["nested wrong"] == 0
     assert counts["cfi right"] >= counts["walkers"] + counts["plugin.so"] > 300
     assert counts["guess wrong"] == 0
-    assert counts["start cut short"] == (place == "handler")  # under it lies musl's raise()
+    assert counts["cfi right"] == counts["points"] and not counts["start cut short"]

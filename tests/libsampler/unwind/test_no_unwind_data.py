@@ -1,11 +1,8 @@
 """Code without unwind data, at every instruction, on a stack full of stale return addresses."""
 
-import re
-
 import pytest
 
-from harness import require_program, run
-from harness.ports import AARCH64, I386
+from harness.ports import AARCH64
 from harness.walkers import NATIVE, PLAIN, Build, builds
 
 REAL_CODE = {
@@ -41,7 +38,7 @@ def test_odd_frames(build, place):
 
 
 @pytest.mark.parametrize("library", ["libz.so.1", "libm.so.6", "libc.so.6"])
-@builds(*PLAIN)
+@builds(Build(NATIVE), Build(AARCH64))
 def test_following_compiled_code_finds_what_its_unwind_data_says(build, library):
     followed = build.link_with_walker("followed.c", name="followed")
     counts = build.counts_of(followed, library, 1 if build.port is NATIVE else 5)
@@ -50,3 +47,11 @@ def test_following_compiled_code_finds_what_its_unwind_data_says(build, library)
         assert right > 50 and counts["no return" + kind] <= 0.25 * right
         # These run on past a call that never returns. A walk has further checks for them.
         assert counts["wrong" + kind] <= 0.005 * right
+
+
+@pytest.mark.parametrize("code", ["random", "library"])
+@builds(*PLAIN)
+def test_junk_does_no_harm_and_costs_a_bounded_effort(build, code):
+    counts = build.counts_of(build.link_with_walker("junk.c", name="junk"), code)
+    assert counts["walks"] == 20000 and counts["with callers"] > 0
+    assert counts["most effort"] <= 5 * counts["effort limit"]

@@ -75,7 +75,11 @@ static void count(uintptr_t pc, bool follows_call)
 
 static bool does_nothing(const struct instruction *instruction)
 {
-    return instruction->flow == FLOW_NEXT && !instruction->effect_count && !instruction->spoiled;
+    const struct effect *effect = &instruction->effects[0];
+
+    return instruction->flow == FLOW_NEXT && !instruction->spoiled &&
+           (!instruction->effect_count || (instruction->effect_count == 1 && !effect->amount &&
+                                           effect->kind == EFFECT_SET && effect->base == effect->operand));
 }
 
 static void check_function(const struct fde *fde, unsigned stride)

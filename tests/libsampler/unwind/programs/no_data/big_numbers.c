@@ -27,9 +27,9 @@ __attribute__((noinline)) static int calculate(unsigned long size)
     __gmpz_mul(c, a, b);
     __gmpz_mul(d, c, c);
     __gmpz_tdiv_qr(c, d, d, a);
-    if (size < 200)
+    if (size < 20 * sizeof(long))
         __gmpz_powm(d, c, b, a);
-    if (size < 1000)
+    if (size < 100 * sizeof(long))
         __gmpz_gcd(d, a, b);
     return (int)__gmpz_popcount(c) + *__gmpz_get_str(digits, 10, a);
 }
@@ -39,9 +39,10 @@ int plugin_run(int (*callback)(int), int times)
 {
     volatile int results[times];
 
-    results[0] = calculate(130);
-    results[1] = calculate(700);
-    results[2] = calculate(2500);
+    /* So many limbs that each of the usual algorithms is chosen. */
+    results[0] = calculate(12 * sizeof(long));
+    results[1] = calculate(60 * sizeof(long));
+    results[2] = calculate(220 * sizeof(long));
     return callback(results[times - 3]);
 }
 
@@ -51,5 +52,5 @@ __attribute__((constructor)) static void prepare(void)
     __gmpz_init(b);
     __gmpz_init(c);
     __gmpz_init(d);
-    calculate(2500);
+    calculate(220 * sizeof(long));
 }
