@@ -8,7 +8,7 @@
 struct stack_extent {
     uintptr_t low;
     uintptr_t high;
-    uintptr_t entry; /* SP when the C library handed over the thread */
+    uintptr_t entry;   /* SP when the C library handed over the thread */
     uintptr_t routine; /* what it was handed to, or 0 for the first thread */
 };
 

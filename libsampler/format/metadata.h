@@ -22,8 +22,10 @@
 #define FRAME_BAD_STACK "[truncated: unreadable stack]"
 #define FRAME_TOO_DEEP "[truncated: too deep]"
 #define FRAME_HIDDEN_REGISTERS "[truncated: registers hidden]" /* of a blocked thread */
-/* Stands between the two ends of a stack that was too deep to keep whole. */
+/* Stands between sure frames where others may be missing. After so many inner frames, the cause is
+ * that the stack was too deep to keep whole. */
 #define FRAME_OMITTED "[frames omitted]"
+enum { INNER_FRAMES_KEPT = 512 };
 /* Whole stacks, for time whose real stack was not kept or not seen. */
 #define FRAME_LOST_PREFIX "[lost"
 #define FRAME_STORE_FULL "[lost: store full]"   /* raise CPUPROFILE_MAX_MB */

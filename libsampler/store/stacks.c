@@ -19,8 +19,8 @@ SAMPLE_PATH void stack_key_init(struct stack_key *key, const live_frame *frames,
 static ALWAYS_INLINE struct store_key linked_key(enum live_record_kind kind, size_t length,
                                                  uint64_t hash, const void *bytes, size_t size)
 {
-    return (struct store_key){kind, (uint16_t)length, (uint32_t)(hash >> 32),
-                              bytes, size, {.check = (uint32_t)hash}};
+    return (struct store_key){kind, (uint16_t)length,         (uint32_t)(hash >> 32), bytes,
+                              size, {.check = (uint32_t)hash}};
 }
 
 static ALWAYS_INLINE struct store_key key_of_counter(const struct stack_key *key)

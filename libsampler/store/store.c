@@ -101,12 +101,13 @@ void store_publish(struct live_record *record, enum live_record_kind kind)
     __atomic_store_n(&record->kind, (uint16_t)kind, __ATOMIC_RELEASE);
 }
 
-struct store_key store_key_of(enum live_record_kind kind, size_t length,
-                                          const void *bytes, size_t size)
+struct store_key store_key_of(enum live_record_kind kind, size_t length, const void *bytes,
+                              size_t size)
 {
     size = (size + sizeof(key_word) - 1) / sizeof(key_word) * sizeof(key_word);
-    return (struct store_key){kind, (uint16_t)length,
-                              (uint32_t)(hash_add_bytes(kind, bytes, size) >> 32), bytes, size, {0}};
+    return (struct store_key){
+        kind, (uint16_t)length, (uint32_t)(hash_add_bytes(kind, bytes, size) >> 32), bytes, size,
+        {0}};
 }
 
 static size_t link_size(const struct store_key *key)
@@ -162,7 +163,8 @@ SAMPLE_PATH static uint32_t add_record(struct store *store, const struct store_k
 {
     size_t tally_size =
         key->kind == LIVE_COUNTER ? store->header->value_count * sizeof(uint64_t) : 0;
-    struct live_record *record = store_allocate(store, sizeof *record + link_size(key) + key->size + tally_size);
+    struct live_record *record =
+        store_allocate(store, sizeof *record + link_size(key) + key->size + tally_size);
 
     if (!record)
         return 0;

@@ -29,7 +29,7 @@ bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
 
     if (base == ARCH_SP && frame->row.cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t))
         return changes(base, &module->image, fde->start,
-                        fde->size < PROLOGUE_SIZE ? fde->size : PROLOGUE_SIZE);
+                       fde->size < PROLOGUE_SIZE ? fde->size : PROLOGUE_SIZE);
     if (fde->size < LEAST_INTERPRETER || fde->size > LARGEST_INTERPRETER)
         return false;
 
@@ -37,7 +37,7 @@ bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
     enum verdict verdict = verdict_find(verdicts, place);
     if (!verdict) {
         verdict = changes(base, &module->image, fde->start, fde->size) ? VERDICT_IRREGULAR
-                                                                  : VERDICT_REGULAR;
+                                                                       : VERDICT_REGULAR;
         verdict_keep(verdicts, place, verdict);
     }
     return verdict == VERDICT_IRREGULAR;

@@ -3,8 +3,8 @@
 #include "unwind/walk_steps.h"
 
 enum {
-    LONGEST_STUB = 6,                /* instructions */
-    LONGEST_FUNCTION = 64 * 1024,    /* as a rule */
+    LONGEST_STUB = 6,                 /* instructions */
+    LONGEST_FUNCTION = 64 * 1024,     /* as a rule */
     RUNTIME_SPAN = 256 * 1024 * 1024, /* the room that a runtime sets aside for its code */
 };
 
@@ -53,8 +53,8 @@ bool is_return_address(struct walk *walk, uintptr_t word)
     uintptr_t target;
 
     if (!module)
-        return may_be_code(word) && (is_generated_return_address(walk, word) ||
-                                     is_sigreturn(walk, NULL, word));
+        return may_be_code(word) &&
+               (is_generated_return_address(walk, word) || is_sigreturn(walk, NULL, word));
     return call_before(walk, module, word, &target) != CALL_NONE ||
            word == walk->code.modules->landmarks.coroutine_return ||
            is_sigreturn(walk, module, word);
@@ -65,8 +65,7 @@ bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word)
     uintptr_t pc = walk->registers.pc;
 
     return rule.module == LIVE_NO_MODULE && may_be_code(word) &&
-           (word > pc ? word - pc : pc - word) < RUNTIME_SPAN &&
-           !walk_held_module_at(walk, word);
+           (word > pc ? word - pc : pc - word) < RUNTIME_SPAN && !walk_held_module_at(walk, word);
 }
 
 bool is_sigreturn(struct walk *walk, const struct module *module, uintptr_t pc)
@@ -94,7 +93,8 @@ bool is_stub(struct walk *walk, uintptr_t target)
 bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc)
 {
     /* In assembly an entry may lie after the code that it shares with others. */
-    return pc - target < LONGEST_FUNCTION || target - pc < LONGEST_FUNCTION / 4 || is_stub(walk, target);
+    return pc - target < LONGEST_FUNCTION || target - pc < LONGEST_FUNCTION / 4 ||
+           is_stub(walk, target);
 }
 
 bool reloads_sp_by_fp(struct walk *walk, uintptr_t pc)

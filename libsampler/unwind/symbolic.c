@@ -106,9 +106,10 @@ static void apply(struct machine *machine, const struct effect *effect)
         const struct formula *other = &operands[effect->amount];
         uintptr_t amount = (uintptr_t)other->first;
 
-        *result = formula_is_sum(other, OPERAND_ZERO)
-                      ? formula_plus(*base, (intptr_t)(effect->kind == EFFECT_ADD ? amount : -amount))
-                      : unknown;
+        *result =
+            formula_is_sum(other, OPERAND_ZERO)
+                ? formula_plus(*base, (intptr_t)(effect->kind == EFFECT_ADD ? amount : -amount))
+                : unknown;
     }
     }
 }

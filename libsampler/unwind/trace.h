@@ -5,12 +5,13 @@
 #define SAMPLER_UNWIND_TRACE_H
 
 #include "format/live.h"
+#include "format/metadata.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
 enum {
-    TRACE_LEAF_FRAMES = 512,
+    TRACE_LEAF_FRAMES = INNER_FRAMES_KEPT,
     TRACE_ROOT_FRAMES = 128,
     TRACE_WHOLE_FRAMES = TRACE_LEAF_FRAMES + TRACE_ROOT_FRAMES,
     TRACE_CAPACITY = TRACE_WHOLE_FRAMES + 1,

@@ -9,8 +9,8 @@
 
 enum verdict {
     VERDICT_NONE,
-    VERDICT_CALLS,        /* generated code that has made a call, and has to be followed each time */
-    VERDICT_RECORD,       /* FP points at the frame's record */
+    VERDICT_CALLS,  /* generated code that has made a call, and has to be followed each time */
+    VERDICT_RECORD, /* FP points at the frame's record */
     VERDICT_EXACT_RECORD, /* and the caller's SP lies just above that */
     VERDICT_OPAQUE,       /* following it leads to no return */
     VERDICT_NO_RECORD,    /* nor is FP of any use */

@@ -21,7 +21,7 @@ struct walk {
     size_t sure_depth;       /* the frames beyond it rest on guesses that nothing has confirmed */
     unsigned checked_module; /* an unloadable module that is known to be there still */
     unsigned stack_switches;
-    unsigned effort; /* spent on code without unwind data, in decoded instructions or the like */
+    unsigned effort;   /* spent on code without unwind data, in decoded instructions or the like */
     uintptr_t sure_sp; /* at or above that of the last sure frame */
     uintptr_t readable_code_page;
     enum module_hold hold;

@@ -232,7 +232,8 @@ static bool has_strayed(struct walk *walk)
 }
 
 /* A few frames, such as that of the loader's lazy binding, hang on a register that rules do not
- * follow. Those stacks are walked again the slow way, from `start`, as are those that lead astray. */
+ * follow. Those stacks are walked again the slow way, from `start`, as are those that lead astray.
+ */
 static enum walk_end walk_to_the_end(struct walk *walk, const struct registers *start)
 {
     enum { DEEPEST_DOUBT = 128 };

@@ -48,8 +48,7 @@ static void prefer_fp(const struct registers *registers, struct layout *layout)
     uintptr_t place = registers->value[ARCH_SP] + (uintptr_t)(layout->cfa + layout->fp);
 
     if (layout->base == ARCH_SP && layout->fp && layout->ra == layout->fp + WORD_SIZE &&
-        register_is_known(registers, ARCH_FP) &&
-        registers->value[ARCH_FP] == place) {
+        register_is_known(registers, ARCH_FP) && registers->value[ARCH_FP] == place) {
         layout->base = ARCH_FP;
         layout->cfa = -layout->fp;
     }
@@ -67,7 +66,8 @@ static void keep_as_rule(struct walk *walk, struct rule rule, const struct layou
 {
     uintptr_t pc = walk->registers.pc;
     bool follows_call = walk->registers.follows_call;
-    struct cfi_row row = {.cfa_register = (uint8_t)layout->base, .cfa_offset = (int32_t)layout->cfa};
+    struct cfi_row row = {.cfa_register = (uint8_t)layout->base,
+                          .cfa_offset = (int32_t)layout->cfa};
 
     row.how[ARCH_RA] = layout->ra ? CFI_AT_OFFSET : CFI_UNCHANGED;
     row.value[ARCH_RA] = (int32_t)layout->ra;
@@ -128,7 +128,8 @@ static bool rests_on_sp(const struct machine *machine)
 /* A path may have run off its function's end: past a call that never returns, or where a compiler
  * knew a branch to be impossible. Then a stale return address is unlikely to have called this code.
  * Uses the follower up. */
-static bool caller_fits(struct walk *walk, struct follower *follower, const struct registers *caller)
+static bool caller_fits(struct walk *walk, struct follower *follower,
+                        const struct registers *caller)
 {
     uintptr_t pc = walk->registers.pc, target = 0;
     bool is_aligned = caller->value[ARCH_SP] % CALL_ALIGNMENT == 0;
@@ -145,8 +146,8 @@ static bool caller_fits(struct walk *walk, struct follower *follower, const stru
         return may_lead_to(walk, target, pc) ||
                follow_from_entry(follower, target, pc, EFFORT_FROM_ENTRY);
     case CALL_INDIRECT:
-        return is_aligned ||
-               !rule_is_from_data(rule_find(walk->code, caller->pc - 1, false, &walk->checked_module));
+        return is_aligned || !rule_is_from_data(rule_find(walk->code, caller->pc - 1, false,
+                                                          &walk->checked_module));
     default:
         return true;
     }
@@ -194,7 +195,8 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     bool is_lasting = has_layout && sp_is_exact && !follower->depends_on_data;
     uintptr_t last = last_with_layout(follower, &layout);
 
-    if (rule.module != LIVE_NO_MODULE && !follower->left_by_data && !caller_fits(walk, follower, &caller))
+    if (rule.module != LIVE_NO_MODULE && !follower->left_by_data &&
+        !caller_fits(walk, follower, &caller))
         return WALK_NO_UNWIND_DATA;
     if (is_lasting && rule.module != LIVE_NO_MODULE)
         keep_as_rule(walk, rule, &layout, last);

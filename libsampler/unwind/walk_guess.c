@@ -3,7 +3,8 @@
  *   1. following its instructions to a return
  *   2. its frame pointer, if no other return address lies below the frame record
  *   3. following its instructions from an entry that a call on the stack names
- *   4. its frame pointer, if that looks like part of a chain, with a mark where frames may be missing
+ *   4. its frame pointer, if that looks like part of a chain, with a mark where frames may be
+ * missing
  *
  * A frame that is found in these ways stays only if it, or a frame beyond it, returns to just after
  * a call. */
@@ -29,9 +30,8 @@ enum walk_end walk_enter_caller(struct walk *walk, bool sp_is_exact)
     const struct module *module = may_be_code(pc) ? module_at(modules, pc - 1) : NULL;
     walk->is_guess = !module || !is_return_address(walk, pc);
     /* Where a call pushes, compiled code leaves SP just above the record of its callee. */
-    walk->sp_is_vague =
-        !sp_is_exact &&
-        (!ARCH_CALL_PUSHES || walk->is_guess || !rule_is_from_data(walk_current_rule(walk)));
+    walk->sp_is_vague = !sp_is_exact && (!ARCH_CALL_PUSHES || walk->is_guess ||
+                                         !rule_is_from_data(walk_current_rule(walk)));
     return WALK_GOES_ON;
 }
 
@@ -149,15 +149,16 @@ static enum clutter look_below_record(struct walk *walk, struct rule rule,
     return worst;
 }
 
-/* FP may also be a caller's pointer to a buffer, in which a dead frame has left a return address. */
+/* FP may also be a caller's pointer to a buffer, in which a dead frame has left a return address.
+ */
 static bool is_in_chain(struct walk *walk, const struct frame_record *record)
 {
     uintptr_t fp = walk->registers.value[ARCH_FP], next = record->caller_fp, word;
 
-    return next == 0 || ((next > fp || fp - next >= LEAST_STACK_DISTANCE) &&
-                         !is_return_address(walk, next) &&
-                         walk_read_word(walk, fp, next + WORD_SIZE, &word) &&
-                         may_be_code(arch_code_address(word)));
+    return next == 0 ||
+           ((next > fp || fp - next >= LEAST_STACK_DISTANCE) && !is_return_address(walk, next) &&
+            walk_read_word(walk, fp, next + WORD_SIZE, &word) &&
+            may_be_code(arch_code_address(word)));
 }
 
 static enum walk_end step_out_of_opaque_code(struct walk *walk, struct rule rule,

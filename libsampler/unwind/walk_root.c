@@ -2,7 +2,8 @@
  *
  * A dead chain of frames also leads up to the root, so going up from a return address proves
  * nothing. Coming down is sure: a live frame's return address names its callee, and that callee is
- * live unless it can leave by a tail call. The descent ends at the first callee that is in doubt. */
+ * live unless it can leave by a tail call. The descent ends at the first callee that is in doubt.
+ */
 #include "unwind/follow.h"
 #include "unwind/walk_steps.h"
 
@@ -56,7 +57,8 @@ static bool lies_under(struct walk *walk, const struct outer_frame *frame,
     uintptr_t fp;
 
     if (ARCH_CALL_PUSHES && rule.kind == RULE_FROM_SP)
-        return frame->slot + (uintptr_t)(1 + (intptr_t)rule.cfa_words + rule.ra_words) * WORD_SIZE ==
+        return frame->slot +
+                   (uintptr_t)(1 + (intptr_t)rule.cfa_words + rule.ra_words) * WORD_SIZE ==
                caller->slot;
     return rule.kind <= RULE_FROM_FP && read_slot(walk, frame->slot - WORD_SIZE, &fp) &&
            fp + WORD_SIZE == caller->slot;
@@ -95,7 +97,8 @@ static bool is_regular(struct walk *walk, struct code_reader *code, struct eh_st
     for (uintptr_t at = 0; at < function.size && verdict == VERDICT_REGULAR;
          at += instruction.size) {
         code_read(code, function.start + at, &instruction);
-        if (!instruction.size || is_irregular_at(walk, &instruction, function.start + at, &function))
+        if (!instruction.size ||
+            is_irregular_at(walk, &instruction, function.start + at, &function))
             verdict = VERDICT_IRREGULAR;
     }
     verdict_keep(verdicts, place, verdict);
@@ -182,7 +185,8 @@ static bool find_root(struct walk *walk, struct outer_frame *root)
     uintptr_t top = (stack->entry & -WORD_SIZE) + (stack->routine ? START_FRAMES_SIZE : 0);
 
     for (uintptr_t slot = top; slot + START_FRAMES_SIZE > stack->entry; slot -= WORD_SIZE) {
-        if (slot < stack->high && read_frame(walk, slot, NULL, root) && root->rule.kind == RULE_ROOT)
+        if (slot < stack->high && read_frame(walk, slot, NULL, root) &&
+            root->rule.kind == RULE_ROOT)
             return true;
     }
     return false;

@@ -10,6 +10,7 @@ import pytest
 EXCUSES = {
     r"no \.\./shared/public-profiles": "they are another project's files, kept outside the tree",
     r"rustc is not installed": "Debian 12's is too old for the test programs",
+    r"micromamba is not installed": "Debian 12 has neither it nor the Python that it fetches",
     r"this rustc no longer uses": "the machine's own rustc may have dropped the legacy mangling",
     r"needs root|only root can": "CI may run as an ordinary user, with sudo for apt alone",
     r"the system forbids ": "a container's filter or lack of privileges cannot be lifted",

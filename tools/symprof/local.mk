@@ -14,6 +14,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/children_time.h \
 	tools/symprof/analysis/culprits.c \
 	tools/symprof/analysis/culprits.h \
+	tools/symprof/analysis/cut_stacks.c \
+	tools/symprof/analysis/cut_stacks.h \
 	tools/symprof/analysis/diagnose_endings.c \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \

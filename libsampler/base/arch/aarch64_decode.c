@@ -100,13 +100,15 @@ static void describe_indirect(uint32_t word, struct instruction *out)
 static void describe_control(uint32_t word, uintptr_t pc, struct instruction *out)
 {
     if ((word & 0x7c000000) == 0x14000000) { /* B and BL */
-        instruction_transfer(out, word >> 31 ? FLOW_CALL : FLOW_JUMP, pc + (uintptr_t)signed_field(word, 0, 26) * 4);
+        instruction_transfer(out, word >> 31 ? FLOW_CALL : FLOW_JUMP,
+                             pc + (uintptr_t)signed_field(word, 0, 26) * 4);
     } else if ((word & 0x7e000000) == 0x36000000) { /* TBZ */
         instruction_transfer(out, FLOW_BRANCH, pc + (uintptr_t)signed_field(word, 5, 14) * 4);
     } else if ((word & 0x7e000000) == 0x34000000 || word >> 24 == 0x54) { /* CBZ and B.cond */
         bool is_always = word >> 24 == 0x54 && field(word, 1, 3) == 7;
 
-        instruction_transfer(out, is_always ? FLOW_JUMP : FLOW_BRANCH, pc + (uintptr_t)signed_field(word, 5, 19) * 4);
+        instruction_transfer(out, is_always ? FLOW_JUMP : FLOW_BRANCH,
+                             pc + (uintptr_t)signed_field(word, 5, 19) * 4);
     } else if ((word & 0xfe1f0000) == 0xd61f0000) {
         describe_indirect(word, out);
     } else if ((word & 0xffe0001f) == 0xd4000001) { /* SVC */
@@ -228,7 +230,8 @@ static void describe_memory(uint32_t word, uintptr_t pc, struct instruction *out
         describe_access(&access, out);
     } else if ((word & 0xbe000000) == 0x0c000000) {
         describe_structures(word, access, out);
-    } else { /* exclusive and ordered accesses, with up to three results; those for tags and copies */
+    } else { /* exclusive and ordered accesses, with up to three results; those for tags and copies
+              */
         if (field(word, 24, 1) && field(word, 10, 1))
             spoil_or_sp(out, access.base);
         spoil(out, field(word, 0, 5));
@@ -276,7 +279,7 @@ void arch_decode(const uint8_t *code, uintptr_t pc, struct instruction *instruct
         if (moves_vector_to_register(word))
             spoil(instruction, field(word, 0, 5));
     } else if (field(word, 25, 4) != 2 && !(word >> 31 && field(word, 25, 4) == 0)) {
-        instruction->flow = FLOW_STOP; /* neither SVE nor SME */
+        instruction->flow = FLOW_STOP;              /* neither SVE nor SME */
     } else if ((word & 0xff20f000) == 0x04205000) { /* ADDVL, ADDPL and RDVL */
         spoil_or_sp(instruction, field(word, 0, 5));
     } else if (counts_sve_elements(word)) {

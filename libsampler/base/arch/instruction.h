@@ -42,10 +42,10 @@ struct instruction {
     uint8_t size;
     uint8_t flow;
     uint8_t effect_count;
-    bool may_store;   /* in a way that no effect describes */
+    bool may_store;        /* in a way that no effect describes */
     bool popped_arguments; /* a return takes more from the stack than its effects say */
-    uint32_t spoiled; /* the registers that change, after the effects, in any other way */
-    uintptr_t target; /* of a direct branch, jump or call; otherwise 0 */
+    uint32_t spoiled;      /* the registers that change, after the effects, in any other way */
+    uintptr_t target;      /* of a direct branch, jump or call; otherwise 0 */
     struct effect effects[4];
 };
 

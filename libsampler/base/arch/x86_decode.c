@@ -47,7 +47,8 @@ static const char escaped_layout[] = "xmmmx.xxxxxxxm.B"  /* 00 */
 
 /* What each writes. A capital is for an operand of one byte.
  *   -  nothing             r  ModRM's register  x  both of those    a  AX         s  as a string
- *   ?  memory, if it has   m  ModRM's r/m       o  in the opcode    d  AX and DX  *  see the code */
+ *   ?  memory, if it has   m  ModRM's r/m       o  in the opcode    d  AX and DX  *  see the code
+ */
 static const char plain_writes[] = "MmRraa--MmRraa--"  /* 00 */
                                    "MmRraa--MmRraa--"  /* 10 */
                                    "MmRraa--MmRraa--"  /* 20 */
@@ -401,10 +402,9 @@ static void describe_plain(const struct fields *fields, uintptr_t next, struct i
             spoil_all(out, 1 << AX | 1 << register_in_opcode(fields));
         break;
     case 0xb8 ... 0xbf:
-        instruction_add(out, EFFECT_SET, in_opcode,
-                        fields->is_16_bit ? OPERAND_UNKNOWN : OPERAND_ZERO,
-                        moves_words(fields) ? fields->immediate
-                                            : (intptr_t)(uint32_t)fields->immediate);
+        instruction_add(
+            out, EFFECT_SET, in_opcode, fields->is_16_bit ? OPERAND_UNKNOWN : OPERAND_ZERO,
+            moves_words(fields) ? fields->immediate : (intptr_t)(uint32_t)fields->immediate);
         break;
     case 0xc2:
     case 0xc3:

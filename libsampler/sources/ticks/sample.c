@@ -145,7 +145,8 @@ static void walk_stack(const struct tick *tick, int64_t gap_ns)
 static bool is_time_for_name(uint32_t samples)
 {
     /* Most threads name themselves as they start. These avoid the samples that read the clocks. */
-    return samples == 0 || samples == 3 || samples % NAME_CHECK_SAMPLES == NAME_CHECK_SAMPLES / 4 + 1;
+    return samples == 0 || samples == 3 ||
+           samples % NAME_CHECK_SAMPLES == NAME_CHECK_SAMPLES / 4 + 1;
 }
 
 RARE_PATH static void read_name(struct ticker *ticker)

@@ -1,16 +1,24 @@
-"""Time inside the signal handler, on real programs at 250 Hz."""
+"""Time inside the signal handler, and CPU time added to the run, on real programs at 250 Hz."""
 
+import math
 import os
+import resource
 import statistics
 from pathlib import Path
+from typing import Callable
 
 from harness.real_programs import NAMES, command_for
 
 from ..measuring import build, interleave, table, times
-from ..profilers import GPERFTOOLS, GPERFTOOLS_MODES, SAMPLER, Profiler
+from ..profilers import GPERFTOOLS, GPERFTOOLS_MODES, NO_PROFILER, SAMPLER, Profiler
 
 FREQUENCY = 250
 DURATIONS = Path("handler-times.txt")
+SUMMARIES: dict[str, Callable[[list[float]], float]] = {
+    "Mean handler time": statistics.fmean,
+    "Median handler time": statistics.median,
+    "99th percentile of handler time": lambda calls: statistics.quantiles(calls, n=100)[98],
+}
 
 
 def handler_microseconds(profiler: Profiler, command: list[str]) -> list[float]:
@@ -20,19 +28,46 @@ def handler_microseconds(profiler: Profiler, command: list[str]) -> list[float]:
     return [int(line) / 1000 for line in DURATIONS.read_text().split()]
 
 
+def cpu_milliseconds(profiler: Profiler, command: list[str]) -> float:
+    def used() -> float:
+        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return usage.ru_utime + usage.ru_stime
+
+    before = used()
+    profiler.run(FREQUENCY, *command)
+    return (used() - before) * 1000
+
+
+def added_cpu_time(command: list[str], rounds: int) -> list[str]:
+    """For libsampler and its peer, the mean over the rounds, with its standard error."""
+    contenders = (NO_PROFILER, SAMPLER, GPERFTOOLS)
+    runs = interleave(contenders, lambda each: cpu_milliseconds(each, command), max(rounds, 2))
+    plain = runs.pop(NO_PROFILER)
+    shares = ([100 * (a / b - 1) for a, b in zip(each, plain)] for each in runs.values())
+    return [
+        f"{statistics.fmean(row):+.1f}% ± {statistics.stdev(row) / math.sqrt(len(row)):.1f}"
+        for row in shares
+    ]
+
+
 def measure(rounds: int) -> None:
-    # For tuning: BENCH_QUICK=1 leaves out all peers but the one that the ratios refer to.
-    peers = [GPERFTOOLS] if os.environ.get("BENCH_QUICK") else GPERFTOOLS_MODES
-    percentiles: dict[Profiler, list[list[float]]] = {each: [] for each in (SAMPLER, *peers)}
+    # For tuning: BENCH_QUICK=1 leaves out all but the handler times that the ratios refer to.
+    is_quick = bool(os.environ.get("BENCH_QUICK"))
+    peers = [GPERFTOOLS] if is_quick else GPERFTOOLS_MODES
+    calls: dict[Profiler, list[list[float]]] = {each: [] for each in (SAMPLER, *peers)}
     for name in NAMES:
         command = command_for(name)
-        results = interleave(percentiles, lambda each: handler_microseconds(each, command), rounds)
+        results = interleave(calls, lambda each: handler_microseconds(each, command), rounds)
         for profiler, runs in results.items():
-            percentiles[profiler].append(statistics.quantiles(sum(runs, []), n=100))
+            calls[profiler].append(sum(runs, []))
 
-    for title, rank in (("Median handler time", 50), ("99th percentile of handler time", 99)):
-        figures = {each: [cuts[rank - 1] for cuts in row] for each, row in percentiles.items()}
+    for title, summary in SUMMARIES.items():
+        figures = {each: list(map(summary, row)) for each, row in calls.items()}
         rows = [[each.name, *(f"{us:.2f} µs" for us in row)] for each, row in figures.items()]
         ratios = (times(peer / own) for peer, own in zip(figures[GPERFTOOLS], figures[SAMPLER]))
         rows.append([f"{GPERFTOOLS.name} ÷ {SAMPLER.name}", *ratios])
         table(f"{title} at {FREQUENCY} Hz", ["Profiler", *NAMES], rows)
+    if not is_quick:
+        columns = [added_cpu_time(command_for(name), 2 * rounds) for name in NAMES]
+        rows = [[each.name, *row] for each, row in zip((SAMPLER, GPERFTOOLS), zip(*columns))]
+        table(f"CPU time added to the whole run at {FREQUENCY} Hz", ["Profiler", *NAMES], rows)

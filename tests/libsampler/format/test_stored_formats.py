@@ -80,9 +80,35 @@ V2 = {
     ),
 }
 V2["symbolized.pb.gz"] = V2["x86_64.prof"]
+# Version 3 of the live file stores shared callers once.
+V3 = {
+    "x86_64.live": dict(
+        facts=dict(pid=29628, ppid=23353, birth=313330, end="open", wall_ns=344434115),
+        threads={
+            (29628, "app", "start"): (52, 198750000),
+            (29630, "worker", "größe"): (25, 97500000),
+        },
+        mapping=(
+            0x559EF0251000,
+            0x559EF0252000,
+            0x1000,
+            "ef06aaa93e7189ef4128f21ec02b9360b0cde057",
+        ),
+        stack=[0x559EF0251226, 0x559EF02510D3, 0x7FE1FAA46249, 0x7FE1FAA46304, 0x559EF0251130],
+    ),
+    "i386.live": dict(
+        facts=dict(pid=30538, ppid=30535, birth=316738, end="open", wall_ns=639321805),
+        threads={
+            (30538, "app", "start"): (39, 193250001),
+            (30543, "worker", "größe"): (27, 97750000),
+        },
+        mapping=(0x56618000, 0x56619000, 0x1000, "405648e697201cbd14daf79861b3230167265d42"),
+        stack=[0x5661829F, 0x566180FC, 0xF7B392D4, 0xF7B39397, 0x56618166],
+    ),
+}
 KNOWN = {
     f"{version}/{name}": known
-    for version, files in {"v1": V1, "v2": V2}.items()
+    for version, files in {"v1": V1, "v2": V2, "v3": V3}.items()
     for name, known in files.items()
 }
 

@@ -31,11 +31,21 @@ def x86_meaning(text, names):
     """The flow, and the register that the instruction names as its result."""
     name, _, operands = PREFIXES.sub("", text).partition(" ")
     last = operands.strip().rpartition(",")[2]
-    for start, flow in {"call": CALL, "ret": RETURN, "jmp": JUMP, "j": BRANCH, "loop": BRANCH}.items():
+    for start, flow in {
+        "call": CALL,
+        "ret": RETURN,
+        "jmp": JUMP,
+        "j": BRANCH,
+        "loop": BRANCH,
+    }.items():
         if name.startswith(start):
             return flow, None
-    only_reads = re.fullmatch(r"cmp|test|push|bt|nop|i?div|mul|xchg|scas|rdssp.|incssp.|wrfsbase", name)
-    return NEXT, None if only_reads or (name == "imul" and "," not in operands) else x86_register(last, names)
+    only_reads = re.fullmatch(
+        r"cmp|test|push|bt|nop|i?div|mul|xchg|scas|rdssp.|incssp.|wrfsbase", name
+    )
+    return NEXT, None if only_reads or (name == "imul" and "," not in operands) else x86_register(
+        last, names
+    )
 
 
 def aarch64_meaning(text):
@@ -69,7 +79,9 @@ def test_sizes_flows_targets_and_results(build, library):
     stops, mistakes = 0, []
     for (_, _, text), code, answer in zip(lines, codes, answers, strict=True):
         size, flow, target, changed = map(int, answer.split())
-        true_flow, result = aarch64_meaning(text) if build.port is AARCH64 else x86_meaning(text, names)
+        true_flow, result = (
+            aarch64_meaning(text) if build.port is AARCH64 else x86_meaning(text, names)
+        )
         named = re.search(r"\s([0-9a-f]+) <", text) if true_flow != NEXT else None
         if flow == STOP:
             stops += 1

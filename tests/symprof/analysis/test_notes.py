@@ -34,7 +34,10 @@ CASES = {
     "25.00% of the time has stacks that were cut in libasm.so": with_stack(
         "leaf", at("f", mapping=MODULE, address=0x1001), "[truncated: no unwind data]"
     ),
-    "25.00% of the time has stacks too deep": with_stack("f", "[frames omitted]", "main"),
+    "25.00% of the time has stacks too deep": with_stack(*["f"] * 512, "[frames omitted]", "main"),
+    "25.00% of the time has stacks that may lack callers of code in libasm.so": with_stack(
+        at("f", mapping=MODULE, address=0x1001), "[frames omitted]", "main"
+    ),
     "25.00% of the time is in or under generated code": with_stack(0x7000, "main"),
 }
 
@@ -43,6 +46,24 @@ CASES = {
 def test_each_note_comes_alone(save, expected):
     (note,) = notes(save(CASES[expected]))
     assert expected in note
+
+
+@pytest.mark.parametrize("mark", ["[frames omitted]", "[truncated: no unwind data]"])
+@pytest.mark.parametrize(
+    "facts, remedy",
+    [
+        (dict(program="java"), "-XX:+PreserveFramePointer"),
+        (dict(program="node"), "V8 writes no unwind data"),
+        (dict(program="luajit"), "-joff"),
+        (dict(program="python3.12"), "If its runtime can keep frame pointers"),
+        (dict(program="java", unwinder="fp"), "without CPUPROFILE_UNWINDER=fp"),
+    ],
+)
+def test_the_remedy_for_missing_callers_is_that_of_the_runtime(save, mark, facts, remedy):
+    profile = process(1, "work", 150, **facts).add([0x7000, mark], 50, pid=1)
+    (note,) = [note for note in notes(save(profile)) if mark in note]
+    assert remedy in note and "wrong" not in note
+    assert ("-XX:" in note) == remedy.startswith("-XX:")
 
 
 def test_a_sound_profile_has_no_notes(save):

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/cut_stacks.h"
 #include "analysis/diagnose_faults.h"
 #include "analysis/figures.h"
 #include "analysis/notes.h"
@@ -12,10 +13,10 @@
 
 enum { MAX_NOTES_OF_A_KIND = 3 };
 
-enum kind { LOST, HIDDEN, CUT, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
+enum kind { LOST, HIDDEN, CUT, GAP, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
 
 /* Below these shares of the time, a finding is not worth the reader's attention. */
-static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.005, 0.5, 0.01};
+static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.02, 0.005, 0.5, 0.01};
 
 struct finding {
     enum kind kind;
@@ -76,17 +77,20 @@ static void examine(struct examiner *examiner, const uint32_t *stack, size_t dep
         if (examiner->is_sound[stack[i]])
             continue;
         const char *name = location_name(profile, stack[i]);
+        uint32_t inner = i ? profile->locations.items[stack[i - 1]].mapping : NO_ID;
 
         if (hides_a_name(profile, stack[i], i == 0))
             record(examiner, UNNAMED, "", profile->locations.items[stack[i]].mapping);
         if (starts_with(name, FRAME_LOST_PREFIX))
             record(examiner, LOST, name, NO_ID);
+        else if (strcmp(name, FRAME_OMITTED) == 0 && i < INNER_FRAMES_KEPT)
+            record(examiner, GAP, name, inner);
         else if (strcmp(name, FRAME_OMITTED) == 0 || strcmp(name, FRAME_TOO_DEEP) == 0)
             record(examiner, TOO_DEEP, name, NO_ID);
         else if (strcmp(name, FRAME_HIDDEN_REGISTERS) == 0)
             record(examiner, HIDDEN, name, NO_ID);
         else if (starts_with(name, FRAME_TRUNCATED_PREFIX))
-            record(examiner, CUT, name, i ? profile->locations.items[stack[i - 1]].mapping : NO_ID);
+            record(examiner, CUT, name, inner);
     }
 }
 
@@ -121,17 +125,6 @@ static const char *explain_loss(const struct report *report, const struct totals
                "befalls brief ones and those on an overloaded machine. Run for longer, on idle "
                "cores.";
     return "the profiler could not keep them.";
-}
-
-static const char *remedy_for_cut(const struct profile *profile, const struct finding *finding)
-{
-    if (finding->mapping != NO_ID && profile->mappings.items[finding->mapping].is_generated)
-        return "Have the runtime keep frame pointers (for Java, -XX:+PreserveFramePointer).";
-    if (strcmp(finding->frame, FRAME_NO_UNWIND_DATA) == 0)
-        return "Build it with -fasynchronous-unwind-tables or -fno-omit-frame-pointer, and give "
-               "assembly code .cfi directives.";
-    return "Its unwind data or frame pointer may be wrong, or it switches stacks; try another "
-           "CPUPROFILE_UNWINDER.";
 }
 
 static const char *explain_unnamed(const struct profile *profile, uint32_t id)
@@ -183,7 +176,14 @@ static void write_note(struct report *report, const struct totals *totals,
                  "%s of the time has stacks that were cut in %s, so their callers are missing; see "
                  "%s. %s",
                  share.text, module_phrase(profile, finding->mapping), finding->frame,
-                 remedy_for_cut(profile, finding));
+                 explain_cut(profile, finding->mapping, finding->frame));
+        break;
+    case GAP:
+        add_note(report, totals,
+                 "%s of the time has stacks that may lack callers of code in %s, where %s stands; "
+                 "the frames on both sides of it are sure. %s",
+                 share.text, module_phrase(profile, finding->mapping), finding->frame,
+                 explain_cut(profile, finding->mapping, finding->frame));
         break;
     case TOO_DEEP:
         add_note(

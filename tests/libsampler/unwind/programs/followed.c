@@ -1,6 +1,7 @@
 /* Usage: followed LIBRARY N
- * Hides a library's unwind data, follows its code from every Nth instruction, and compares the frame
- * that this finds with the one that the data describes. Prints how often each verdict was reached.
+ * Hides a library's unwind data, follows its code from every Nth instruction, and compares the
+ * frame that this finds with the one that the data describes. Prints how often each verdict was
+ * reached.
  */
 #include "modules/layout.h"
 #include "unwind/follow.h"
@@ -38,7 +39,8 @@ static enum outcome_of_check check(uintptr_t pc, bool follows_call, const struct
     walk_begin(&walk, own_code(), reader_of_own_thread(&(struct stack_extent){0}), NULL, 0);
     walk.registers = (struct registers){.pc = pc, .follows_call = follows_call};
     register_set(&walk.registers, ARCH_SP,
-                 (uintptr_t)stack - (row->cfa_register == ARCH_SP ? (uintptr_t)row->cfa_offset : 0));
+                 (uintptr_t)stack -
+                     (row->cfa_register == ARCH_SP ? (uintptr_t)row->cfa_offset : 0));
     walk_restart(&walk, false);
     code_reader_begin(&follower.code, &walk, module, 0);
 
@@ -78,8 +80,9 @@ static bool does_nothing(const struct instruction *instruction)
     const struct effect *effect = &instruction->effects[0];
 
     return instruction->flow == FLOW_NEXT && !instruction->spoiled &&
-           (!instruction->effect_count || (instruction->effect_count == 1 && !effect->amount &&
-                                           effect->kind == EFFECT_SET && effect->base == effect->operand));
+           (!instruction->effect_count ||
+            (instruction->effect_count == 1 && !effect->amount && effect->kind == EFFECT_SET &&
+             effect->base == effect->operand));
 }
 
 static void check_function(const struct fde *fde, unsigned stride)

@@ -1,6 +1,7 @@
 /* Usage: junk random|library
- * Walks from arbitrary addresses with arbitrary registers: in random bytes between unreadable pages,
- * or anywhere in the C library with its unwind data hidden. No walk may crash or go on for long. */
+ * Walks from arbitrary addresses with arbitrary registers: in random bytes between unreadable
+ * pages, or anywhere in the C library with its unwind data hidden. No walk may crash or go on for
+ * long. */
 #include "modules/layout.h"
 #include "unwind/own_code.h"
 #include "unwind/walk_steps.h"
@@ -34,7 +35,8 @@ static uintptr_t code_address(void)
 {
     uintptr_t address = code_start + (below(8) ? below(code_size) : code_size - below(40)), unused;
 
-    for (int left = below(2) ? 400 : 0; left > 0 && address > code_start + 2 * ARCH_CALL_SIZE; left--) {
+    for (int left = below(2) ? 400 : 0; left > 0 && address > code_start + 2 * ARCH_CALL_SIZE;
+         left--) {
         address--;
         if (arch_call_before((const uint8_t *)address - ARCH_CALL_SIZE, address, &unused))
             break;

@@ -28,6 +28,7 @@ void litter_below(uintptr_t sp)
         uintptr_t *word = top - i;
 
         /* By turns, every word is a return address, or every other one links to the next. */
-        *word = steps / 7 % 2 && i % 2 == 0 ? (uintptr_t)(word + 2) : addresses[(i + steps) % count];
+        *word =
+            steps / 7 % 2 && i % 2 == 0 ? (uintptr_t)(word + 2) : addresses[(i + steps) % count];
     }
 }

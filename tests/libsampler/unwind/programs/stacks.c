@@ -52,7 +52,8 @@ void stacks_move_to_thread(void *frame, void *(*routine)(void *))
 
     pthread_getattr_np(pthread_self(), &attributes);
     pthread_attr_getstack(&attributes, &low, &size);
-    extent = (struct stack_extent){(uintptr_t)low, (uintptr_t)low + size, (uintptr_t)frame, (uintptr_t)routine};
+    extent = (struct stack_extent){(uintptr_t)low, (uintptr_t)low + size, (uintptr_t)frame,
+                                   (uintptr_t)routine};
 }
 
 void stack_take(struct stack *stack, walker *walk_by, const ucontext_t *context)

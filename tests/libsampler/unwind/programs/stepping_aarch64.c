@@ -60,7 +60,8 @@ static uint32_t with_literal(uint32_t word, uintptr_t pc)
     const uint32_t offset_bits = ((1U << 19) - 1) << 5;
     uint32_t moved = (word & ~offset_bits) | (uint32_t)offsetof(struct slot, literal) / SIZE << 5;
 
-    memcpy(slot_for(moved)->literal, (const void *)(pc + (uintptr_t)signed_field(word, 5, 19) * SIZE),
+    memcpy(slot_for(moved)->literal,
+           (const void *)(pc + (uintptr_t)signed_field(word, 5, 19) * SIZE),
            (size_t)SIZE << (word >> 30));
     return moved;
 }
@@ -94,7 +95,8 @@ static bool interpret(uint32_t word, mcontext_t *machine)
     } else if ((word & 0xbf000000) == 0x18000000) { /* LDR of a literal, into a general register */
         const void *literal = (const void *)(pc + (uintptr_t)(signed_field(word, 5, 19) * SIZE));
 
-        machine->regs[word & 31] = word >> 30 ? *(const uint64_t *)literal : *(const uint32_t *)literal;
+        machine->regs[word & 31] =
+            word >> 30 ? *(const uint64_t *)literal : *(const uint32_t *)literal;
         machine->pc += SIZE;
     } else {
         return false;
