@@ -3,7 +3,7 @@
 import pytest
 
 from harness.ports import AARCH64, I386, MUSL, OLD_GLIBC
-from harness.walkers import CLANG, FP, FRAMED, NATIVE, NO_FP, PLAIN, Build, builds
+from harness.walkers import CLANG, FRAMED, NATIVE, NO_FP, PLAIN, Build, builds
 
 SIGNED = Build(AARCH64, ("-mbranch-protection=standard",))
 GLIBC = [*PLAIN, SIGNED, Build(OLD_GLIBC)]
