@@ -78,6 +78,8 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/modules/table.h \
 	libsampler/unwind/blanket_data.c \
 	libsampler/unwind/blanket_data.h \
+	libsampler/unwind/callees.c \
+	libsampler/unwind/callees.h \
 	libsampler/unwind/calls.c \
 	libsampler/unwind/code_reader.c \
 	libsampler/unwind/code_reader.h \

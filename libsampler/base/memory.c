@@ -52,6 +52,11 @@ bool memory_copy(void *copy, uintptr_t address, size_t size)
     return true;
 }
 
+bool memory_copy_must_probe(void)
+{
+    return is_kernel_copy_closed || has_seccomp_filter();
+}
+
 bool memory_copy_from_other_thread(void *copy, uintptr_t address, size_t size)
 {
     long copied = copy_by_kernel(copy, address, size);

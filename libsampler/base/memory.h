@@ -17,7 +17,10 @@ bool memory_is_readable(uintptr_t address);
  * system call can be fatal, it probes and then reads. */
 bool memory_copy(void *copy, uintptr_t address, size_t size);
 
-/* The same for the watcher, which reads stacks that are about to be freed, and may open files. It
+/* Whether it does so: memory that is unmapped between the probe and the read then faults. */
+bool memory_copy_must_probe(void);
+
+/* A copy for the watcher, which reads stacks that are about to be freed, and may open files. It
  * never has to probe. */
 bool memory_copy_from_other_thread(void *copy, uintptr_t address, size_t size);
 

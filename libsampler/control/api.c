@@ -102,16 +102,15 @@ EXPORT int ProfilerGetStackTrace(void **result, int max_depth, int skip_count, c
     walk_begin(&walk, own_code(),
                reader_of_own_thread(current_thread ? &current_thread->stack : &unknown), frames,
                limit);
-    /* This may be a small stack of the host's, such as one for signals. */
-    walk.can_follow = (uintptr_t)frames > walk.reader.stack.low + WALK_STACK_SIZE &&
-                      (uintptr_t)frames < walk.reader.stack.high;
+    walk.can_follow = false; /* this may be a small stack of the host's, as for a coroutine */
     if (uc)
         walk_by_cfi(&walk, uc);
     else
         walk_from_here(&walk);
 
-    for (size_t i = skipped; i < walk.trace.depth; i++) {
-        if (!(frames[i] & LIVE_PSEUDO))
+    /* The caller could not tell where frames are missing, so the stack ends there. */
+    for (size_t i = 0; i < walk.trace.depth && !(frames[i] & LIVE_PSEUDO); i++) {
+        if (i >= skipped)
             result[stored++] = (void *)(uintptr_t)(frames[i] & LIVE_ADDRESS_MASK);
     }
     return stored;

@@ -179,6 +179,7 @@ RARE_PATH void recording_refresh_times(struct recording *recording)
 {
     if (recording_enter(recording, WITHOUT_WAITING)) {
         put_own_times(recording, recording->store.header);
+        note_title(recording, recording->store.header);
         recording_leave(recording);
     }
 }

@@ -123,7 +123,7 @@ void recording_update_header(struct recording *recording);
 /* The rest are called from outside. This one does the same, if the store is free at once. */
 void recording_refresh(struct recording *recording);
 
-/* The cheapest part of that: the elapsed time, and the process's own CPU time. */
+/* The cheapest part of that: the elapsed time, the process's own CPU time, and its title. */
 void recording_refresh_times(struct recording *recording);
 
 void recording_note_rate_limit(struct recording *recording, enum live_rate_limit limit, int error);

@@ -1,7 +1,6 @@
 #include "unwind/blanket_data.h"
 
 #include "base/arch/instruction.h"
-#include "unwind/trace.h"
 
 enum { PROLOGUE_SIZE = 96, LEAST_INTERPRETER = 4096, LARGEST_INTERPRETER = 64 * 1024 };
 
@@ -27,18 +26,18 @@ bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
     const struct fde *fde = &frame->fde;
     unsigned base = frame->row.cfa_register;
 
-    if (base == ARCH_SP && frame->row.cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t))
+    if (is_as_at_entry(&frame->row))
         return changes(base, &module->image, fde->start,
                        fde->size < PROLOGUE_SIZE ? fde->size : PROLOGUE_SIZE);
     if (fde->size < LEAST_INTERPRETER || fde->size > LARGEST_INTERPRETER)
         return false;
 
-    live_frame place = frame_at(fde->start + 1, module->id, false) | LIVE_PSEUDO;
+    live_frame place = claim_place(CLAIM_BLANKET_IS_WRONG, fde->start, module->id);
     enum verdict verdict = verdict_find(verdicts, place);
     if (!verdict) {
-        verdict = changes(base, &module->image, fde->start, fde->size) ? VERDICT_IRREGULAR
-                                                                       : VERDICT_REGULAR;
+        verdict =
+            changes(base, &module->image, fde->start, fde->size) ? VERDICT_TRUE : VERDICT_FALSE;
         verdict_keep(verdicts, place, verdict);
     }
-    return verdict == VERDICT_IRREGULAR;
+    return verdict == VERDICT_TRUE;
 }

@@ -16,6 +16,12 @@ static ALWAYS_INLINE bool is_blanket(const struct cfi_frame *frame)
            !frame->fde.is_signal_frame;
 }
 
+static inline bool is_as_at_entry(const struct cfi_row *row)
+{
+    return row->cfa_register == ARCH_SP &&
+           row->cfa_offset == ARCH_CALL_PUSHES * (int32_t)sizeof(uintptr_t);
+}
+
 bool blanket_is_wrong(struct verdicts *verdicts, const struct module *module,
                       const struct cfi_frame *frame);
 

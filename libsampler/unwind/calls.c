@@ -1,10 +1,9 @@
-/* Tells return addresses from other words, by the code before them. */
+/* Tells return addresses from other words, by the code around them. */
 #include "unwind/code_reader.h"
 #include "unwind/walk_steps.h"
 
 enum {
-    LONGEST_STUB = 6,                 /* instructions */
-    LONGEST_FUNCTION = 64 * 1024,     /* as a rule */
+    LONGEST_RELOAD = 6,               /* instructions */
     RUNTIME_SPAN = 256 * 1024 * 1024, /* the room that a runtime sets aside for its code */
 };
 
@@ -76,34 +75,13 @@ bool is_sigreturn(struct walk *walk, const struct module *module, uintptr_t pc)
            arch_is_sigreturn(code);
 }
 
-bool is_stub(struct walk *walk, uintptr_t target)
-{
-    struct instruction instruction;
-    struct code_reader code;
-
-    code_reader_begin(&code, walk, NULL, 0);
-    for (int count = 0; count < LONGEST_STUB; count++, target += instruction.size) {
-        code_read(&code, target, &instruction);
-        if (instruction.flow != FLOW_NEXT || instruction_changes(&instruction, ARCH_SP))
-            return instruction.flow == FLOW_JUMP;
-    }
-    return false;
-}
-
-bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc)
-{
-    /* In assembly an entry may lie after the code that it shares with others. */
-    return pc - target < LONGEST_FUNCTION || target - pc < LONGEST_FUNCTION / 4 ||
-           is_stub(walk, target);
-}
-
 bool reloads_sp_by_fp(struct walk *walk, uintptr_t pc)
 {
     struct instruction instruction;
     struct code_reader code;
 
     code_reader_begin(&code, walk, NULL, 0);
-    for (int count = 0; count < LONGEST_STUB; count++, pc += instruction.size) {
+    for (int count = 0; count < LONGEST_RELOAD; count++, pc += instruction.size) {
         const struct effect *effect = &instruction.effects[0];
 
         code_read(&code, pc, &instruction);

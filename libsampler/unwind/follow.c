@@ -1,8 +1,13 @@
 #include "unwind/follow.h"
 
+#include "unwind/blanket_data.h"
+#include "unwind/callees.h"
 #include "unwind/walk_steps.h"
 
-enum { LONGEST_STACK_LOOP = 64, LONGEST_PROOF = 512, LONGEST_STUBS = 16 };
+enum {
+    LONGEST_STACK_LOOP = 64,
+    LONGEST_PROOF = 512,
+};
 
 enum progress { GOES_ON, DEAD_END, ARRIVED };
 enum belief { REFUTED, DOUBTED, BELIEVED };
@@ -50,27 +55,41 @@ static bool prefers_target(const struct follower *follower, const struct instruc
     return branch->target > pc && !crosses_calls(follower);
 }
 
-/* A loop that moves SP, as one that probes a large frame does, leaves it at an unknown place. */
-static bool closes_stack_loop(struct follower *follower, const struct instruction *branch,
-                              uintptr_t pc)
+/* Adds up how far a row of instructions moves SP. `last` receives the one that ends it. */
+static intptr_t sp_moved_between(struct follower *follower, uintptr_t start, uintptr_t end,
+                                 struct instruction *last)
 {
-    struct instruction instruction;
     intptr_t moved = 0;
 
-    if (pc - branch->target > LONGEST_STACK_LOOP)
-        return false;
-    for (uintptr_t at = branch->target; at < pc; at += instruction.size) {
-        code_read(&follower->code, at, &instruction);
-        if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_BRANCH)
-            return false;
-        for (unsigned i = 0; i < instruction.effect_count; i++) {
-            const struct effect *effect = &instruction.effects[i];
+    instruction_begin(last);
+    for (uintptr_t at = start; at < end && last->flow <= FLOW_BRANCH; at += last->size) {
+        code_read(&follower->code, at, last);
+        for (unsigned i = 0; i < last->effect_count; i++) {
+            const struct effect *effect = &last->effects[i];
 
             if (effect->operand == ARCH_SP && effect->base == ARCH_SP && effect->kind == EFFECT_SET)
                 moved += effect->amount;
         }
     }
-    return moved != 0;
+    return moved;
+}
+
+/* A loop that moves SP, as one that probes a large frame does, leaves it at an unknown place. Its
+ * test is a branch back at its end, or one that leads past a jump back. */
+static bool tests_stack_loop(struct follower *follower, const struct instruction *branch,
+                             uintptr_t pc)
+{
+    struct instruction last;
+
+    if (pc - branch->target <= LONGEST_STACK_LOOP)
+        return sp_moved_between(follower, branch->target, pc, &last) && last.flow <= FLOW_BRANCH;
+    if (branch->target - pc > LONGEST_STACK_LOOP)
+        return false;
+
+    intptr_t moved = sp_moved_between(follower, pc + branch->size, branch->target, &last);
+    if (last.flow != FLOW_JUMP || pc - last.target > LONGEST_STACK_LOOP)
+        return false;
+    return moved + sp_moved_between(follower, last.target, pc, &last) != 0;
 }
 
 static void note_call(struct follower *follower)
@@ -80,6 +99,7 @@ static void note_call(struct follower *follower)
     if (formula_is_sum(sp, ARCH_SP) && sp->first > follower->call_sp.highest)
         follower->call_sp.highest = sp->first;
     follower->call_sp.last = *sp;
+    follower->crosses_call = true;
 }
 
 static void run(struct follower *follower, const struct instruction *instruction, uintptr_t pc)
@@ -87,7 +107,7 @@ static void run(struct follower *follower, const struct instruction *instruction
     if (instruction->flow == FLOW_CALL)
         note_call(follower);
     machine_run(&follower->machine, instruction);
-    if (instruction->flow == FLOW_BRANCH && closes_stack_loop(follower, instruction, pc))
+    if (instruction->flow == FLOW_BRANCH && tests_stack_loop(follower, instruction, pc))
         follower->machine.operands[ARCH_SP] = follower->machine.operands[OPERAND_UNKNOWN];
 }
 
@@ -95,7 +115,7 @@ static void restart_machine(struct follower *follower)
 {
     machine_reset(&follower->machine);
     follower->is_machine_current = true;
-    follower->depends_on_data = false;
+    follower->depends_on_data = follower->crosses_call = false;
     follower->call_sp.highest = INTPTR_MIN;
     follower->call_sp.last = follower->machine.operands[OPERAND_UNKNOWN];
     if (follower->starts_after_call) {
@@ -173,9 +193,10 @@ static bool bring_machine_to(struct follower *follower, uintptr_t pc)
     return follower->is_machine_current || replay(follower, pc, NULL);
 }
 
-/* After a call that never returns comes another function, whose return takes the word at the SP of
- * that call. A true return takes a higher one, unless the call was made with no frame at all. Only
- * hand-written code does that, and it shows in the alignment, or else in a callee that returns. */
+/* After a call that never returns mostly comes another function, whose return takes the word at the
+ * SP of that call. A true return takes a higher one, unless the call was made with no frame at all.
+ * Only hand-written code does that, and it shows in the alignment, or else in a callee that
+ * returns. */
 static enum belief judge_slot(struct follower *follower, const struct formula *slot)
 {
     struct walk *walk = follower->code.walk;
@@ -221,10 +242,14 @@ static bool leave(struct follower *follower, uintptr_t pc, const struct instruct
     follower->is_machine_current = false;
     follower->pops_arguments = instruction && instruction->popped_arguments;
     follower->left_by_data = !instruction && pc != follower->code.stretch.start;
-    if (instruction)
+    if (instruction) {
         machine_run(&follower->machine, instruction);
-    return instruction || (cfi_find(&follower->code.module->image.tables, pc, &frame) &&
-                           machine_return_by(&follower->machine, &frame.row));
+        return true;
+    }
+    /* Data that says nothing at all is right only at the function's entry. */
+    return cfi_find(&follower->code.module->image.tables, pc, &frame) &&
+           !(follower->left_by_data && is_blanket(&frame) && is_as_at_entry(&frame.row)) &&
+           machine_return_by(&follower->machine, &frame.row);
 }
 
 /* Only the stack is sure to keep a return address until it is used. */
@@ -285,6 +310,7 @@ static enum progress jump_indirectly(struct follower *follower, uintptr_t *pc,
         return arrive(follower, at, jump);
     if (*pc)
         return GOES_ON;
+    follower->is_thorough = false;
     /* A PLT stub whose table cannot be read, as in a walk of a copied stack, is a tail call. */
     if (ARCH_CALL_PUSHES && follower->code.module && !follower->code.stretch.has_data &&
         formula_is_word(&follower->machine.operands[OPERAND_TARGET], OPERAND_ZERO)) {
@@ -367,6 +393,14 @@ static void observe(struct follower *follower, const struct instruction *instruc
     }
 }
 
+static bool never_returns(struct follower *follower, uintptr_t callee)
+{
+    struct walk *walk = follower->code.walk;
+
+    return callee && follower->code.module &&
+           function_never_returns(walk, skip_stubs(walk, callee));
+}
+
 /* Goes past the instruction at `*pc`. */
 static enum progress advance(struct follower *follower, uintptr_t *pc)
 {
@@ -388,12 +422,16 @@ static enum progress advance(struct follower *follower, uintptr_t *pc)
         if (follower->pass == PASS_TO_PROLOGUE)
             return arrive_at_prologue(follower, at);
     }
+    if (instruction.flow == FLOW_CALL && crosses_calls(follower) &&
+        at + instruction.size != follower->goal && never_returns(follower, instruction.target))
+        return DEAD_END;
     if (instruction.flow == FLOW_STOP ||
         (instruction.flow == FLOW_CALL && !crosses_calls(follower)) ||
         (instruction.flow == FLOW_BRANCH && follower->fork_count == MAX_FORKS) ||
         ((instruction.flow == FLOW_BRANCH || instruction.flow == FLOW_JUMP) &&
          !visit(follower, at))) {
         follower->met_call |= instruction.flow == FLOW_CALL;
+        follower->is_thorough &= instruction.flow != FLOW_STOP && follower->fork_count < MAX_FORKS;
         return DEAD_END;
     }
     if (instruction.flow == FLOW_JUMP && !instruction.target)
@@ -420,6 +458,7 @@ static bool search(struct follower *follower, enum pass pass, unsigned effort)
     follower->effort_limit = follower->code.walk->effort + effort;
     follower->fork_count = 0;
     follower->has_visited = false;
+    follower->is_thorough = true;
     follower->steady = (1U << WATCHED_COUNT) - 1;
     restart_machine(follower);
     while (!is_spent(follower)) {
@@ -438,18 +477,31 @@ static bool search(struct follower *follower, enum pass pass, unsigned effort)
         follower->is_machine_current = false;
         follower->steady = 0;
     }
+    follower->is_thorough = false;
     return false;
+}
+
+void follower_begin(struct follower *follower, struct walk *walk, const struct module *running,
+                    uintptr_t running_page)
+{
+    code_reader_begin(&follower->code, walk, running, running_page);
+    follower->needs_register = follower->uses_fp_for_data = follower->depends_on_data = false;
+    follower->met_call = follower->met_prologue = false;
 }
 
 bool follow_to_return(struct follower *follower, unsigned effort)
 {
-    const struct registers *registers = &follower->code.walk->registers;
+    struct walk *walk = follower->code.walk;
+    const struct registers *registers = &walk->registers;
+    uintptr_t callee = 0;
 
     follower->start = registers->pc;
     follower->goal = 0;
     follower->starts_after_call = registers->follows_call;
-    follower->needs_register = follower->uses_fp_for_data = follower->met_call = false;
-    follower->met_prologue = false;
+    if (registers->follows_call && follower->code.running &&
+        call_before(walk, follower->code.running, registers->pc, &callee) == CALL_DIRECT &&
+        function_never_returns(walk, skip_stubs(walk, callee)))
+        return false;
     return search(follower, PASS_WITHOUT_CALLS, effort / 4) ||
            (follower->met_call && search(follower, PASS_ACROSS_CALLS, effort / 2)) ||
            (follower->met_prologue && !registers->follows_call &&
@@ -462,23 +514,4 @@ bool follow_from_entry(struct follower *follower, uintptr_t entry, uintptr_t goa
     follower->goal = goal;
     follower->starts_after_call = false;
     return search(follower, PASS_ACROSS_CALLS, effort);
-}
-
-uintptr_t follow_stubs(struct follower *follower, uintptr_t address)
-{
-    struct instruction instruction;
-    uintptr_t pc = follower->goal = address;
-
-    machine_reset(&follower->machine);
-    for (int count = 0; count < LONGEST_STUBS && pc; count++) {
-        code_read(&follower->code, pc, &instruction);
-        if ((instruction.flow != FLOW_NEXT && instruction.flow != FLOW_JUMP) ||
-            instruction_changes(&instruction, ARCH_SP))
-            break;
-        machine_run(&follower->machine, &instruction);
-        pc += instruction.size;
-        if (instruction.flow == FLOW_JUMP)
-            address = pc = instruction.target ? instruction.target : resolve_jump(follower);
-    }
-    return address;
 }

@@ -28,6 +28,8 @@ struct follower {
     bool needs_register;   /* a path was given up for a register that the walk does not know */
     bool uses_fp_for_data; /* on a path from the start that made no call */
     bool depends_on_data;  /* the path took a jump that may go elsewhere another time */
+    bool crosses_call;     /* or it began after one */
+    bool is_thorough;      /* a search that failed has tried every path */
     bool pops_arguments;
     bool left_by_data; /* the path ended inside a function, whose unwind data gave the rest */
     /* The instructions from the start up to this one run in a row, and leave the register alone. */
@@ -49,16 +51,17 @@ struct follower {
     uint64_t visited[VISITED_BITS / 64];
 };
 
-/* Each needs follower->code to have been begun, and gives up when the walk's effort has grown by
+/* The arguments are those of code_reader_begin. */
+void follower_begin(struct follower *follower, struct walk *walk, const struct module *running,
+                    uintptr_t running_page);
+
+/* Each search gives up when the walk's effort has grown by
  * `effort`. The first starts at the frame in the walk's registers. It leaves the return address in
  * OPERAND_TARGET, and may leave SP unknown if that address is in a frame record. */
 bool follow_to_return(struct follower *follower, unsigned effort);
 
 /* Looks for a way from a function's first instruction to `goal`. */
 bool follow_from_entry(struct follower *follower, uintptr_t entry, uintptr_t goal, unsigned effort);
-
-/* The function that a call of `address` reaches, through stubs and other plain jumps. */
-uintptr_t follow_stubs(struct follower *follower, uintptr_t address);
 
 /* Works out a formula for the frame in the walk's registers. */
 enum walk_end formula_evaluate(struct walk *walk, const struct formula *formula, uintptr_t *value);

@@ -63,18 +63,25 @@ static struct formula load(const struct machine *machine, struct formula address
                                         : with_step(address, STEP_LOAD);
 }
 
-/* What a return needs was stored first, by a prologue, or is pushed. So those find room. */
+static bool leads_to_caller(const struct formula *content)
+{
+    return formula_is_unchanged(content, ARCH_FP) || formula_is_unchanged(content, ARCH_RA) ||
+           formula_is_sum(content, ARCH_SP);
+}
+
+/* Room is kept for what a return may need. If that is lost, so is the frame. */
 static void store(struct machine *machine, struct formula address, struct formula content,
                   bool is_push)
 {
     unsigned index = find_store(machine, &address);
     bool is_on_stack = address.base == ARCH_SP || address.base == machine->operands[ARCH_SP].base;
-    unsigned room = is_push ? MAX_STORES : is_on_stack ? STACK_STORES : OTHER_STORES;
+    bool is_vital = is_on_stack && (is_push || leads_to_caller(&content));
+    unsigned room = is_vital ? MAX_STORES : is_on_stack ? STACK_STORES : OTHER_STORES;
 
     if (index == machine->store_count) {
         if (address.base == OPERAND_UNKNOWN || index >= room) {
             machine->has_lost_store = true;
-            if (is_push)
+            if (is_vital)
                 machine->operands[ARCH_SP] = unknown;
             return;
         }

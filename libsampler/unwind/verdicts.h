@@ -14,19 +14,27 @@ enum verdict {
     VERDICT_EXACT_RECORD, /* and the caller's SP lies just above that */
     VERDICT_OPAQUE,       /* following it leads to no return */
     VERDICT_NO_RECORD,    /* nor is FP of any use */
-    /* Of a function, by an address with LIVE_PSEUDO: whether its frame stays as it was made */
-    VERDICT_REGULAR,
-    VERDICT_IRREGULAR,
+    VERDICT_TRUE,         /* of a claim */
+    VERDICT_FALSE,
 };
+
+/* Claims about a whole function, which take reading all of it. */
+enum claim { CLAIM_REGULAR = 1, CLAIM_NEVER_RETURNS, CLAIM_BLANKET_IS_WRONG };
+
+static inline live_frame claim_place(enum claim claim, uintptr_t function, unsigned module)
+{
+    return hash_add(hash_add(0, claim), function | (uint64_t)module << LIVE_MODULE_SHIFT);
+}
 
 enum { VERDICT_BITS = 3, VERDICT_SET_BITS = 11, VERDICT_WAYS = 2 };
 
 /* Starts zeroed. Any thread may read and write it; a verdict that is lost is reached again. */
 struct verdicts {
     _Alignas(16) _Atomic uint64_t sets[1 << VERDICT_SET_BITS][VERDICT_WAYS];
+    atomic_uint walks; /* of those that have met generated code */
 };
 
-/* `place` is an address with its module and its LIVE_RETURN_ADDRESS mark. */
+/* `place` is an address with its module and its LIVE_RETURN_ADDRESS mark, or that of a claim. */
 static inline uint64_t verdict_key(live_frame place)
 {
     return hash_add(0, place) << VERDICT_BITS;

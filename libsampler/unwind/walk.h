@@ -10,7 +10,7 @@
 #include "unwind/rules.h"
 #include "unwind/trace.h"
 
-enum { WALK_SLOTS = 32, WALK_STACK_SIZE = 16 * 1024 };
+enum { WALK_SLOTS = 32 };
 
 enum module_hold { HOLD_NONE, HOLD_GRANTED, HOLD_REFUSED };
 
@@ -24,13 +24,14 @@ struct walk {
     unsigned effort;   /* spent on code without unwind data, in decoded instructions or the like */
     uintptr_t sure_sp; /* at or above that of the last sure frame */
     uintptr_t readable_code_page;
+    unsigned number; /* among the walks that have met generated code, or 0 */
     enum module_hold hold;
     bool met_unload;  /* after a walk that ended early: a dlclose was in its way */
     bool is_guess;    /* the current PC came from a guess */
     bool sp_is_vague; /* SP is only a lower bound */
     bool tracks_all;  /* slow: recover every register in every frame, and doubt unwind data */
     bool can_retry;   /* the slow way is still to come */
-    bool can_follow;  /* the stack that the walk runs on has WALK_STACK_SIZE bytes to spare */
+    bool can_follow;  /* instructions may be followed, which takes about 10 KiB of stack */
     struct registers registers;
     uintptr_t *slots; /* if set, receives where WALK_SLOTS of the return addresses were */
 };
@@ -43,7 +44,7 @@ static inline void walk_begin(struct walk *walk, struct code_map code, struct me
     walk->reader = reader;
     walk->checked_module = LIVE_NO_MODULE;
     walk->slots = NULL;
-    walk->effort = 0;
+    walk->effort = walk->number = 0;
     walk->readable_code_page = 0;
     walk->can_follow = true;
     walk->hold = HOLD_NONE;

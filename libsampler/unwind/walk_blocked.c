@@ -1,6 +1,7 @@
 /* Walks a blocked thread. Its FP is unknown until some callee is found to have saved it; a frame
  * that needs it before then is found by its return address. */
 #include "dwarf/cfi.h"
+#include "unwind/callees.h"
 #include "unwind/walk_steps.h"
 
 enum { MAX_FRAME_SEARCH = 256 * 1024, MAX_TRIALS = 32 };

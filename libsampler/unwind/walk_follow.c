@@ -1,4 +1,5 @@
 /* Steps out of a frame by what its code does, and keeps what can be kept of that as a rule. */
+#include "unwind/callees.h"
 #include "unwind/follow.h"
 #include "unwind/walk_steps.h"
 
@@ -125,26 +126,64 @@ static bool rests_on_sp(const struct machine *machine)
            machine->operands[OPERAND_TARGET].base == ARCH_SP;
 }
 
+static bool find_saved(const struct machine *machine, unsigned number, intptr_t *place)
+{
+    const struct formula *address = machine_saved_place(machine, number);
+
+    *place = 0;
+    if (formula_is_unchanged(&machine->operands[number], number))
+        return true;
+    if (!address || !formula_is_sum(address, ARCH_SP))
+        return false;
+    *place = address->first - (intptr_t)ARCH_CALL_PUSHES * WORD_SIZE;
+    return true;
+}
+
+/* The machine has come from the function's entry to the frame's PC. */
+static bool find_layout_from_entry(const struct walk *walk, const struct machine *machine,
+                                   struct layout *layout)
+{
+    bool has_fp = formula_is_sum(&machine->operands[ARCH_FP], ARCH_SP) &&
+                  register_is_known(&walk->registers, ARCH_FP);
+
+    layout->base = has_fp ? ARCH_FP : ARCH_SP;
+    layout->cfa = (intptr_t)ARCH_CALL_PUSHES * WORD_SIZE - machine->operands[layout->base].first;
+    layout->ra = -WORD_SIZE;
+    return (has_fp || !walk->sp_is_vague) &&
+           formula_is_sum(&machine->operands[layout->base], ARCH_SP) &&
+           (ARCH_CALL_PUSHES || find_saved(machine, ARCH_RA, &layout->ra)) &&
+           find_saved(machine, ARCH_FP, &layout->fp);
+}
+
+/* Whether the function at `entry` has the frame that was found, or may have. */
+static bool entry_agrees(struct walk *walk, struct follower *follower, uintptr_t entry,
+                         uintptr_t cfa)
+{
+    const struct registers *registers = &walk->registers;
+    struct layout layout;
+
+    if (follow_from_entry(follower, entry, registers->pc, EFFORT_FROM_ENTRY))
+        return !find_layout_from_entry(walk, &follower->machine, &layout) ||
+               registers->value[layout.base] + (uintptr_t)layout.cfa == cfa;
+    /* On i386, arguments are pushed for every call, and some callees take them off. */
+    return WORD_SIZE == 8 && !follower->is_thorough && may_lead_to(walk, entry, registers->pc);
+}
+
 /* A path may have run off its function's end: past a call that never returns, or where a compiler
- * knew a branch to be impossible. Then a stale return address is unlikely to have called this code.
+ * knew a branch to be impossible. The word that it finds is then unlikely to have called this code.
  * Uses the follower up. */
 static bool caller_fits(struct walk *walk, struct follower *follower,
                         const struct registers *caller)
 {
-    uintptr_t pc = walk->registers.pc, target = 0;
     bool is_aligned = caller->value[ARCH_SP] % CALL_ALIGNMENT == 0;
-    bool crosses_calls = follower->starts_after_call || follower->pass == PASS_ACROSS_CALLS;
+    uintptr_t target = 0;
 
-    if (is_aligned && !crosses_calls)
+    if (follower->left_by_data || (is_aligned && !follower->crosses_call))
         return true;
     switch (call_in_module_before(walk, caller->pc, &target)) {
     case CALL_DIRECT:
-        /* On i386, arguments are pushed for every call, and some callees take them off. So there
-         * a path across one is left for step_by_entry to confirm. */
-        if (WORD_SIZE == 4 && crosses_calls && rests_on_sp(&follower->machine))
-            return false;
-        return may_lead_to(walk, target, pc) ||
-               follow_from_entry(follower, target, pc, EFFORT_FROM_ENTRY);
+        return (!follower->crosses_call && may_lead_to(walk, target, walk->registers.pc)) ||
+               entry_agrees(walk, follower, target, caller->value[ARCH_SP]);
     case CALL_INDIRECT:
         return is_aligned || !rule_is_from_data(rule_find(walk->code, caller->pc - 1, false,
                                                           &walk->checked_module));
@@ -181,6 +220,8 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     enum walk_end end = evaluate_caller(walk, machine, &caller);
     if (end != WALK_GOES_ON)
         return end;
+    if (!walk_can_enter(walk, caller.pc))
+        return WALK_NO_UNWIND_DATA;
     /* Go and some interpreters make up return addresses, which only a frame record vouches for. */
     if (!is_return_address(walk, caller.pc)) {
         if (has_layout && is_record(&layout)) {
@@ -195,15 +236,15 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     bool is_lasting = has_layout && sp_is_exact && !follower->depends_on_data;
     uintptr_t last = last_with_layout(follower, &layout);
 
-    if (rule.module != LIVE_NO_MODULE && !follower->left_by_data &&
-        !caller_fits(walk, follower, &caller))
+    if (rule.module != LIVE_NO_MODULE && !caller_fits(walk, follower, &caller))
         return WALK_NO_UNWIND_DATA;
     if (is_lasting && rule.module != LIVE_NO_MODULE)
         keep_as_rule(walk, rule, &layout, last);
     else if (is_lasting && is_record(&layout) && layout.cfa == (intptr_t)2 * WORD_SIZE)
         *verdict = VERDICT_EXACT_RECORD;
     walk->registers = caller;
-    return walk_enter_caller(walk, sp_is_exact);
+    walk_enter_caller(walk, sp_is_exact);
+    return WALK_GOES_ON;
 }
 
 __attribute__((noinline)) enum walk_end step_by_following(struct walk *walk, struct rule rule,
@@ -213,10 +254,11 @@ __attribute__((noinline)) enum walk_end step_by_following(struct walk *walk, str
     const struct module *module = walk_module_of(walk, rule);
     unsigned effort = effort_left(walk, EFFORT_TO_RETURN);
     /* A thread will return to a true return address, so its page stays. */
-    bool is_running = !module && (!registers->follows_call || *verdict == VERDICT_CALLS);
+    bool is_running =
+        !module && (!registers->follows_call || (*verdict == VERDICT_CALLS && !walk->sp_is_vague));
     struct follower follower;
 
-    code_reader_begin(&follower.code, walk, module, is_running ? page_of(registers->pc) : 0);
+    follower_begin(&follower, walk, module, is_running ? page_of(registers->pc) : 0);
     if (follow_to_return(&follower, effort))
         return take_return(walk, rule, &follower, verdict);
     if (follower.needs_register && walk->can_retry)
@@ -228,40 +270,11 @@ __attribute__((noinline)) enum walk_end step_by_following(struct walk *walk, str
     return WALK_NO_UNWIND_DATA;
 }
 
-static bool find_saved(const struct machine *machine, unsigned number, intptr_t *place)
-{
-    const struct formula *address = machine_saved_place(machine, number);
-
-    *place = 0;
-    if (formula_is_unchanged(&machine->operands[number], number))
-        return true;
-    if (!address || !formula_is_sum(address, ARCH_SP))
-        return false;
-    *place = address->first - (intptr_t)ARCH_CALL_PUSHES * WORD_SIZE;
-    return true;
-}
-
-/* The machine has come from the function's entry to the frame's PC. */
-static bool find_layout_from_entry(const struct walk *walk, const struct machine *machine,
-                                   struct layout *layout)
-{
-    bool has_fp = formula_is_sum(&machine->operands[ARCH_FP], ARCH_SP) &&
-                  register_is_known(&walk->registers, ARCH_FP);
-
-    layout->base = has_fp ? ARCH_FP : ARCH_SP;
-    layout->cfa = (intptr_t)ARCH_CALL_PUSHES * WORD_SIZE - machine->operands[layout->base].first;
-    layout->ra = -WORD_SIZE;
-    return (has_fp || !walk->sp_is_vague) &&
-           formula_is_sum(&machine->operands[layout->base], ARCH_SP) &&
-           (ARCH_CALL_PUSHES || find_saved(machine, ARCH_RA, &layout->ra)) &&
-           find_saved(machine, ARCH_FP, &layout->fp);
-}
-
 /* The target of the direct call that a word returns from, or 0. */
 static uintptr_t callee_named_by(struct walk *walk, struct rule rule, uintptr_t word)
 {
     uintptr_t address = arch_code_address(word), target = 0;
-    enum call_kind call = is_in_same_runtime(walk, rule, address)
+    enum call_kind call = is_in_same_runtime(walk, rule, address) && walk_can_read_anywhere(walk)
                               ? call_before(walk, NULL, address, &target)
                               : call_in_module_before(walk, address, &target);
 
@@ -309,7 +322,7 @@ __attribute__((noinline)) enum walk_end step_by_entry(struct walk *walk, struct 
     struct follower follower;
     int trials = 0, words = rule.module ? ENTRY_SEARCH_WORDS : ENTRY_SEARCH_WORDS_IF_GENERATED;
 
-    code_reader_begin(&follower.code, walk, walk_module_of(walk, rule), 0);
+    follower_begin(&follower, walk, walk_module_of(walk, rule), 0);
     /* The first place to look is the register that a call may have set. */
     for (int i = register_is_known(registers, ARCH_RA) && !ARCH_CALL_PUSHES ? -1 : 0;
          i < words && trials < ENTRY_TRIALS && walk->effort < MAX_EFFORT; i++) {
@@ -321,8 +334,10 @@ __attribute__((noinline)) enum walk_end step_by_entry(struct walk *walk, struct 
         uintptr_t entry = callee_named_by(walk, rule, word);
         if (!entry || entry == tried || !may_lead_to(walk, entry, registers->pc))
             continue;
-        if (try_entry(walk, rule, &follower, entry))
-            return walk_enter_caller(walk, true);
+        if (try_entry(walk, rule, &follower, entry)) {
+            walk_enter_caller(walk, true);
+            return WALK_GOES_ON;
+        }
         tried = entry;
         trials++;
     }

@@ -8,31 +8,30 @@
  *
  * A frame that is found in these ways stays only if it, or a frame beyond it, returns to just after
  * a call. */
+#include "unwind/callees.h"
 #include "unwind/walk_steps.h"
 
 enum {
     ENTRY_FRAMES_SIZE = 256, /* what the C library uses before it calls the program */
     MAX_WORDS_BELOW_RECORD = 512,
+    LARGEST_OTHER_STACK = 1024 * 1024,
+    WALKS_BETWEEN_AUDITS = 64,
 };
 
-enum walk_end walk_enter_caller(struct walk *walk, bool sp_is_exact)
+void walk_enter_caller(struct walk *walk, bool sp_is_exact)
 {
     struct registers *registers = &walk->registers;
-    struct module_table *modules = walk->code.modules;
     uintptr_t pc = registers->pc;
 
     if (!reader_window_holds(&walk->reader, registers->value[ARCH_SP]))
         reader_enter_stack(&walk->reader, registers->value[ARCH_SP]);
     walk->effort += EFFORT_OF_LOOKUP;
-    if (!walk_hold_modules(walk) && !permanent_module_at(modules, pc - 1))
-        return WALK_NO_UNWIND_DATA;
 
-    const struct module *module = may_be_code(pc) ? module_at(modules, pc - 1) : NULL;
+    const struct module *module = may_be_code(pc) ? walk_held_module_at(walk, pc - 1) : NULL;
     walk->is_guess = !module || !is_return_address(walk, pc);
     /* Where a call pushes, compiled code leaves SP just above the record of its callee. */
     walk->sp_is_vague = !sp_is_exact && (!ARCH_CALL_PUSHES || walk->is_guess ||
                                          !rule_is_from_data(walk_current_rule(walk)));
-    return WALK_GOES_ON;
 }
 
 /*   | return address |
@@ -66,12 +65,15 @@ static enum walk_end leave_record(struct walk *walk, const struct frame_record *
 {
     struct registers *registers = &walk->registers;
 
+    if (!walk_can_enter(walk, record->return_address))
+        return WALK_NO_UNWIND_DATA;
     registers->value[ARCH_SP] = registers->value[ARCH_FP] + sizeof *record;
     registers->value[ARCH_FP] = record->caller_fp;
     registers->known = REGISTER_BIT(ARCH_SP) | REGISTER_BIT(ARCH_FP);
     registers->pc = record->return_address;
     registers->follows_call = true;
-    return walk_enter_caller(walk, sp_is_exact);
+    walk_enter_caller(walk, sp_is_exact);
+    return WALK_GOES_ON;
 }
 
 /* Go ends a goroutine's chain with a null, under a made-up return into its runtime. */
@@ -101,27 +103,50 @@ enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule)
 /* What lies between SP and the frame record, which may be that of an outer frame. */
 enum clutter { NO_CALLER, UNLIKELY_CALLER, POSSIBLE_CALLER };
 
+/* A stale return address is no sign of a missing frame if its callee cannot have led here. Go's
+ * code has many of those, and no unwind data to tell a function's end by. */
+static bool may_have_led_here(struct walk *walk, struct rule rule, uintptr_t callee)
+{
+    struct rule first = rule_find(walk->code, callee, false, &walk->checked_module);
+
+    return may_lead_to(walk, callee, walk->registers.pc) ||
+           ((rule_is_from_data(first) || first.module != rule.module) &&
+            !function_is_regular(walk, callee));
+}
+
 static enum clutter judge_word(struct walk *walk, struct rule rule, uintptr_t word)
 {
-    uintptr_t pc = walk->registers.pc, target = 0;
+    const struct stack_extent *stack = &walk->reader.stack;
+    uintptr_t target = 0;
 
     /* An adapter that moves a return address leaves the old copy. */
-    if (word == pc)
+    if (word == walk->registers.pc || !may_be_code(word) ||
+        word - stack->low < stack->high - stack->low)
         return NO_CALLER;
-    switch (call_in_module_before(walk, word, &target)) {
-    case CALL_DIRECT:
-        return may_lead_to(walk, target, pc) ? POSSIBLE_CALLER : UNLIKELY_CALLER;
-    case CALL_INDIRECT:
+
+    enum call_kind call = call_in_module_before(walk, word, &target);
+    if (call == CALL_DIRECT && walk_held_module_at(walk, target) &&
+        !may_have_led_here(walk, rule, target))
+        return UNLIKELY_CALLER;
+    if (call != CALL_NONE ||
+        verdict_find(&walk->code.rules->verdicts, frame_at(word, LIVE_NO_MODULE, true)))
         return POSSIBLE_CALLER;
-    default:
-        if (!may_be_code(word))
-            return NO_CALLER;
-        return verdict_find(&walk->code.rules->verdicts, frame_at(word, LIVE_NO_MODULE, true)) ||
-                       (is_in_same_runtime(walk, rule, word) &&
-                        is_generated_return_address(walk, word))
-                   ? POSSIBLE_CALLER
-                   : NO_CALLER;
-    }
+
+    bool may_be_generated =
+        rule.module ? !walk_held_module_at(walk, word) : is_in_same_runtime(walk, rule, word);
+    return may_be_generated && walk_can_read_anywhere(walk) &&
+                   is_generated_return_address(walk, word)
+               ? POSSIBLE_CALLER
+               : NO_CALLER;
+}
+
+static bool are_on_one_stack(const struct walk *walk, uintptr_t sp, uintptr_t fp)
+{
+    const struct stack_extent *stack = &walk->reader.stack;
+
+    if (sp - stack->low < stack->high - stack->low)
+        return fp >= sp && fp < stack->high;
+    return fp - sp < LARGEST_OTHER_STACK;
 }
 
 static enum clutter look_below_record(struct walk *walk, struct rule rule,
@@ -137,8 +162,8 @@ static enum clutter look_below_record(struct walk *walk, struct rule rule,
             (word != record->return_address && judge_word(walk, rule, word) == POSSIBLE_CALLER))
             return POSSIBLE_CALLER;
     }
-    if (size >= LEAST_STACK_DISTANCE)
-        return UNLIKELY_CALLER; /* on another stack */
+    if (!are_on_one_stack(walk, sp, registers->value[ARCH_FP]))
+        return UNLIKELY_CALLER;
     for (uintptr_t at = 0; at < size && worst < POSSIBLE_CALLER; at += WORD_SIZE) {
         if (at == (uintptr_t)MAX_WORDS_BELOW_RECORD * WORD_SIZE || walk->effort > 2 * MAX_EFFORT ||
             !walk_read_word(walk, sp, sp + at, &word))
@@ -190,21 +215,29 @@ static enum walk_end step_out_of_opaque_code(struct walk *walk, struct rule rule
     return leave_record(walk, &record, false);
 }
 
-__attribute__((noinline)) static enum walk_end leave_signal_frame(struct walk *walk)
+__attribute__((noinline)) bool read_signal_frame(struct walk *walk, uintptr_t pc, uintptr_t sp,
+                                                 struct registers *interrupted)
 {
-    const struct registers *registers = &walk->registers;
     size_t size = offsetof(ucontext_t, uc_mcontext) + (ARCH_REGISTERS + 8) * WORD_SIZE;
     uint8_t code[ARCH_SIGRETURN_SIZE];
     ucontext_t copy;
 
+    if (!read_bytes(&walk->reader, code, pc, sizeof code) ||
+        !read_bytes(&walk->reader, &copy, arch_signal_context(code, sp), size))
+        return false;
+    registers_from_context(interrupted, &copy);
+    return true;
+}
+
+static enum walk_end leave_signal_frame(struct walk *walk)
+{
+    struct registers *registers = &walk->registers;
+
     /* On AArch64 the kernel puts a frame record above the context, but SP is exact only here. */
     if ((walk->sp_is_vague && !ARCH_CALL_PUSHES) || ++walk->stack_switches > MAX_STACK_SWITCHES ||
-        !read_bytes(&walk->reader, code, registers->pc, sizeof code) ||
-        !read_bytes(&walk->reader, &copy, arch_signal_context(code, registers->value[ARCH_SP]),
-                    size))
+        !read_signal_frame(walk, registers->pc, registers->value[ARCH_SP], registers))
         return WALK_BAD_STACK;
-    registers_from_context(&walk->registers, &copy);
-    reader_enter_stack(&walk->reader, walk->registers.value[ARCH_SP]);
+    reader_enter_stack(&walk->reader, registers->value[ARCH_SP]);
     walk->is_guess = walk->sp_is_vague = false;
     return WALK_GOES_ON;
 }
@@ -245,6 +278,22 @@ static bool is_followable(struct walk *walk, struct rule rule, enum verdict verd
            is_return_address(walk, registers->pc);
 }
 
+/* Other code may be generated at the same address, so there a verdict is reached anew now and then.
+ */
+static enum verdict recall(struct walk *walk, live_frame place)
+{
+    struct verdicts *verdicts = &walk->code.rules->verdicts;
+
+    if (live_frame_module(place) != LIVE_NO_MODULE || walk->sp_is_vague || !walk->can_follow ||
+        walk->effort > MAX_EFFORT / 2)
+        return verdict_find(verdicts, place);
+    if (!walk->number)
+        walk->number = atomic_fetch_add_explicit(&verdicts->walks, 1, memory_order_relaxed) + 1;
+    return (walk->number + (hash_add(0, place) >> 32)) % WALKS_BETWEEN_AUDITS
+               ? verdict_find(verdicts, place)
+               : VERDICT_NONE;
+}
+
 enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
 {
     const struct registers *registers = &walk->registers;
@@ -252,7 +301,7 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
     live_frame place = frame_at(registers->pc, rule.module, registers->follows_call);
     /* Generated code changes, and only where it has made a call is it likely to be met again. */
     bool is_kept = rule.module != LIVE_NO_MODULE || registers->follows_call;
-    enum verdict known = is_kept ? verdict_find(verdicts, place) : VERDICT_NONE, verdict = known;
+    enum verdict known = is_kept ? recall(walk, place) : VERDICT_NONE, verdict = known;
     enum walk_end end = WALK_NO_UNWIND_DATA;
 
     if ((registers->follows_call && is_entry_frame(walk, walk_module_of(walk, rule))) ||
@@ -271,9 +320,10 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
     }
     if (end != WALK_GOES_ON && (verdict == VERDICT_RECORD || verdict == VERDICT_EXACT_RECORD))
         end = step_by_record(walk, verdict == VERDICT_EXACT_RECORD);
-    else if (end != WALK_GOES_ON)
+    /* Without the hold, a plugin's return addresses cannot be told from other words. */
+    else if (end != WALK_GOES_ON && walk_hold_modules(walk))
         end = step_out_of_opaque_code(walk, rule, end, &verdict);
-    if (is_kept && verdict != known)
+    if (is_kept && verdict != known && walk->hold != HOLD_REFUSED)
         verdict_keep(verdicts, place, verdict);
     return end;
 }

@@ -4,7 +4,8 @@
  * nothing. Coming down is sure: a live frame's return address names its callee, and that callee is
  * live unless it can leave by a tail call. The descent ends at the first callee that is in doubt.
  */
-#include "unwind/follow.h"
+#include "unwind/callees.h"
+#include "unwind/code_reader.h"
 #include "unwind/walk_steps.h"
 
 enum {
@@ -12,7 +13,7 @@ enum {
     START_FRAMES_SIZE = 512, /* how far the root's return address may be from the stack's entry */
     LARGEST_FRAME = 32 * 1024,
     ARGUMENTS_SIZE = 256, /* by how much the calls of one function may differ in their SP */
-    LARGEST_FUNCTION = 16 * 1024,
+    LARGEST_SIGNAL_FRAME = 16 * 1024,
 };
 
 /* A frame, by its return address and the place where its callee keeps that. */
@@ -64,47 +65,6 @@ static bool lies_under(struct walk *walk, const struct outer_frame *frame,
            fp + WORD_SIZE == caller->slot;
 }
 
-static bool is_irregular_at(struct walk *walk, const struct instruction *instruction, uintptr_t pc,
-                            const struct eh_stretch *function)
-{
-    if (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) {
-        if (instruction->target - function->start < function->size)
-            return false;
-
-        struct rule rule = rule_find(walk->code, pc, false, &walk->checked_module);
-        return rule.kind == RULE_FROM_SP && rule.cfa_words == ARCH_CALL_PUSHES;
-    }
-    for (unsigned i = 0; i < instruction->effect_count; i++) {
-        if (instruction->effects[i].operand == ARCH_SP &&
-            instruction->effects[i].kind == EFFECT_SUBTRACT)
-            return true;
-    }
-    return instruction->spoiled & REGISTER_BIT(ARCH_SP);
-}
-
-/* A tail call or a frame that grows leaves the function's old return addresses in their places. */
-static bool is_regular(struct walk *walk, struct code_reader *code, struct eh_stretch function,
-                       unsigned module)
-{
-    struct verdicts *verdicts = &walk->code.rules->verdicts;
-    live_frame place = frame_at(function.start, module, false) | LIVE_PSEUDO;
-    enum verdict verdict = verdict_find(verdicts, place);
-    struct instruction instruction;
-
-    if (verdict)
-        return verdict == VERDICT_REGULAR;
-    verdict = function.size <= LARGEST_FUNCTION ? VERDICT_REGULAR : VERDICT_IRREGULAR;
-    for (uintptr_t at = 0; at < function.size && verdict == VERDICT_REGULAR;
-         at += instruction.size) {
-        code_read(code, function.start + at, &instruction);
-        if (!instruction.size ||
-            is_irregular_at(walk, &instruction, function.start + at, &function))
-            verdict = VERDICT_IRREGULAR;
-    }
-    verdict_keep(verdicts, place, verdict);
-    return verdict == VERDICT_REGULAR;
-}
-
 static struct eh_stretch function_at(struct code_reader *code, uintptr_t address)
 {
     struct instruction unused;
@@ -114,15 +74,14 @@ static struct eh_stretch function_at(struct code_reader *code, uintptr_t address
 }
 
 /* The function that a frame has called, or 0. */
-static uintptr_t find_callee(struct walk *walk, struct follower *follower,
-                             const struct outer_frame *frame, size_t index)
+static uintptr_t find_callee(struct walk *walk, const struct outer_frame *frame, size_t index)
 {
     uintptr_t target = 0;
 
     if (call_in_module_before(walk, frame->pc, &target) == CALL_INDIRECT &&
         (!target || !walk_read_word(walk, 0, target, &target)))
         target = index == 1 ? walk->reader.stack.routine : 0;
-    return target ? follow_stubs(follower, target) : 0;
+    return target ? skip_stubs(walk, target) : 0;
 }
 
 /* The C library's first frames call through pointers, but only one function each: another of its
@@ -142,16 +101,16 @@ static bool is_called_at_start(struct walk *walk, const struct outer_frame *fram
     return false;
 }
 
-static bool descend(struct walk *walk, struct follower *follower, struct outer_frame *frames,
+static bool descend(struct walk *walk, struct code_reader *code, struct outer_frame *frames,
                     size_t count)
 {
     const struct outer_frame *caller = &frames[count - 1];
     struct outer_frame *frame = &frames[count], other;
-    uintptr_t callee = find_callee(walk, follower, caller, count - 1), slot = caller->slot;
+    uintptr_t callee = find_callee(walk, caller, count - 1), slot = caller->slot;
     struct eh_stretch function = {0};
 
     if (callee)
-        function = function_at(&follower->code, callee);
+        function = function_at(code, callee);
     else if (count > 1 && (!walk_module_of(walk, caller->rule)->is_runtime ||
                            frames[0].slot - caller->slot > START_FRAMES_SIZE))
         return false;
@@ -166,7 +125,7 @@ static bool descend(struct walk *walk, struct follower *follower, struct outer_f
         is_found = read_frame(walk, slot, callee ? &function : NULL, frame) &&
                    lies_under(walk, frame, caller);
         if (is_found && !callee) {
-            function = function_at(&follower->code, frame->pc - 1);
+            function = function_at(code, frame->pc - 1);
             is_found = is_called_at_start(walk, frames, count, frame, function.start);
         }
     }
@@ -175,7 +134,8 @@ static bool descend(struct walk *walk, struct follower *follower, struct outer_f
         if (read_frame(walk, slot - below, &function, &other) && lies_under(walk, &other, caller))
             return false;
     }
-    return is_regular(walk, &follower->code, function, frame->rule.module);
+    /* A tail call or a frame that grows leaves old return addresses in their places. */
+    return function_is_regular(walk, function.start);
 }
 
 static bool find_root(struct walk *walk, struct outer_frame *root)
@@ -192,19 +152,48 @@ static bool find_root(struct walk *walk, struct outer_frame *root)
     return false;
 }
 
+/* A function that a signal has interrupted is in no call, and the frames of its last one are still
+ * there. Returns the SP of such a function, if a signal's frame lies not far below `slot`; or 0. */
+static uintptr_t find_interrupted_sp(struct walk *walk, uintptr_t top, uintptr_t slot)
+{
+    uintptr_t lowest =
+        slot - walk->sure_sp > LARGEST_SIGNAL_FRAME ? slot - LARGEST_SIGNAL_FRAME : 0;
+    uintptr_t highest = 0, word;
+    struct registers interrupted;
+
+    for (uintptr_t at = top; at >= lowest && read_slot(walk, at, &word); at -= WORD_SIZE) {
+        uintptr_t pc = arch_code_address(word);
+        const struct module *module =
+            may_be_code(pc) ? permanent_module_at(walk->code.modules, pc) : NULL;
+
+        if (!module || !is_sigreturn(walk, module, pc))
+            continue;
+        /* On AArch64 the handler saves that address anywhere in its own frame. */
+        if (!ARCH_CALL_PUSHES || !read_signal_frame(walk, pc, at + WORD_SIZE, &interrupted))
+            return top;
+        if (interrupted.value[ARCH_SP] - at < LARGEST_SIGNAL_FRAME &&
+            interrupted.value[ARCH_SP] > highest)
+            highest = interrupted.value[ARCH_SP];
+    }
+    return highest;
+}
+
 __attribute__((noinline)) enum walk_end walk_from_root(struct walk *walk)
 {
     const struct stack_extent *stack = &walk->reader.stack;
     struct outer_frame frames[MAX_OUTER_FRAMES];
-    struct follower follower;
+    struct code_reader code;
     size_t count = 1;
 
     if (walk->sure_sp < stack->low || walk->sure_sp >= stack->entry || !find_root(walk, frames))
         return WALK_NO_UNWIND_DATA;
-    code_reader_begin(&follower.code, walk, NULL, 0);
-    while (count < MAX_OUTER_FRAMES && descend(walk, &follower, frames, count))
+    code_reader_begin(&code, walk, NULL, 0);
+    while (count < MAX_OUTER_FRAMES && descend(walk, &code, frames, count))
         count++;
 
+    uintptr_t interrupted_sp = find_interrupted_sp(walk, frames[0].slot, frames[count - 1].slot);
+    while (count > 1 && frames[count - 1].slot < interrupted_sp)
+        count--;
     /* The C library's own frames would only hide that nothing is known. */
     if (count == 1 || is_c_library(walk, frames[count - 1].rule))
         return WALK_NO_UNWIND_DATA;

@@ -19,6 +19,7 @@ static ALWAYS_INLINE void walk_restart(struct walk *walk, bool tracks_all)
 {
     walk->trace.depth = walk->sure_depth = 0;
     walk->stack_switches = 0;
+    walk->sure_sp = walk->registers.value[ARCH_SP];
     walk->is_guess = walk->sp_is_vague = walk->can_retry = false;
     walk->tracks_all = tracks_all;
     reader_enter_stack(&walk->reader, walk->registers.value[ARCH_SP]);
@@ -54,7 +55,7 @@ enum walk_end step_by_following(struct walk *walk, struct rule rule, enum verdic
 enum walk_end step_by_entry(struct walk *walk, struct rule rule);
 
 /* Ends each such step, once the registers are the caller's: judges how far to believe in them. */
-enum walk_end walk_enter_caller(struct walk *walk, bool sp_is_exact);
+void walk_enter_caller(struct walk *walk, bool sp_is_exact);
 
 /* After a walk that found no way on: adds a gap and the outer frames, if some of those are sure. */
 enum walk_end walk_from_root(struct walk *walk);
@@ -76,18 +77,16 @@ bool is_generated_return_address(struct walk *walk, uintptr_t word);
 /* Whether the frame is in generated code, and the word points near it. */
 bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word);
 
-/* Whether a direct call's target only passes the call on. */
-bool is_stub(struct walk *walk, uintptr_t target);
-
 /* Whether the code at `pc` soon takes SP from the frame at FP, as an interpreter does after a call.
  */
 bool reloads_sp_by_fp(struct walk *walk, uintptr_t pc);
 
-/* False if a call of `target` is unlikely to have made the frame at `pc`. */
-bool may_lead_to(struct walk *walk, uintptr_t target, uintptr_t pc);
-
 /* Whether the trampoline that a signal handler returns to begins at `pc`. */
 bool is_sigreturn(struct walk *walk, const struct module *module, uintptr_t pc);
+
+/* The registers that a signal interrupted, given the PC and SP in that trampoline. */
+bool read_signal_frame(struct walk *walk, uintptr_t pc, uintptr_t sp,
+                       struct registers *interrupted);
 
 /* Whether the frame, which has no unwind data, is in that trampoline. */
 bool is_in_signal_trampoline(struct walk *walk, struct rule rule);
@@ -116,6 +115,18 @@ static inline const struct module *walk_held_module_at(struct walk *walk, uintpt
 {
     return walk_hold_modules(walk) ? module_at(walk->code.modules, address)
                                    : permanent_module_at(walk->code.modules, address);
+}
+
+/* During a dlclose, a step without unwind data may lead only into a module that stays. */
+static inline bool walk_can_enter(struct walk *walk, uintptr_t return_address)
+{
+    return walk_hold_modules(walk) || permanent_module_at(walk->code.modules, return_address - 1);
+}
+
+/* Whether it is safe to read where a word points that need not be in use at all. */
+static inline bool walk_can_read_anywhere(const struct walk *walk)
+{
+    return walk->reader.source || !memory_copy_must_probe();
 }
 
 /* Every walk that may have guessed ends here. */

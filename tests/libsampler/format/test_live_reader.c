@@ -205,6 +205,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_counter_has_the_columns_that_the_header_lists, begin_heap_store),
+        cmocka_unit_test_setup(stacks_share_their_callers_and_are_read_whole, begin_heap_store),
+        cmocka_unit_test_setup(frames_that_lead_to_themselves_are_damage, begin_heap_store),
         cmocka_unit_test_setup(a_record_of_an_unknown_kind_is_stepped_over, begin_heap_store),
         cmocka_unit_test_setup(a_frame_may_be_a_name, begin_heap_store),
         cmocka_unit_test_setup(the_newest_events_are_kept_and_the_sums_stay_whole,

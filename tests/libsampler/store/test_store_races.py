@@ -10,7 +10,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 
 
 def race(capacity, hashes):
-    parts = ["store/store", "format/*"]
+    parts = ["store/store", "store/stacks", "format/*"]
     return thread_sanitizer.race(PROGRAMS / "store_races.c", parts, capacity, hashes)
 
 

@@ -1,9 +1,11 @@
 """Code without unwind data, at every instruction, on a stack full of stale return addresses."""
 
+import platform
+
 import pytest
 
 from harness.ports import AARCH64
-from harness.walkers import NATIVE, PLAIN, Build, builds
+from harness.walkers import FP, NATIVE, PLAIN, SHARED, Build, builds
 
 REAL_CODE = {
     "big_numbers": "libgmp.so.10",
@@ -55,3 +57,24 @@ def test_junk_does_no_harm_and_costs_a_bounded_effort(build, code):
     counts = build.counts_of(build.link_with_walker("junk.c", name="junk"), code)
     assert counts["walks"] == 20000 and counts["with callers"] > 0
     assert counts["most effort"] <= 5 * counts["effort limit"]
+
+
+PITFALLS = {
+    "hollow": "hollow_switch main",
+    "loop": "popping_loop main",
+    "large": "frameless gap through main",
+    "cold": "stop never_returns gives_up calls_gives_up through main",
+    "signal": "opaque gap main",
+    "from_generated": "frameless gap enter main",
+    "unloading": "stop generated generated enter main",
+    "rewritten": "stop generated enter main",
+}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the cases are x86-64 code")
+@pytest.mark.parametrize("case", PITFALLS)
+def test_code_that_could_mislead(case):
+    build = Build(NATIVE, (FP,))
+    program = build.link_with_walker("pitfalls.c", *SHARED, "-rdynamic", name="pitfalls")
+    last = build.port.run(program, case).stdout.splitlines()[-1]
+    assert last.strip() == PITFALLS[case]

@@ -44,7 +44,7 @@ static void walk_in(const struct stack_extent *extent, walker *walk_by, ucontext
 
 static void walk(walker *walk_by, ucontext_t context)
 {
-    walk_in(&(struct stack_extent){AT(0) - ARCH_RED_ZONE, AT(STACK_WORDS), AT(STACK_WORDS)},
+    walk_in(&(struct stack_extent){AT(0) - ARCH_RED_ZONE, AT(STACK_WORDS), AT(STACK_WORDS), 0},
             walk_by, context);
 }
 

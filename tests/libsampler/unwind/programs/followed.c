@@ -42,7 +42,7 @@ static enum outcome_of_check check(uintptr_t pc, bool follows_call, const struct
                  (uintptr_t)stack -
                      (row->cfa_register == ARCH_SP ? (uintptr_t)row->cfa_offset : 0));
     walk_restart(&walk, false);
-    code_reader_begin(&follower.code, &walk, module, 0);
+    follower_begin(&follower, &walk, module, 0);
 
     bool has_arrived = follow_to_return(&follower, 8192);
     walk_finish(&walk, WALK_ROOT);
