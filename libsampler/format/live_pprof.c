@@ -17,6 +17,8 @@
 struct encoder {
     struct live_reader reader;
     struct byte_buffer *out;
+    const struct pprof_drain *drain; /* may be NULL */
+    size_t drained;
     struct byte_buffer strings;  /* the encoded string table, which goes last */
     struct numbering string_ids; /* by address, for text that outlives the encoder */
     struct numbering locations;  /* by frame */
@@ -26,6 +28,19 @@ struct encoder {
 };
 
 static const char damaged[] = "the live file is damaged";
+
+/* Call it between two messages. */
+static void drain_if_full(struct encoder *encoder)
+{
+    enum { PIECE_SIZE = 48 * 1024 };
+    struct byte_buffer *out = encoder->out;
+
+    if (encoder->drain && out->size >= PIECE_SIZE && !out->failed) {
+        encoder->drain->take(encoder->drain->target, out);
+        encoder->drained += out->size;
+        out->size = 0;
+    }
+}
 
 static uint32_t number(struct encoder *encoder, struct numbering *numbering, uint64_t key)
 {
@@ -148,7 +163,8 @@ static const char *put_samples(struct encoder *encoder)
     int found;
 
     while ((found = live_next_sample(&encoder->reader, &position, &sample)) > 0) {
-        if (encoder->out->size + encoder->strings.size > MAX_OUTPUT_SIZE)
+        drain_if_full(encoder);
+        if (encoder->drained + encoder->out->size + encoder->strings.size > MAX_OUTPUT_SIZE)
             return "the profile is larger than the limit of 1 GiB";
         put_sample(encoder, &sample);
         if (!is_time || live_sample_has_no_stack(&sample) ||
@@ -237,6 +253,7 @@ static const char *put_locations(struct encoder *encoder)
         live_frame frame = numbering_key(&encoder->locations, id);
         unsigned module = live_frame_module(frame);
 
+        drain_if_full(encoder);
         if (frame & LIVE_PSEUDO) {
             struct live_frame_name name = live_name_of(&encoder->reader, frame);
 
@@ -308,9 +325,9 @@ static const char *put_profile(struct encoder *encoder)
 }
 
 static const char *convert(const void *image, size_t size, const enum live_end *end,
-                           struct byte_buffer *out)
+                           const struct pprof_drain *drain, struct byte_buffer *out)
 {
-    struct encoder encoder = {.out = out};
+    struct encoder encoder = {.out = out, .drain = drain};
     const char *problem = live_reader_open(&encoder.reader, image, size);
 
     if (!problem) {
@@ -327,11 +344,11 @@ static const char *convert(const void *image, size_t size, const enum live_end *
 
 const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out)
 {
-    return convert(image, size, NULL, out);
+    return convert(image, size, NULL, NULL, out);
 }
 
 const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
-                                 struct byte_buffer *out)
+                                 const struct pprof_drain *drain, struct byte_buffer *out)
 {
-    return convert(image, size, &end, out);
+    return convert(image, size, &end, drain, out);
 }

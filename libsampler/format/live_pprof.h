@@ -11,8 +11,15 @@
  */
 const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *out);
 
-/* The same, saying that the profile ended with `end`, whatever the store says. */
+/* Takes what has been written so far, so that a large profile is never in memory as a whole. */
+struct pprof_drain {
+    void (*take)(void *target, const struct byte_buffer *piece);
+    void *target;
+};
+
+/* The same, saying that the profile ended with `end`, whatever the store says. `out` is left with
+ * what `drain` has not taken. */
 const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
-                                 struct byte_buffer *out);
+                                 const struct pprof_drain *drain, struct byte_buffer *out);
 
 #endif

@@ -20,7 +20,7 @@ static uint32_t *find_slot(const struct numbering *numbering, uint64_t key)
 
 static bool grow(struct numbering *numbering)
 {
-    size_t count = numbering->slots.size ? 4 * slot_count(numbering) : FIRST_SLOTS;
+    size_t count = numbering->slots.size ? 2 * slot_count(numbering) : FIRST_SLOTS;
     struct byte_buffer larger = {0};
 
     if (!byte_buffer_extend(&larger, count * sizeof(uint32_t)))

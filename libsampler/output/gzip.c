@@ -1,21 +1,15 @@
 #include "output/gzip.h"
 
-#include <zlib.h>
-
-enum { WORKSPACE_SIZE = 512 * 1024, GZIP_WRAPPER = 16, LEVEL = 4, SMALL_INPUT = 16 * 1024 };
-
-struct workspace {
-    struct byte_buffer memory;
-    size_t used;
-};
+enum { WORKSPACE_SIZE = 512 * 1024, GZIP_WRAPPER = 16, LEVEL = 4 };
+enum { SMALL_INPUT = 16 * 1024, OUTPUT_STEP = 32 * 1024 };
 
 static void *allocate(void *opaque, unsigned count, unsigned size)
 {
-    struct workspace *workspace = opaque;
-    size_t start = workspace->used;
+    struct gzip *gzip = opaque;
+    size_t start = gzip->workspace_used;
 
-    workspace->used += ((size_t)count * size + 63) / 64 * 64;
-    return workspace->used <= workspace->memory.size ? workspace->memory.data + start : NULL;
+    gzip->workspace_used += ((size_t)count * size + 63) / 64 * 64;
+    return gzip->workspace_used <= gzip->workspace.size ? gzip->workspace.data + start : NULL;
 }
 
 static void release(void *opaque, void *block)
@@ -24,24 +18,35 @@ static void release(void *opaque, void *block)
     (void)block;
 }
 
-bool gzip_compress(const struct byte_buffer *in, struct byte_buffer *out)
+static bool begin(struct gzip *gzip, size_t first_size)
 {
-    struct workspace workspace = {0};
-    z_stream stream = {.zalloc = allocate, .zfree = release, .opaque = &workspace};
     /* Clearing the usual tables would be most of what a trivial program pays for its profile. */
-    int memory_level = in->size < SMALL_INPUT ? 3 : 8;
-    bool is_done = false;
+    int memory_level = first_size < SMALL_INPUT ? 3 : 8;
 
-    if (byte_buffer_extend(&workspace.memory, WORKSPACE_SIZE) &&
-        deflateInit2(&stream, LEVEL, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, memory_level,
-                     Z_DEFAULT_STRATEGY) == Z_OK) {
-        stream.next_in = in->data;
-        stream.avail_in = (unsigned)in->size;
-        stream.avail_out = (unsigned)deflateBound(&stream, in->size);
-        stream.next_out = byte_buffer_extend(out, stream.avail_out);
-        is_done = stream.next_out && deflate(&stream, Z_FINISH) == Z_STREAM_END;
-        out->size = stream.total_out;
+    gzip->stream = (z_stream){.zalloc = allocate, .zfree = release, .opaque = gzip};
+    return byte_buffer_extend(&gzip->workspace, WORKSPACE_SIZE) &&
+           deflateInit2(&gzip->stream, LEVEL, Z_DEFLATED, MAX_WBITS + GZIP_WRAPPER, memory_level,
+                        Z_DEFAULT_STRATEGY) == Z_OK;
+}
+
+void gzip_add(struct gzip *gzip, const struct byte_buffer *piece, bool is_last)
+{
+    struct byte_buffer *out = gzip->out;
+    z_stream *stream = &gzip->stream;
+
+    if (!out->failed && !stream->opaque)
+        out->failed = !begin(gzip, piece->size);
+    stream->next_in = piece->data;
+    stream->avail_in = (unsigned)piece->size;
+    /* zlib has more to give for as long as it fills its room. */
+    for (stream->avail_out = 0; stream->avail_out == 0;) {
+        stream->next_out = byte_buffer_extend(out, OUTPUT_STEP);
+        if (!stream->next_out)
+            break;
+        stream->avail_out = OUTPUT_STEP;
+        deflate(stream, is_last ? Z_FINISH : Z_NO_FLUSH);
+        out->size -= stream->avail_out;
     }
-    byte_buffer_release(&workspace.memory);
-    return is_done;
+    if (is_last)
+        byte_buffer_release(&gzip->workspace);
 }

@@ -1,9 +1,20 @@
+/* Compresses a piece at a time, without malloc. */
 #ifndef SAMPLER_OUTPUT_GZIP_H
 #define SAMPLER_OUTPUT_GZIP_H
 
 #include "base/buffer.h"
 
-/* Compresses into the empty buffer `out`, without malloc. Fails only for lack of memory. */
-bool gzip_compress(const struct byte_buffer *in, struct byte_buffer *out);
+#include <zlib.h>
+
+/* Starts zeroed, but for `out`, whose `failed` shows a lack of memory. */
+struct gzip {
+    struct byte_buffer *out;
+    struct byte_buffer workspace;
+    size_t workspace_used;
+    z_stream stream;
+};
+
+/* The last piece also releases the workspace. */
+void gzip_add(struct gzip *gzip, const struct byte_buffer *piece, bool is_last);
 
 #endif

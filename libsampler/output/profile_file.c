@@ -121,12 +121,29 @@ static int save(const struct profile_file *file, const struct byte_buffer *conte
     return error;
 }
 
+static void compress_piece(void *gzip, const struct byte_buffer *piece)
+{
+    gzip_add(gzip, piece, false);
+}
+
+static const char *to_gzipped_pprof(const struct store *store, enum live_end end,
+                                    struct byte_buffer *content)
+{
+    struct gzip gzip = {.out = content};
+    struct byte_buffer rest = {0};
+    const char *problem = live_to_pprof_ending(store->header, store->capacity, end,
+                                               &(struct pprof_drain){compress_piece, &gzip}, &rest);
+
+    gzip_add(&gzip, &rest, true);
+    byte_buffer_release(&rest);
+    return !problem && content->failed ? "out of memory" : problem;
+}
+
 static const char *encode(const struct profile_file *file, enum live_end end,
                           struct byte_buffer *content)
 {
     struct recording *recording = file->recording;
     const struct store *store = &recording->store;
-    struct byte_buffer bare = {0};
 
     /* The store cannot grow while it is read, so frequent flushes must let it do so in between. */
     if (recording->needs_room)
@@ -137,11 +154,8 @@ static const char *encode(const struct profile_file *file, enum live_end end,
 
     const char *problem = file->format == FORMAT_LEGACY
                               ? live_to_legacy(store->header, store->capacity, content)
-                              : live_to_pprof_ending(store->header, store->capacity, end, &bare);
+                              : to_gzipped_pprof(store, end, content);
     recording_leave(recording);
-    if (!problem && file->format == FORMAT_PPROF && !gzip_compress(&bare, content))
-        problem = "out of memory";
-    byte_buffer_release(&bare);
     return problem;
 }
 

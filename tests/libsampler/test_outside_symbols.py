@@ -25,7 +25,7 @@ ALLOWED = {
 # For the handler of CPUPROFILESIGNAL, which also starts, stops and writes profiles.
 ALLOWED_IN_TOGGLE = {
     *("memmove", "strlen"),  # async-signal-safe in POSIX
-    *("deflateInit2_", "deflateBound", "deflate"),  # with an allocator of ours
+    *("deflateInit2_", "deflate"),  # with an allocator of ours
     "program_invocation_short_name",
     "pthread_setcancelstate",  # beside the handler's way to the control lock, and not on it
 }
