@@ -14,6 +14,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/children_time.h \
 	tools/symprof/analysis/culprits.c \
 	tools/symprof/analysis/culprits.h \
+	tools/symprof/analysis/diagnose_comparison.c \
+	tools/symprof/analysis/diagnose_comparison.h \
 	tools/symprof/analysis/diagnose_endings.c \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \
@@ -32,10 +34,17 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/frame_filter.c \
 	tools/symprof/analysis/frame_filter.h \
 	tools/symprof/analysis/frame_match.h \
+	tools/symprof/analysis/function_texts.c \
+	tools/symprof/analysis/function_texts.h \
 	tools/symprof/analysis/graph.c \
 	tools/symprof/analysis/graph.h \
 	tools/symprof/analysis/header.c \
 	tools/symprof/analysis/header.h \
+	tools/symprof/analysis/line_diff.c \
+	tools/symprof/analysis/line_diff.h \
+	tools/symprof/analysis/line_match.h \
+	tools/symprof/analysis/line_matching.c \
+	tools/symprof/analysis/line_matching.h \
 	tools/symprof/analysis/namesakes.c \
 	tools/symprof/analysis/namesakes.h \
 	tools/symprof/analysis/nodes.c \
@@ -53,6 +62,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/programs.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
+	tools/symprof/analysis/renames.c \
+	tools/symprof/analysis/renames.h \
 	tools/symprof/analysis/renumbering.c \
 	tools/symprof/analysis/renumbering.h \
 	tools/symprof/analysis/report.c \
@@ -122,6 +133,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
 	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/line_marks.c \
+	tools/symprof/input/line_marks.h \
 	tools/symprof/input/loader.c \
 	tools/symprof/input/loader.h \
 	tools/symprof/input/options.h \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnose_comparison.h"
 #include "analysis/diagnose_names.h"
 #include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
@@ -10,10 +11,12 @@
 #include "analysis/figures.h"
 #include "analysis/frame_filter.h"
 #include "analysis/header.h"
+#include "analysis/line_matching.h"
 #include "analysis/namesakes.h"
 #include "analysis/nodes.h"
 #include "analysis/notes.h"
 #include "analysis/positions.h"
+#include "analysis/renames.h"
 #include "analysis/renumbering.h"
 #include "analysis/tag_filter.h"
 #include "util/numbers.h"
@@ -155,20 +158,32 @@ static int64_t find_total(const struct report *report, const struct sites *sites
     return relative ? report->selected.value : totals->value;
 }
 
+/* Tells namesakes apart, and gives the base's code the names and lines that it has now. */
+static void identify_sites(struct report *report, struct sites *sites, const struct totals *totals)
+{
+    const struct profile *profile = report->profile;
+    string_list renumbered = {0};
+
+    renumber_base_closures(sites, profile, &renumbered);
+    note_renumbering(report, totals, &renumbered);
+    free((void *)renumbered.items);
+    if (report->is_comparison)
+        follow_renames(sites, profile, &report->renames);
+    separate_namesakes(sites, profile);
+    separate_by_position(sites, profile);
+    if (report->is_comparison)
+        match_lines(sites, report);
+}
+
 static bool build_samples(struct report *report, const struct totals *totals, struct error *error)
 {
     const struct profile *profile = report->profile;
     bool *rejected = xcalloc(key_table_count(&profile->label_sets), sizeof(*rejected));
     struct frame_filter filter = {0};
-    string_list renumbered = {0};
     struct sites sites;
 
     sites_build(&sites, profile);
-    renumber_base_closures(&sites, profile, &renumbered);
-    note_renumbering(report, totals, &renumbered);
-    free((void *)renumbered.items);
-    separate_namesakes(&sites, profile);
-    separate_by_position(&sites, profile);
+    identify_sites(report, &sites, totals);
     frame_filter_init(&filter, profile, &sites, report->options, &report->filters);
     reject_label_sets(profile, report->options, rejected, &report->filters);
 
@@ -208,6 +223,7 @@ bool report_build(struct report *report, const struct profile *profile,
         diagnose_rows(report, &base);
         diagnose_stacks(report, &base);
         diagnose_names(report, &base);
+        diagnose_comparison(report, &new);
         add_note(report, &new,
                  "%s Machine noise (other load, clock speed, caches) comes on top: compare two "
                  "runs of one build to see how much.",

@@ -30,7 +30,7 @@ static struct caller caller_at(const struct builder *builder, uint32_t id, uint3
     caller.is_own = parent != NO_ID && builder->traits[id] & IS_OWN;
     if (caller.is_own) {
         caller.file = frame->file;
-        caller.line = frame->line;
+        caller.line = frame->match == LINE_MATCHED ? frame->line : 0;
     }
     return caller;
 }

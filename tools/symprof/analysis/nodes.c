@@ -34,6 +34,19 @@ static const char *with_position(const char *name, const char *file, int64_t lin
                     : intern_format("%s %s", name, file);
 }
 
+/* A function's unmatched lines are one row, since only their sum can be compared. */
+static const char *line_name(const struct site *site, const char *file)
+{
+    if (site->match & LINE_UNMATCHED)
+        return intern_format("%s (unmatched lines)", site->name);
+
+    if (site->match & LINE_OF_BASE)
+        return intern_format(
+            "%s in the base",
+            with_position(site->name, base_name(site->recorded->file), site->line));
+    return with_position(site->name, file, site->line);
+}
+
 static const char *module_name(const struct site *site)
 {
     if (*site->module)
@@ -51,7 +64,7 @@ static const char *node_name(const struct report *report, const struct site *sit
     case BY_FILE_FUNCTION:
         return with_position(site->name, file, 0);
     case BY_LINE:
-        return with_position(site->name, file, site->line);
+        return line_name(site, file);
     case BY_FILE:
         if (*file)
             return file;
@@ -84,8 +97,10 @@ static uint32_t add_frame(struct node_maker *maker, const struct site *site)
         .function = site->function,
         .is_inlined = site->is_inlined && !groups_functions(report),
         .name = site->name,
-        .file = site->file,
+        .file = site->match & LINE_OF_BASE ? site->recorded->file : site->file,
         .line = site->line,
+        .match = site->match,
+        .recorded = site->recorded,
     };
 
     if (added) {

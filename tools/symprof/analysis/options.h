@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "input/source.h"
 #include "util/alloc.h"
 
 /* What one node of a report stands for. */
@@ -17,7 +18,8 @@ enum base_kind { BASE_NOT_GIVEN, BASE_SUBTRACTED, BASE_COMPARED };
 struct analysis_options {
     /* How the profile was read */
     enum base_kind base;
-    bool omits_processes; /* the user chose some of the run's processes */
+    bool omits_processes;          /* the user chose some of the run's processes */
+    struct source_options sources; /* for matching the lines of two builds */
 
     /* Selection */
     const char *sample_index;

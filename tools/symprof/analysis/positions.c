@@ -109,8 +109,8 @@ static void add_members(struct separator *separator, const struct sites *sites)
 static void add_costs(struct separator *separator, const struct sites *sites)
 {
     for (int side = 0; side < SIDES; side++) {
-        double *costs =
-            site_costs(sites, separator->profile, side == OF_NEW ? SIDE_NEW : SIDE_BASE);
+        double *costs = site_costs(sites, separator->profile, side == OF_NEW ? SIDE_NEW : SIDE_BASE,
+                                   profile_default_type(separator->profile));
 
         for (size_t i = 0; i < sites->all.count; i++) {
             uint32_t id = separator->member_of_site[i * SIDES + side];

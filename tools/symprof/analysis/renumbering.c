@@ -292,8 +292,9 @@ void renumber_base_closures(struct sites *sites, const struct profile *profile,
     if (!base_has_closures(sites))
         return;
 
-    struct renumberer state = {sites, profile, changes,
-                               .costs = site_costs(sites, profile, SIDE_NEW | SIDE_BASE)};
+    struct renumberer state = {
+        sites, profile, changes,
+        .costs = site_costs(sites, profile, SIDE_NEW | SIDE_BASE, profile_default_type(profile))};
 
     /* Outer closures first, since they are part of the names of inner ones. */
     for (size_t nesting = 1; nesting <= MAX_NESTING; nesting++) {

@@ -27,6 +27,7 @@ void report_release(struct report *report)
     free(report->frames.items);
     free(report->samples.items);
     free((void *)report->filters.items);
+    free((void *)report->renames.items);
     free((void *)report->header.items);
     free((void *)report->notes.items);
     key_table_release(&report->stacks);

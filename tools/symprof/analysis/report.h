@@ -2,6 +2,7 @@
 #ifndef SYMPROF_ANALYSIS_REPORT_H
 #define SYMPROF_ANALYSIS_REPORT_H
 
+#include "analysis/line_match.h"
 #include "analysis/options.h"
 #include "profile/profile.h"
 #include "util/error.h"
@@ -34,6 +35,8 @@ struct frame {
     const char *name;  /* the function's, set apart from its namesakes */
     const char *file;
     int64_t line;
+    enum line_match match;
+    const struct line *recorded; /* the file and line before any matching; NULL if it has none */
 };
 
 struct report_sample {
@@ -64,6 +67,7 @@ struct report {
     struct cost whole;    /* the same before filters */
 
     string_list filters; /* those in force, such as "focus=parse" */
+    string_list renames; /* of the base's files and programs, such as "old.c as new.c" */
     string_list header;  /* lines such as "Type: cpu" */
     string_list notes;   /* the diagnosis: each a few sentences on one line */
 

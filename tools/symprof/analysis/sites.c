@@ -63,6 +63,7 @@ static void add_sites(struct sites *sites, const struct profile *profile, struct
         site.function_file = function->file;
         site.file = lines[i].file;
         site.line = lines[i].number;
+        site.recorded = &lines[i];
         site.is_inlined = i + 1 < location->line_count;
         ARRAY_PUSH(sites->all, site);
     }
@@ -98,10 +99,10 @@ void sites_expand(const struct sites *sites, const struct profile *profile, uint
             ARRAY_PUSH(*out, site);
 }
 
-double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides)
+double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides,
+                   size_t type)
 {
     double *costs = xcalloc(sites->all.count, sizeof(*costs));
-    size_t type = profile_default_type(profile);
     site_stack stack = {0};
 
     for (size_t i = 0; i < profile->samples.count; i++) {

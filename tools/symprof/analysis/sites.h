@@ -2,6 +2,7 @@
 #ifndef SYMPROF_ANALYSIS_SITES_H
 #define SYMPROF_ANALYSIS_SITES_H
 
+#include "analysis/line_match.h"
 #include "profile/profile.h"
 
 enum side { SIDE_NEW = 1, SIDE_BASE = 2 };
@@ -14,6 +15,8 @@ struct site {
     const char *file; /* of the line */
     const char *module;
     int64_t line;
+    enum line_match match;
+    const struct line *recorded; /* the file and line before any matching; NULL if it has none */
     bool is_inlined;
     uint8_t sides; /* where its location occurs */
 };
@@ -29,8 +32,9 @@ typedef ARRAY(uint32_t) site_stack;
 void sites_build(struct sites *sites, const struct profile *profile);
 void sites_expand(const struct sites *sites, const struct profile *profile, uint32_t stack,
                   site_stack *out);
-/* For each site, its cumulative cost on those sides, in the default type. The caller frees it. */
-double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides);
+/* For each site, its cumulative cost on those sides, in one of the types. The caller frees it. */
+double *site_costs(const struct sites *sites, const struct profile *profile, unsigned sides,
+                   size_t type);
 void sites_release(struct sites *sites);
 
 /* A mapping's file, or else what is known in its place. */

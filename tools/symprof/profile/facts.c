@@ -81,6 +81,14 @@ static int64_t *number_of(const struct process *process, const struct fact *fact
     return (int64_t *)((char *)process + fact->offset);
 }
 
+const char *side_comment(const char *comment, const char *prefix, bool of_base)
+{
+    if (of_base && !starts_with(comment, SAVED_OF_BASE))
+        return NULL;
+    comment += of_base ? strlen(SAVED_OF_BASE) : 0;
+    return starts_with(comment, prefix) ? comment + strlen(prefix) : NULL;
+}
+
 struct process unknown_process(void)
 {
     struct process process = {.directory = intern(""), .parts_path = intern("")};

@@ -11,6 +11,12 @@
 #define SAVED_SHARERS "#symprof.sharers=" /* a function's id, and those that share its code */
 #define SAVED_ALIAS "#symprof.alias="     /* a function's id, and that of the one it is a part of */
 #define SAVED_SOURCE "#symprof.source="   /* the CRC-32 of a source file's lines, and its path */
+#define SAVED_MARKS "#symprof.marks=" /* a function's first line, its line marks, and its path */
+/* Put before either of the last two, if it is about the base of a comparison. */
+#define SAVED_OF_BASE "#symprof.base"
+
+/* What follows `prefix` in a comment about that side; NULL for any other comment. */
+const char *side_comment(const char *comment, const char *prefix, bool of_base);
 
 /* Beyond any date or duration, and small enough that two can be added. */
 #define MAX_FACT (INT64_MAX / 2)

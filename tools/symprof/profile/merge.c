@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "format/metadata.h"
+#include "profile/facts.h"
 #include "profile/identity.h"
 #include "profile/parts.h"
 #include "util/numbers.h"
@@ -67,6 +68,16 @@ static bool match_precision(struct profile *sum, struct profile *part, struct er
     return true;
 }
 
+static void keep_source_facts(struct profile *sum, const struct profile *base)
+{
+    for (size_t i = 0; i < base->comments.count; i++) {
+        const char *comment = base->comments.items[i];
+
+        if (starts_with(comment, SAVED_SOURCE) || starts_with(comment, SAVED_MARKS))
+            profile_add_comment(sum, intern_format(SAVED_OF_BASE "%s", comment));
+    }
+}
+
 static bool merge_header(const struct merger *merger, struct error *error)
 {
     struct profile *sum = merger->sum;
@@ -83,13 +94,17 @@ static bool merge_header(const struct merger *merger, struct error *error)
         sum->drop_frames = part->drop_frames;
         sum->keep_frames = part->keep_frames;
     }
+    if (merger->rules->as_base && !sum->base_written_ns)
+        sum->base_written_ns = part->time_ns ? part->time_ns : part->written_ns;
     if (!has_default_type_of(sum, part) && !has_default_type_of(part, sum))
         return fail(error, "it measures %s, but the profiles before it measure %s",
                     profile_type_names(part), profile_type_names(sum));
     keep_shared_types(sum, part);
 
-    if (merger->rules->as_base)
+    if (merger->rules->as_base) {
+        keep_source_facts(sum, part);
         return true;
+    }
     if (part->time_ns && (!sum->time_ns || part->time_ns < sum->time_ns))
         sum->time_ns = part->time_ns;
     sum->duration_ns = saturating_add(sum->duration_ns, part->duration_ns);

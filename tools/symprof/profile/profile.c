@@ -115,7 +115,8 @@ uint32_t profile_add_base_location(struct profile *profile, uint32_t mapping, ui
     const char *colon = strrchr(symbol, ':');
 
     return add_location(profile, mapping, address, lines, line_count,
-                        colon && colon[1] >= '0' && colon[1] <= '9');
+                        (colon && colon[1] >= '0' && colon[1] <= '9') ||
+                            (!address && line_count && lines->number > 0));
 }
 
 void profile_set_lines(struct profile *profile, uint32_t location, const struct line *lines,

@@ -136,8 +136,9 @@ struct profile {
     struct value_type period_type;
     const char *default_type, *doc_url, *drop_frames, *keep_frames;
     int64_t period, time_ns, duration_ns;
-    int64_t written_ns; /* the date of its first file, for formats that hold none; or 0 */
-    bool is_merged;     /* symprof wrote it, so it holds its whole run already */
+    int64_t written_ns;      /* the date of its first file, for formats that hold none; or 0 */
+    int64_t base_written_ns; /* the date of the base's first file; or 0 */
+    bool is_merged;          /* symprof wrote it, so it holds its whole run already */
     bool has_namespace_labels, has_titles;
     uint64_t magnitude; /* the sum of all values, without their signs */
 
@@ -154,7 +155,8 @@ uint32_t profile_add_function(struct profile *profile, const struct function *fu
 uint32_t profile_add_location(struct profile *profile, uint32_t mapping, uint64_t address,
                               const struct line *lines, size_t line_count);
 /* The same for the base of a comparison. A symbol that ends in a position, as a JIT runtime's do,
- * may be another function's after an edit, so its location stays apart from the other side's. */
+ * may be another function's after an edit, and a line without an address another line. Such a
+ * location stays apart from the other side's. */
 uint32_t profile_add_base_location(struct profile *profile, uint32_t mapping, uint64_t address,
                                    const struct line *lines, size_t line_count);
 /* A location that has only a name, which need not be interned. */

@@ -43,7 +43,7 @@ static bool write_profile(struct profile *profile, const char *path, struct erro
 {
     struct output output;
 
-    save_source_checksums(profile);
+    save_source_facts(profile);
     if (!output_open(&output, path, error))
         return false;
     pprof_write(profile, output.stream);

@@ -6,6 +6,7 @@
 #include "analysis/build.h"
 #include "analysis/regression.h"
 #include "commands/load.h"
+#include "input/source_changes.h"
 #include "util/huge_pages.h"
 #include "util/output.h"
 #include "views/header_and_notes.h"
@@ -65,8 +66,12 @@ int run_report(const struct view *view, const struct options *options)
     protect_inputs(options->output, &options->input.diff_bases);
 
     use_huge_pages_for_heap();
-    if (!load_profile(&profile, &options->input, &options->symbols, &error) ||
-        !report_build(&report, &profile, &options->analysis, &error))
+    if (!load_profile(&profile, &options->input, &options->symbols, &error))
+        die("%s", error.text);
+    /* It is saved to outlast this build, and so this text. */
+    if (view->traits & VIEW_LOSSLESS && !profile.is_merged && !has_base(&options->input))
+        save_source_facts(&profile);
+    if (!report_build(&report, &profile, &options->analysis, &error))
         die("%s", error.text);
     return write_view(view, &report, options);
 }

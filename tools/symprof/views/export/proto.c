@@ -25,8 +25,8 @@ static uint32_t rebuild_stack(struct rebuilder *rebuilder, const struct report_s
         const struct frame *frame = &report->frames.items[sample->frames[i]];
         const struct location *location = &report->profile->locations.items[frame->location];
 
-        if (frame->function != NO_ID)
-            ARRAY_PUSH(rebuilder->lines, (struct line){frame->function, frame->line, frame->file});
+        if (frame->recorded)
+            ARRAY_PUSH(rebuilder->lines, *frame->recorded);
         if (frame->is_inlined && i + 1 < sample->depth &&
             report->frames.items[sample->frames[i + 1]].location == frame->location)
             continue;

@@ -11,12 +11,18 @@
 enum { CONTEXT_LINES = 5, LONGEST_LINE = 1000 };
 enum { TAB_WIDTH = 4 };
 
-uint32_t excerpts_add(struct source_excerpts *excerpts, const char *path, int64_t line)
-{
-    uint32_t file = key_table_add(&excerpts->paths, path, strlen(path), NULL);
+struct file_key {
+    const char *path;
+    uintptr_t of_base;
+};
 
-    if (line > 0 && line < INT32_MAX)
-        ARRAY_PUSH(excerpts->lines, (struct sampled_line){file, line});
+uint32_t excerpts_add(struct source_excerpts *excerpts, const struct frame *frame)
+{
+    struct file_key key = {frame->file, frame->match & LINE_OF_BASE};
+    uint32_t file = key_table_add(&excerpts->paths, &key, sizeof(key), NULL);
+
+    if (frame->line > 0 && frame->line < INT32_MAX)
+        ARRAY_PUSH(excerpts->lines, (struct sampled_line){file, frame->line});
     return file;
 }
 
@@ -71,21 +77,25 @@ void excerpts_write(struct source_excerpts *excerpts, const struct report *repor
     ARRAY_SORT(excerpts->lines, by_file_then_number, NULL);
     fputc('[', out);
     for (uint32_t file = 0; file < key_table_count(&excerpts->paths); file++) {
-        const char *path = key_table_key(&excerpts->paths, file, NULL);
+        const struct file_key *key = key_table_key(&excerpts->paths, file, NULL);
+        const char *path = key->path;
         size_t start = end;
 
         while (end < excerpts->lines.count && excerpts->lines.items[end].file == file)
             end++;
         struct source_file *source =
             options->no_source || start == end ? NULL : source_file_find(path, &options->sources);
+        struct source_origin origin = {path, NO_ID, key->of_base};
+        bool has_changed =
+            source && (key->of_base ? !source_is_as_built(source, report->profile, origin)
+                                    : !!source_doubt(source, report->profile, origin,
+                                                     excerpts->lines.items[end - 1].number));
 
         fputs(file ? ",\n[" : "[", out);
         put_json_string(out, path);
         fputs(",{", out);
-        if (source)
+        if (source && !(has_changed && key->of_base))
             write_excerpts(out, source, &excerpts->lines.items[start], end - start);
-        bool has_changed = source && source_doubt(source, report->profile, path, NO_ID,
-                                                  excerpts->lines.items[end - 1].number);
         fputs(has_changed ? "},true]" : "},false]", out);
         source_file_close(source);
     }

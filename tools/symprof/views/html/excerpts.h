@@ -18,11 +18,11 @@ struct source_excerpts {
     ARRAY(struct sampled_line) lines;
 };
 
-/* Returns the file's number. */
-uint32_t excerpts_add(struct source_excerpts *excerpts, const char *path, int64_t line);
+/* Returns the number of the frame's file. The base's version of a file has a number of its own. */
+uint32_t excerpts_add(struct source_excerpts *excerpts, const struct frame *frame);
 
 /* As JSON: for each file, its path, an object from line numbers to text, and whether it has
- * changed since the recording. */
+ * changed since the recording. A changed file of the base has no text. */
 void excerpts_write(struct source_excerpts *excerpts, const struct report *report,
                     const struct view_options *options, FILE *out);
 

@@ -86,14 +86,14 @@ static void write_sites_and_files(struct page_writer *writer)
     for (size_t i = 0; i < report->frames.count; i++) {
         const struct frame *frame = &report->frames.items[i];
         uint64_t key[] = {frame->node, (uintptr_t)frame->file, (uint64_t)frame->line,
-                          frame->is_inlined};
+                          frame->is_inlined, frame->match};
         bool added;
 
         writer->frame_sites[i] = key_table_add(&sites, key, sizeof(key), &added);
         if (added)
-            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d]", comma(i),
-                    frame->node, excerpts_add(&excerpts, frame->file, frame->line), frame->line,
-                    frame->is_inlined);
+            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d,%d]", comma(i),
+                    frame->node, excerpts_add(&excerpts, frame), frame->line, frame->is_inlined,
+                    frame->match);
     }
     fputs("],\n\"files\":", writer->out);
     excerpts_write(&excerpts, report, writer->options, writer->out);

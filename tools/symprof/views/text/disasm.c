@@ -82,8 +82,8 @@ static void print_instructions(struct printer *printer, const instruction_list *
         for (; next < count && location_of(printer->report->profile, &spots[next])->address <
                                    instruction->address + instruction->size;
              next++) {
-            cost.flat += spots[next].cost.flat;
-            cost.cum += spots[next].cost.cum;
+            cost.flat.value += spots[next].cost.flat.value;
+            cost.cum.value += spots[next].cost.cum.value;
         }
         print_instruction(printer, instruction, i > 0 ? instruction - 1 : NULL, cost);
     }
@@ -96,7 +96,7 @@ static bool print_module(struct printer *printer, const struct spot *spots, size
     struct sampled_address *addresses = xcalloc(count, sizeof *addresses);
     for (size_t i = 0; i < count; i++)
         addresses[i] = (struct sampled_address){location_of(profile, &spots[i])->address,
-                                                spots[i].cost.flat != 0};
+                                                spots[i].cost.flat.value != 0};
     instruction_list instructions = {0};
     struct error error;
     bool ok = disassemble(&printer->disassembler, location_of(profile, spots)->mapping, addresses,

@@ -2,7 +2,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "input/source.h"
+#include "analysis/figures.h"
+#include "analysis/regression.h"
+#include "input/source_changes.h"
 #include "util/printable.h"
 #include "views/text/routines.h"
 #include "views/views.h"
@@ -12,13 +14,24 @@ enum {
     LONGEST_QUIET = 60 /* a longer run of lines without a cost is left out */
 };
 
+static bool is_in_own_file(const struct report *report, const struct frame *frame)
+{
+    return frame->recorded &&
+           frame->recorded->file == report->profile->functions.items[frame->function].file;
+}
+
 static const char *file_of(const struct report *report, const struct routine *routine)
 {
-    const char *file = report->profile->functions.items[routine->frame->function].file;
-    for (size_t i = 0; i < routine->spots.count; i++)
-        if (routine->spots.items[i].frame->file == file)
-            return file;
-    return routine->frame->file;
+    const char *file = routine->frame->file;
+    for (size_t i = 0; i < routine->spots.count; i++) {
+        const struct frame *frame = routine->spots.items[i].frame;
+        if (routine->spots.items[i].is_inlined_callee || !is_in_own_file(report, frame))
+            continue;
+        file = frame->file;
+        if (!(frame->match & LINE_OF_BASE))
+            break;
+    }
+    return file;
 }
 
 /* The routine's own file, its other files, then what was inlined into it. */
@@ -27,6 +40,7 @@ static int compare_spots(const void *left, const void *right, void *own_file)
     const struct spot *a = left, *b = right;
     int order = COMPARE(a->is_inlined_callee, b->is_inlined_callee);
     order = order ? order : strcmp(a->frame->name, b->frame->name);
+    order = order ? order : COMPARE(a->frame->match, b->frame->match);
     order = order ? order : COMPARE(a->frame->file != own_file, b->frame->file != own_file);
     order = order ? order : strcmp(a->frame->file, b->frame->file);
     return order ? order : COMPARE(a->frame->line, b->frame->line);
@@ -36,12 +50,33 @@ struct excerpt {
     const struct report *report;
     const struct source_file *source; /* or NULL */
     FILE *out;
+    enum line_match match;
 };
+
+static void print_side(const struct excerpt *excerpt, int64_t value)
+{
+    fprintf(excerpt->out, "%10s ", value ? format_value(excerpt->report, value).text : ".");
+}
+
+/* The change, and then the cum before and after. */
+static void print_comparison(const struct excerpt *excerpt, struct tally cost)
+{
+    bool is_change = !(excerpt->match & LINE_UNMATCHED);
+    bool is_noise = is_change && (cost.flat.value || cost.cum.value) &&
+                    !is_significant(cost.flat) && !is_significant(cost.cum);
+    print_tally(excerpt->report, is_change ? cost : (struct tally){0}, excerpt->out);
+    fputc(is_noise ? '~' : ' ', excerpt->out);
+    print_side(excerpt, cost.cum.base);
+    print_side(excerpt, cost.cum.base + cost.cum.value);
+}
 
 static void print_row(const struct excerpt *excerpt, int64_t number, struct tally cost)
 {
     const char *text = excerpt->source ? source_line(excerpt->source, number) : NULL;
-    print_tally(excerpt->report, cost, excerpt->out);
+    if (excerpt->report->is_comparison)
+        print_comparison(excerpt, cost);
+    else
+        print_tally(excerpt->report, cost, excerpt->out);
     if (number > 0)
         fprintf(excerpt->out, "%6" PRId64 ":", number);
     else
@@ -90,27 +125,59 @@ static void print_caveat(const struct excerpt *excerpt, const struct spot *last)
         fputs("The source file was not found: give its folder with --source_path.\n", excerpt->out);
 }
 
+/* The base's own text, if it is still there. */
+static struct source_file *find_base_source(const struct report *report, const struct frame *frame,
+                                            const struct source_options *sources)
+{
+    struct source_file *source = source_file_find(frame->file, sources);
+    struct source_origin origin = {frame->file,
+                                   report->profile->locations.items[frame->location].mapping, true};
+    if (source && source_is_as_built(source, report->profile, origin))
+        return source;
+    source_file_close(source);
+    return NULL;
+}
+
+/* In the numbers of the listing, which are not the base's if its lines have moved; or 0. */
+static int64_t start_of(const struct report *report, const struct frame *first)
+{
+    int64_t start = report->profile->functions.items[first->function].start_line;
+    if (!is_in_own_file(report, first) || start <= 0 || start > first->recorded->number)
+        return 0;
+    return start + (first->line - first->recorded->number);
+}
+
 /* Spots of one function in one file. */
 static void print_section(const struct report *report, const struct source_options *sources,
                           const struct spot *spots, size_t count, FILE *out)
 {
-    const struct frame *frame = spots[0].frame;
-    struct source_file *source = source_file_find(frame->file, sources);
-    struct excerpt excerpt = {report, source, out};
-    if (!spots[0].is_inlined_callee)
+    const struct frame *frame = spots[0].frame, *last = spots[count - 1].frame;
+    bool of_base = frame->match & LINE_OF_BASE;
+    struct source_file *source =
+        of_base ? find_base_source(report, frame, sources) : source_file_find(frame->file, sources);
+    struct excerpt excerpt = {report, source, out, frame->match};
+    if (of_base && !source)
+        fputs("The base's text of these lines is gone.\n", out);
+    else if (!spots[0].is_inlined_callee)
         print_caveat(&excerpt, &spots[count - 1]);
-    if (source && spots[count - 1].frame->line > 0)
-        print_source_doubt(report, source, frame->file, frame->location,
-                           spots[count - 1].frame->line, "", out);
-    if (source && !spots[0].is_inlined_callee) {
-        const struct function *function = &report->profile->functions.items[frame->function];
-        print_with_context(&excerpt, spots, count,
-                           function->file == frame->file ? function->start_line : 0);
+    if (source && !of_base && last->line > 0)
+        print_source_doubt(report, source, frame->file, frame->location, last->line, "", out);
+    if (source && !spots[0].is_inlined_callee && frame->match == LINE_MATCHED) {
+        print_with_context(&excerpt, spots, count, start_of(report, frame));
     } else {
         for (size_t i = 0; i < count; i++)
             print_row(&excerpt, spots[i].frame->line, spots[i].cost);
     }
     source_file_close(source);
+}
+
+static const char *section_title(const struct spot *first)
+{
+    if (first->frame->match & LINE_UNMATCHED)
+        return first->frame->match & LINE_OF_BASE ? "UNMATCHED, BASE" : "UNMATCHED, NEW";
+    if (first->frame->match & LINE_OF_BASE)
+        return "ONLY IN THE BASE";
+    return first->is_inlined_callee ? "INLINED" : "ALSO IN";
 }
 
 static bool print_source(const struct report *report, struct routine *routine, void *sources,
@@ -119,16 +186,18 @@ static bool print_source(const struct report *report, struct routine *routine, v
     const char *file = file_of(report, routine);
     ARRAY_SORT(routine->spots, compare_spots, file);
     print_routine_heading(report, routine, file, out);
+    if (report->is_comparison)
+        fprintf(out, "%10s %10s  %10s %10s  ~ is within sampling error\n", "flat", "cum",
+                "cum before", "cum after");
     const struct spot *spots = routine->spots.items;
     for (size_t start = 0, end = 0; start < routine->spots.count; start = end) {
         const struct frame *frame = spots[start].frame;
         while (end < routine->spots.count && spots[end].frame->name == frame->name &&
-               spots[end].frame->file == frame->file)
+               spots[end].frame->file == frame->file && spots[end].frame->match == frame->match)
             end++;
-        if (start > 0)
-            fprintf(out, "%s ------------------------ %s in %s\n",
-                    spots[start].is_inlined_callee ? "INLINED" : "ALSO IN", printable(frame->name),
-                    printable(frame->file));
+        if (start > 0 || frame->match != LINE_MATCHED)
+            fprintf(out, "%s ------------------------ %s in %s\n", section_title(&spots[start]),
+                    printable(frame->name), printable(frame->file));
         print_section(report, sources, &spots[start], end - start, out);
     }
     return true;

@@ -46,26 +46,28 @@ static void count_once(struct tally *tally, const struct report *report, size_t 
     if (tally->last_sample == sample + 1)
         return;
     tally->last_sample = sample + 1;
-    tally->cum += report->samples.items[sample].cost.value;
+    cost_add(&tally->cum, report->samples.items[sample].cost);
     if (is_leaf)
-        tally->flat += report->samples.items[sample].cost.value;
+        cost_add(&tally->flat, report->samples.items[sample].cost);
 }
 
 static struct spot *find_spot(struct gathering *gathering, uint32_t id, const struct frame *frame)
 {
     struct routine *routine = &gathering->routines.items[id];
-    uint64_t key[] = {id, frame->location, 0, 0};
+    uint64_t key[] = {id, frame->location, 0, 0, 0};
     if (gathering->kind == SPOT_LINE) {
         key[1] = (uintptr_t)frame->name;
         key[2] = (uintptr_t)frame->file;
         key[3] = (uint64_t)frame->line;
+        key[4] = frame->match;
     }
     bool added;
     uint32_t spot = key_table_add(&gathering->spot_index, key, sizeof key, &added);
     if (added) {
         ARRAY_PUSH(gathering->spot_places, routine->spots.count);
         ARRAY_PUSH(routine->spots,
-                   (struct spot){frame, frame->name != routine->frame->name, {0, 0, 0}});
+                   (struct spot){.frame = frame,
+                                 .is_inlined_callee = frame->name != routine->frame->name});
     }
     return &routine->spots.items[gathering->spot_places.items[spot]];
 }
@@ -96,7 +98,7 @@ static int compare_routines(const void *left, const void *right, void *unused)
 {
     const struct routine *a = left, *b = right;
     (void)unused;
-    int order = COMPARE(llabs(b->cost.cum), llabs(a->cost.cum));
+    int order = COMPARE(llabs(b->cost.cum.value), llabs(a->cost.cum.value));
     return order ? order : strcmp(a->frame->name, b->frame->name);
 }
 
@@ -137,23 +139,24 @@ void print_routine_heading(const struct report *report, const struct routine *ro
     fprintf(out, "ROUTINE ======================== %s%s%s\n", printable(routine->frame->name),
             *file ? " in " : "", printable(file));
     fprintf(out, "%10s %10s (flat, cum) %s of Total\n",
-            format_value(report, routine->cost.flat).text,
-            format_value(report, routine->cost.cum).text,
-            format_percent(routine->cost.cum, report->total).text);
+            format_change(report, routine->cost.flat.value).text,
+            format_change(report, routine->cost.cum.value).text,
+            format_percent(routine->cost.cum.value, report->total).text);
 }
 
 void print_tally(const struct report *report, struct tally cost, FILE *out)
 {
-    fprintf(out, "%10s %10s ", cost.flat ? format_value(report, cost.flat).text : ".",
-            cost.cum ? format_value(report, cost.cum).text : ".");
+    fprintf(out, "%10s %10s ", cost.flat.value ? format_change(report, cost.flat.value).text : ".",
+            cost.cum.value ? format_change(report, cost.cum.value).text : ".");
 }
 
 void print_source_doubt(const struct report *report, const struct source_file *source,
                         const char *recorded_path, uint32_t location, int64_t last_line,
                         const char *indent, FILE *out)
 {
-    const char *doubt = source_doubt(source, report->profile, recorded_path,
-                                     report->profile->locations.items[location].mapping, last_line);
+    struct source_origin origin = {recorded_path,
+                                   report->profile->locations.items[location].mapping, false};
+    const char *doubt = source_doubt(source, report->profile, origin, last_line);
     if (doubt)
         fprintf(out, "%sThe source file %s, so lines may be off.\n", indent, doubt);
 }

@@ -9,7 +9,7 @@
 
 /* Recursion counts once. */
 struct tally {
-    int64_t flat, cum;
+    struct cost flat, cum;
     size_t last_sample; /* counted from 1 */
 };
 

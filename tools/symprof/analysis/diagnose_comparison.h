@@ -1,0 +1,10 @@
+/* Notes on how far a comparison can be believed. */
+#ifndef SYMPROF_ANALYSIS_DIAGNOSE_COMPARISON_H
+#define SYMPROF_ANALYSIS_DIAGNOSE_COMPARISON_H
+
+#include "analysis/totals.h"
+
+/* `totals` are the new side's. */
+void diagnose_comparison(struct report *report, const struct totals *totals);
+
+#endif
