@@ -29,6 +29,11 @@ def stacks(*arguments, **options):
     return {stack: int(count) for stack, count in (line.rsplit(" ", 1) for line in lines)}
 
 
+def page_data(*arguments):
+    page = symprof("--html", *arguments).stdout
+    return json.JSONDecoder().raw_decode(page, page.index('{"title":'))[0]
+
+
 def notes(*arguments):
     return report(*arguments)["notes"]
 

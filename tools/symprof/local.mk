@@ -12,6 +12,7 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/caller_tree.h \
 	tools/symprof/analysis/children_time.c \
 	tools/symprof/analysis/children_time.h \
+	tools/symprof/analysis/cost.h \
 	tools/symprof/analysis/culprits.c \
 	tools/symprof/analysis/culprits.h \
 	tools/symprof/analysis/diagnose_comparison.c \
@@ -49,6 +50,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/namesakes.h \
 	tools/symprof/analysis/nodes.c \
 	tools/symprof/analysis/nodes.h \
+	tools/symprof/analysis/noise.c \
+	tools/symprof/analysis/noise.h \
 	tools/symprof/analysis/notes.c \
 	tools/symprof/analysis/notes.h \
 	tools/symprof/analysis/options.h \
@@ -72,6 +75,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/rust_crates.h \
 	tools/symprof/analysis/sites.c \
 	tools/symprof/analysis/sites.h \
+	tools/symprof/analysis/snapshots.c \
+	tools/symprof/analysis/snapshots.h \
 	tools/symprof/analysis/tag_filter.c \
 	tools/symprof/analysis/tag_filter.h \
 	tools/symprof/analysis/tags.c \
@@ -80,6 +85,10 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/thinning.h \
 	tools/symprof/analysis/totals.c \
 	tools/symprof/analysis/totals.h \
+	tools/symprof/analysis/verdict.c \
+	tools/symprof/analysis/verdict.h \
+	tools/symprof/analysis/weighing.c \
+	tools/symprof/analysis/weighing.h \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
@@ -108,6 +117,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/record/request.h \
 	tools/symprof/commands/record/scratch.c \
 	tools/symprof/commands/record/scratch.h \
+	tools/symprof/commands/record/series.c \
+	tools/symprof/commands/record/series.h \
 	tools/symprof/commands/record/target.c \
 	tools/symprof/commands/record/target.h \
 	tools/symprof/commands/report/report.c \
@@ -118,6 +129,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/watch/screen.h \
 	tools/symprof/commands/watch/watch.c \
 	tools/symprof/commands/watch/watch.h \
+	tools/symprof/input/base_processes.c \
+	tools/symprof/input/base_processes.h \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \
@@ -158,6 +171,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/readers.h \
 	tools/symprof/input/recording.c \
 	tools/symprof/input/recording.h \
+	tools/symprof/input/run_counter.c \
+	tools/symprof/input/run_counter.h \
 	tools/symprof/input/siblings.c \
 	tools/symprof/input/siblings.h \
 	tools/symprof/input/source.c \
@@ -166,6 +181,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/source_changes.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
+	tools/symprof/profile/counterparts.c \
+	tools/symprof/profile/counterparts.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
 	tools/symprof/profile/identity.c \
@@ -178,6 +195,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/profile/runs.c \
+	tools/symprof/profile/runs.h \
 	tools/symprof/profile/sharers.h \
 	tools/symprof/symbols/clones.c \
 	tools/symprof/symbols/clones.h \
@@ -272,6 +291,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/printable.h \
 	tools/symprof/util/progress.c \
 	tools/symprof/util/progress.h \
+	tools/symprof/util/quantiles.c \
+	tools/symprof/util/quantiles.h \
 	tools/symprof/util/text.c \
 	tools/symprof/util/text.h \
 	tools/symprof/util/units.c \

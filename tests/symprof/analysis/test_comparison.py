@@ -77,6 +77,103 @@ def test_fail_above_sees_growth_that_is_spread_thin(save):
     assert result.returncode == 3 and "the total grew by 4s" in result.stderr
 
 
+@pytest.mark.parametrize(
+    "old, grown, options, reason",
+    [
+        ({"f": 9}, {}, [], "the new profile has no samples"),
+        ({"f": 9}, {"[lost: not sampled]": 9}, [], "the new profile has no samples"),
+        ({}, {"f": 9}, [], "the base has no samples"),
+        ({}, {}, ["--focus=f"], "the new profile has no samples"),
+        ({"f": 9}, {"f": 900}, ["--focus=typo"], "the filters match nothing in either profile"),
+        ({"f": 9}, {"f": 900}, ["--show=typo"], "the filters match nothing in either profile"),
+        ({"f": 9}, {"f": 900}, ["--tagfocus=a=b"], "the filters match nothing in either profile"),
+        ({"f": 9}, {"g": 900}, ["--focus=f"], "the filters match nothing in the new profile"),
+    ],
+)
+def test_a_gate_with_nothing_to_judge_fails(save, old, grown, options, reason):
+    arguments = [f"--diff_base={save(old, 'old')}", *options, save(grown)]
+    result = symprof("--fail-above=5", *arguments, check=False)
+    assert result.returncode == 4 and f"has nothing to judge: {reason}." in result.stderr
+    assert result.stdout.startswith(f"Cannot be compared with old: {reason}\n")
+    assert report(*arguments)["verdict"] == "empty"
+
+
+def test_code_that_is_new_is_growth(save):
+    old, grown = save({"f": 100}), save({"f": 100, "g": 50})
+    result = symprof(f"--diff_base={old}", "--fail-above=5", "--focus=g", grown, check=False)
+    assert result.returncode == 3
+
+
+@pytest.mark.parametrize(
+    "counts, options, verdict, headline",
+    [
+        ((330, 200), [], "less", "47% faster than old, beyond sampling error"),
+        ((900, 600), [], "more", "50% slower than old, beyond sampling error"),
+        ((1, 0), [], "less", "99.9% faster than old, beyond sampling error"),
+        ((600, 400), [], "unclear", "The same total as old"),
+        (
+            (610, 400),
+            [],
+            "unclear",
+            "No clear change from old: +1% is within sampling error (±8.8%)",
+        ),
+        ((400, 600), [], "unclear", "The same total as old, but g grew by 20% of the total"),
+        (
+            (300, 400),
+            ["--focus=f"],
+            "less",
+            "50% faster than old, beyond sampling error (filtered)",
+        ),
+        ((60, 40), ["--normalize"], "unclear", "Scaled to old: no row changed much beyond"),
+        ((300, 200), ["--sample_index=0"], "less", "50% lower in samples than old, beyond"),
+    ],
+)
+def test_headline(save, counts, options, verdict, headline):
+    old = save({"f": 600, "g": 400}, "old")
+    result = report(f"--diff_base={old}", *options, save(dict(zip("fg", counts))))
+    assert result["verdict"] == verdict and result["headline"].startswith(headline)
+    assert "Base: old" in result["header"]
+
+
+def test_a_base_with_the_same_name_is_named_with_its_folder(save, tmp_path):
+    (tmp_path / "v1").mkdir()
+    save({"f": 600}, "v1/p"), save({"f": 300}, "p")
+    assert "than v1/p," in report("--diff_base=v1/p", "p", cwd=tmp_path)["headline"]
+
+
+@pytest.mark.parametrize(
+    "view", "text tree peek=. callers=same list=. traces tags dot html json".split()
+)
+def test_every_view_has_the_headline(base, new, view):
+    headline = f"11% slower than {base.name}, beyond sampling error"
+    assert headline in symprof(f"--{view}", f"--diff_base={base}", new).stdout
+
+
+@pytest.mark.parametrize("view", "text tree peek=. callers=same|slower list=. dot".split())
+def test_every_view_marks_noise(base, new, view):
+    text = symprof(f"--{view}", "--unit=ms", f"--diff_base={base}", new).stdout
+    assert "~+80ms" in text and "+2000ms" in text and "~+2000ms" not in text
+
+
+def test_noise_has_no_colour_in_a_graph(base, new):
+    text = symprof("--dot", f"--diff_base={base}", new).stdout
+    grey = {line.split('"')[1] for line in text.splitlines() if ' color="#969696"' in line}
+    assert grey == {r"same\n~+0.08s (1.00%)", " ~+0.08s"}
+
+
+@pytest.mark.parametrize("view", ["--text", "--tree", "--dot"])
+def test_noise_does_not_crowd_out_a_change(save, view):
+    old, grown = save({"noisy": 10000, "small": 10}), save({"noisy": 10200, "small": 100})
+    text = symprof(view, "--nodecount=1", f"--diff_base={old}", grown).stdout
+    assert "small" in text and "noisy" not in text
+
+
+def test_changes_that_cancel_in_a_callee_show_as_shares_of_the_base(save):
+    old, moved = save({"a;f": 500, "b;f": 500}), save({"a;f": 300, "b;f": 701})
+    for view in "--callers=f", "--peek=f":
+        assert "-0.80s 20.00%" in symprof(view, "--unit=s", f"--diff_base={old}", moved).stdout
+
+
 def test_other_views_of_a_comparison(base, new, tmp_path):
     option = f"--diff_base={base}"
     assert "main;faster 600 300\n" in symprof("--collapsed", option, new).stdout

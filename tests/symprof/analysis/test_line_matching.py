@@ -1,6 +1,5 @@
 """Source lines, files and modules of two builds."""
 
-import json
 import os
 import re
 
@@ -8,7 +7,7 @@ import pytest
 
 from harness import pprof, run, symprof
 from harness.recording import record
-from harness.report_reading import flat, notes
+from harness.report_reading import flat, notes, page_data
 
 OLD = """\
 #include <stddef.h>
@@ -63,11 +62,6 @@ def listing(old, new):
     return symprof("--list=work", "--sample_index=samples", f"--diff_base={old}", new).stdout
 
 
-def page_data(old, new):
-    page = symprof("--html", f"--diff_base={old}", new).stdout
-    return json.JSONDecoder().raw_decode(page, page.index('{"title":'))[0]
-
-
 @pytest.mark.parametrize("saves", [True, False])
 def test_comments_above_a_function(build, saves):
     old = build(OLD, COSTS, saves=saves)
@@ -75,7 +69,7 @@ def test_comments_above_a_function(build, saves):
     assert changes(old, new) == {"work app.c:9": -150}
     assert re.search(r"-150 +-150 +200 +50 +9:    sum \+= step", listing(old, new))
     symprof("--lines", "--fail-above=1", f"--diff_base={old}", new)
-    assert {tuple(site[2:]) for site in page_data(old, new)["sites"]} == {
+    assert {tuple(site[2:]) for site in page_data(f"--diff_base={old}", new)["sites"]} == {
         (line, 0, 0) for line in (7, 8, 9, 10)
     }
 
@@ -106,7 +100,7 @@ def test_without_the_old_text_moved_lines_are_not_shown_as_changes(build):
     now, before = listing(old, new).split("UNMATCHED, NEW")[1].split("UNMATCHED, BASE")
     assert re.search(r"\. +\. +\. +50 +10:    sum", now)
     assert re.search(r"\. +\. +200 +\. +6:\n", before) and "text of these lines is gone" in before
-    data = page_data(old, new)
+    data = page_data(f"--diff_base={old}", new)
     assert {site[4] for site in data["sites"]} == {2, 3}
     assert all(data["files"][s[1]][1:] == [{}, True] for s in data["sites"] if s[4] == 3)
 

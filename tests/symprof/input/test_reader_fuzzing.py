@@ -15,9 +15,12 @@ SOURCES = [
         path
         for pattern in (
             "input/legacy*.c",
+            "input/file.c",
+            "input/line_marks.c",
             "input/parsing.c",
             "input/perf_*.c",
             "input/pprof*.c",
+            "input/source*.c",
             "input/titles.c",
             "symbols/clones.c",
             "symbols/demangle*.c",

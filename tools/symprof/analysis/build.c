@@ -18,8 +18,11 @@
 #include "analysis/positions.h"
 #include "analysis/renames.h"
 #include "analysis/renumbering.h"
+#include "analysis/snapshots.h"
 #include "analysis/tag_filter.h"
-#include "util/numbers.h"
+#include "analysis/verdict.h"
+#include "analysis/weighing.h"
+#include "profile/counterparts.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -49,22 +52,6 @@ static bool choose_type(struct report *report, struct error *error)
     return true;
 }
 
-/* Counts are taken as Poisson, which errs on the safe side for a steady timer. */
-static struct cost sample_cost(const struct report *report, size_t sample)
-{
-    int64_t value = sample_values(report->profile, sample)[report->type_index];
-    int64_t count = sample_count(report, sample);
-    bool is_base = report->profile->samples.items[sample].is_base;
-
-    if (!is_base && report->scale != 1)
-        value = saturating_round((double)value * report->scale);
-    return (struct cost){
-        .value = is_base ? -value : value,
-        .base = is_base ? value : 0,
-        .variance = count ? (double)value * (double)value / (double)count : 0,
-    };
-}
-
 /* A stack of the profile, once it has been through the filters. */
 struct converted_stack {
     enum { NOT_SEEN, KEPT, DROPPED } state;
@@ -72,29 +59,31 @@ struct converted_stack {
 };
 
 static bool select_samples(struct report *report, const struct sites *sites,
-                           const struct frame_filter *filter, const bool *rejected,
-                           struct error *error)
+                           const struct frame_filter *filter, const uint8_t *fates,
+                           const struct weighing *weighing, struct error *error)
 {
     const struct profile *profile = report->profile;
     struct converted_stack *converted =
         xcalloc(key_table_count(&profile->stacks), sizeof(*converted));
     struct node_maker maker;
     site_stack stack = {0};
+    sample_order order = order_samples(weighing);
     size_t expanded = 0;
 
     node_maker_init(&maker, report, sites);
-    for (uint32_t i = 0; i < profile->samples.count && expanded <= MAX_EXPANDED_FRAMES; i++) {
+    for (size_t next = 0; next < order.count && expanded <= MAX_EXPANDED_FRAMES; next++) {
+        uint32_t i = order.items[next];
         const struct sample *source = &profile->samples.items[i];
         struct converted_stack *own = &converted[source->stack];
         struct report_sample sample = {.source = i,
-                                       .labels = source->labels,
+                                       .labels = compared_labels(profile, source),
                                        .is_base = source->is_base,
-                                       .cost = sample_cost(report, i),
+                                       .cost = weigh_sample(weighing, i),
                                        .count = sample_count(report, i)};
         size_t size;
 
         cost_add(&report->whole, sample.cost);
-        if (rejected[source->labels] || !sample.cost.value)
+        if (fates[sample.labels] || !sample.cost.value)
             continue;
         if (own->state == NOT_SEEN) {
             sites_expand(sites, profile, source->stack, &stack);
@@ -114,6 +103,7 @@ static bool select_samples(struct report *report, const struct sites *sites,
     }
     node_maker_release(&maker);
     free(stack.items);
+    free(order.items);
     free(converted);
     return expanded <= MAX_EXPANDED_FRAMES ||
            fail(error, "the profile's distinct stacks hold more than the limit of %d frames",
@@ -121,38 +111,41 @@ static bool select_samples(struct report *report, const struct sites *sites,
 }
 
 /* pprof's total under --base: what is left, without signs, once equal stacks have cancelled. */
-static int64_t sum_of_changes(const struct report *report, const struct sites *sites)
+static int64_t sum_of_changes(const struct weighing *weighing, const struct sites *sites)
 {
-    const struct profile *profile = report->profile;
+    const struct profile *profile = weighing->report->profile;
+    sample_order order = order_samples(weighing);
     int64_t *changes = xcalloc(profile->samples.count, sizeof(*changes)), sum = 0;
     struct key_table distinct = {0};
     string_list names = {0};
     site_stack stack = {0};
 
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        sites_expand(sites, profile, profile->samples.items[i].stack, &stack);
+    for (size_t i = 0; i < order.count; i++) {
+        sites_expand(sites, profile, profile->samples.items[order.items[i]].stack, &stack);
         names.count = 0;
         for (size_t k = 0; k < stack.count; k++)
             ARRAY_PUSH(names, sites->all.items[stack.items[k]].name);
         changes[key_table_add(&distinct, names.items, names.count * sizeof(char *), NULL)] +=
-            sample_cost(report, i).value;
+            weigh_sample(weighing, order.items[i]).value;
     }
     for (size_t i = 0; i < key_table_count(&distinct); i++)
         sum += llabs(changes[i]);
     key_table_release(&distinct);
     free((void *)names.items);
     free(stack.items);
+    free(order.items);
     free(changes);
     return sum;
 }
 
-static int64_t find_total(const struct report *report, const struct sites *sites,
+static int64_t find_total(const struct weighing *weighing, const struct sites *sites,
                           const struct totals *totals)
 {
+    const struct report *report = weighing->report;
     bool relative = report->options->relative_percentages;
 
     if (report->options->base == BASE_SUBTRACTED && !relative)
-        return sum_of_changes(report, sites);
+        return sum_of_changes(weighing, sites);
     if (report->is_comparison)
         return relative ? report->selected.base : report->whole.base;
     return relative ? report->selected.value : totals->value;
@@ -178,39 +171,61 @@ static void identify_sites(struct report *report, struct sites *sites, const str
 static bool build_samples(struct report *report, const struct totals *totals, struct error *error)
 {
     const struct profile *profile = report->profile;
-    bool *rejected = xcalloc(key_table_count(&profile->label_sets), sizeof(*rejected));
+    uint8_t *fates = xcalloc(key_table_count(&profile->label_sets), sizeof(*fates));
+    struct weighing weighing = {0};
     struct frame_filter filter = {0};
     struct sites sites;
 
     sites_build(&sites, profile);
     identify_sites(report, &sites, totals);
     frame_filter_init(&filter, profile, &sites, report->options, &report->filters);
-    reject_label_sets(profile, report->options, rejected, &report->filters);
 
-    bool ok = select_samples(report, &sites, &filter, rejected, error);
+    bool ok = filter_label_sets(report, fates, error);
+    if (ok) {
+        weighing_init(&weighing, report, fates);
+        ok = select_samples(report, &sites, &filter, fates, &weighing, error);
+    }
     if (ok) {
         sum_node_costs(report);
-        report->total = find_total(report, &sites, totals);
+        report->total = find_total(&weighing, &sites, totals);
     }
     frame_filter_release(&filter);
     sites_release(&sites);
-    free(rejected);
+    weighing_release(&weighing);
+    free(fates);
     return ok;
+}
+
+static bool judge_comparison(struct report *report, struct error *error)
+{
+    const uint32_t *runs = report->run_counts;
+    bool is_exact = report->snapshots && !report->options->normalize;
+
+    if (report->options->expects_runs && runs[0] == 1 && runs[1] == 1)
+        return fail(error, "--runs needs several profiles on a side, but each has one run. Give "
+                           "more, or make them with symprof record --repeat=5");
+    /* Scaled snapshots of repeated runs are no pairs of independent runs either. */
+    report->noise = report->snapshots ? find_noise(is_exact, 0, 0, report->selected)
+                                      : find_noise(false, runs[1], runs[0], report->selected);
+    reach_verdict(report);
+    return true;
 }
 
 bool report_build(struct report *report, const struct profile *profile,
                   const struct analysis_options *options, struct error *error)
 {
-    *report = (struct report){.profile = profile, .options = options, .scale = 1};
+    *report = (struct report){.profile = profile, .options = options};
     if (!choose_type(report, error))
         return false;
 
     struct totals new = side_totals(report, false), base = side_totals(report, true);
 
     report->is_comparison = base.value || options->base != BASE_NOT_GIVEN;
-    if (options->normalize && new.value)
-        report->scale = (double)base.value / (double)new.value;
-    if (!build_samples(report, &new, error) || !choose_unit(report, error))
+    report->snapshots = is_earlier_snapshot(profile, true)    ? BASE_IS_EARLIER
+                        : is_earlier_snapshot(profile, false) ? BASE_IS_LATER
+                                                              : NOT_SNAPSHOTS;
+    if (!build_samples(report, &new, error) || !choose_unit(report, error) ||
+        (report->is_comparison && !judge_comparison(report, error)))
         return false;
 
     write_header(report, &new);
@@ -224,12 +239,6 @@ bool report_build(struct report *report, const struct profile *profile,
         diagnose_stacks(report, &base);
         diagnose_names(report, &base);
         diagnose_comparison(report, &new);
-        add_note(report, &new,
-                 "%s Machine noise (other load, clock speed, caches) comes on top: compare two "
-                 "runs of one build to see how much.",
-                 report->whole.variance > 0
-                     ? "The ± figures are sampling error alone, at 95% confidence."
-                     : "The profiles give no sample counts, so the sampling error is unknown.");
     }
     return true;
 }

@@ -29,35 +29,37 @@ static struct caller caller_at(const struct builder *builder, uint32_t id, uint3
     /* Only the user's lines matter; a library's would split the tree for nothing. */
     caller.is_own = parent != NO_ID && builder->traits[id] & IS_OWN;
     if (caller.is_own) {
-        caller.file = frame->file;
+        /* Lines that are not the new side's, or have no counterpart, count as one. */
+        caller.file = frame->match == LINE_MATCHED ? frame->file : caller.file;
         caller.line = frame->match == LINE_MATCHED ? frame->line : 0;
+        caller.is_unmatched = frame->match != LINE_MATCHED;
     }
     return caller;
 }
 
 static uint32_t find_caller(struct key_table *index, const struct caller *caller)
 {
-    uint64_t key[] = {caller->parent, (uintptr_t)caller->name, (uintptr_t)caller->file,
-                      (uint64_t)caller->line, caller->is_own};
+    uint64_t key[] = {caller->parent,         (uintptr_t)caller->name, (uintptr_t)caller->file,
+                      (uint64_t)caller->line, caller->is_own,          caller->is_unmatched};
 
     return key_table_add(index, key, sizeof(key), NULL);
 }
 
-static uint32_t add_caller(struct builder *builder, struct caller caller, int64_t value)
+static uint32_t add_caller(struct builder *builder, struct caller caller, struct cost cost)
 {
     struct caller_tree *tree = builder->tree;
     uint32_t id = find_caller(&builder->callers, &caller);
 
     if (id >= tree->callers.count)
         ARRAY_PUSH(tree->callers, caller);
-    tree->callers.items[id].value += value;
+    cost_add(&tree->callers.items[id].cost, cost);
     if (caller.is_own) {
         caller.parent = NO_ID;
 
         uint32_t line = find_caller(&builder->own_lines, &caller);
         if (line >= tree->own_lines.count)
             ARRAY_PUSH(tree->own_lines, caller);
-        tree->own_lines.items[line].value += value;
+        cost_add(&tree->own_lines.items[line].cost, cost);
     }
     return id;
 }
@@ -84,8 +86,8 @@ static void add_sample(struct builder *builder, const struct report_sample *samp
     while (depth + 1 < sample->depth && traits[frames[depth + 1]] == traits[frames[depth]])
         depth++;
 
-    uint32_t at = add_caller(builder, caller_at(builder, frames[depth], NO_ID), sample->cost.value);
-    builder->tree->total += sample->cost.value;
+    uint32_t at = add_caller(builder, caller_at(builder, frames[depth], NO_ID), sample->cost);
+    cost_add(&builder->tree->total, sample->cost);
     while (++depth < sample->depth && !builder->tree->callers.items[at].is_own) {
         struct caller caller = caller_at(builder, frames[depth], at);
         /* Of a library's layers of inlined wrappers, the outermost says enough. */
@@ -94,7 +96,7 @@ static void add_sample(struct builder *builder, const struct report_sample *samp
 
         if (caller.is_own || (!is_wrapped && length < MAX_PATH_LENGTH &&
                               !is_on_path(builder->tree, at, caller.name))) {
-            at = add_caller(builder, caller, sample->cost.value);
+            at = add_caller(builder, caller, sample->cost);
             length++;
         }
     }

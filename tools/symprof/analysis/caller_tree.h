@@ -10,8 +10,9 @@ struct caller {
     uint32_t parent; /* the function that it calls; NO_ID for one that matched */
     const char *name, *file, *module;
     int64_t line;
-    bool is_own; /* the user's code, where a path ends */
-    int64_t value;
+    bool is_own;       /* the user's code, where a path ends */
+    bool is_unmatched; /* it stands for all of a function's lines that an edit removed or rewrote */
+    struct cost cost;
 };
 
 struct caller_tree {
@@ -19,7 +20,7 @@ struct caller_tree {
     ARRAY(struct caller) callers;
     /* The ends of the paths, each line once, with no parent. */
     ARRAY(struct caller) own_lines;
-    int64_t total;
+    struct cost total;
 };
 
 /* A sample counts once, for its innermost run of matching frames. */

@@ -58,6 +58,26 @@ struct figure format_change(const struct report *report, int64_t value)
     return figure;
 }
 
+struct figure format_cost(const struct report *report, struct cost cost)
+{
+    bool is_noise = report->is_comparison && cost.value && !is_significant(&report->noise, cost);
+    struct figure figure;
+
+    snprintf(figure.text, sizeof(figure.text), "%s%.62s", is_noise ? "~" : "",
+             format_change(report, cost.value).text);
+    return figure;
+}
+
+struct figure format_error(const struct report *report, struct cost cost)
+{
+    struct figure figure = {""};
+
+    if (has_errors(&report->noise))
+        snprintf(figure.text, sizeof(figure.text), " ±%.60s",
+                 format_value(report, cost_error(&report->noise, cost)).text);
+    return figure;
+}
+
 static double size_of_one(const char *unit)
 {
     return is_fractional_count(unit) ? (double)parts_in_count(unit) : 1;

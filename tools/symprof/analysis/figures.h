@@ -16,6 +16,12 @@ struct figure format_value(const struct report *report, int64_t value);
 /* The same, with a plus sign if it is positive and the report is a comparison. */
 struct figure format_change(const struct report *report, int64_t value);
 
+/* The same for a cost, after a "~" if it is a change within its error. */
+struct figure format_cost(const struct report *report, struct cost cost);
+
+/* " ±12ms", or "" if the report has no errors. */
+struct figure format_error(const struct report *report, struct cost cost);
+
 /* "100%", "12.50%" or "0.25%", unsigned. */
 struct figure format_percent(int64_t value, int64_t total);
 

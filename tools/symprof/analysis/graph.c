@@ -150,6 +150,23 @@ static size_t node_limit(const struct analysis_options *options, enum graph_styl
     return style == GRAPH_TABLE ? SIZE_MAX : DEFAULT_NODE_COUNT;
 }
 
+/* Or a limit on the number of nodes would keep noise and cut true changes. */
+static void put_noise_last(struct graph *graph, const struct report *report)
+{
+    ARRAY(uint32_t) doubtful = {0};
+    size_t kept = 0;
+
+    for (size_t i = 0; i < graph->nodes.count; i++) {
+        if (has_changed(report, &report->nodes.items[graph->nodes.items[i]]))
+            graph->nodes.items[kept++] = graph->nodes.items[i];
+        else
+            ARRAY_PUSH(doubtful, graph->nodes.items[i]);
+    }
+    for (size_t i = 0; i < doubtful.count; i++)
+        graph->nodes.items[kept++] = doubtful.items[i];
+    free(doubtful.items);
+}
+
 static void choose_nodes(struct graph *graph, const struct report *report, enum graph_style style)
 {
     size_t limit = node_limit(report->options, style);
@@ -167,10 +184,14 @@ static void choose_nodes(struct graph *graph, const struct report *report, enum 
     graph->nodes_above_cutoff = graph->nodes.count;
     if (style == GRAPH_PICTURE && graph->nodes.count > limit) {
         rank_by_interest(graph, report);
+        if (has_errors(&report->noise))
+            put_noise_last(graph, report);
         graph->nodes.count = limit;
     }
     report_sort_nodes(report, graph->nodes.items, graph->nodes.count,
                       report->options->sort_by_cum || style == GRAPH_PICTURE);
+    if (has_errors(&report->noise) && (style == GRAPH_TABLE || style == GRAPH_TREE))
+        put_noise_last(graph, report);
     if (graph->nodes.count > limit)
         graph->nodes.count = limit;
 }

@@ -7,6 +7,7 @@
 #include "analysis/figures.h"
 #include "analysis/programs.h"
 #include "analysis/sites.h"
+#include "analysis/verdict.h"
 #include "util/numbers.h"
 #include "util/printable.h"
 #include "util/text.h"
@@ -55,7 +56,7 @@ static void add_file(struct file_line *line, const char *name, const struct mapp
  * mappings that are so accounted for. */
 static void add_started_programs(struct file_line *line, const struct profile *profile, bool *used)
 {
-    program_list programs = list_programs(profile);
+    program_list programs = list_programs(profile, false);
     struct key_table paths = {0};
     ARRAY(uint32_t) mappings = {0};
 
@@ -209,18 +210,46 @@ static void describe_shares(struct report *report, const struct totals *totals)
                  format_percent(totals->kernel, on_cpu).text);
 }
 
+static const char *describe_runs(const struct report *report, bool of_base)
+{
+    struct run_range range = range_of_runs(report, of_base);
+
+    return intern_format("%" PRIu32 " runs of %s to %s", report->run_counts[of_base],
+                         format_quantity(range.least, report->type.unit).text,
+                         format_quantity(range.most, report->type.unit).text);
+}
+
+static void describe_base(struct report *report)
+{
+    program_list programs = list_programs(report->profile, true);
+
+    ADD_LINE(report, "Base: %s%s%s", name_of_base(report->profile),
+             programs.count ? intern_format(" (%s)", programs.items[0].name) : "",
+             report->run_counts[1] > 1 ? intern_format(", %s", describe_runs(report, true)) : "");
+    free(programs.items);
+}
+
 static void describe_comparison(struct report *report)
 {
     struct cost sum = report->selected;
+    bool has_runs = report->run_counts[0] > 1 || report->run_counts[1] > 1;
+    double scale = report->run_counts[0] ? report->runs.items[report->runs.count - 1].scale : 1;
 
-    if (report->scale != 1)
-        ADD_LINE(report, "Normalized: new values are multiplied by %.4g", report->scale);
-    ADD_LINE(report, "Change: %s%s (%s%s), from %s in the base to %s",
-             format_change(report, sum.value).text,
-             sum.variance > 0 ? intern_format(" ±%s", format_value(report, cost_error(sum)).text)
-                              : "",
-             sum.value < 0 ? "-" : "+", format_percent(sum.value, sum.base).text,
-             format_value(report, sum.base).text, format_value(report, sum.base + sum.value).text);
+    describe_base(report);
+    if (has_runs && report->options->normalize)
+        ADD_LINE(report, "Normalized: each run is scaled to the mean of the base's");
+    else if (scale != 1)
+        ADD_LINE(report, "Normalized: new values are multiplied by %.4g", scale);
+    ADD_LINE(report, "Change: %s%s%s, from %s in the base to %s%s",
+             format_change(report, sum.value).text, format_error(report, sum).text,
+             sum.base ? intern_format(" (%s%s)", sum.value < 0 ? "-" : "+",
+                                      format_percent(sum.value, sum.base).text)
+                      : "",
+             format_value(report, sum.base).text, format_value(report, cost_now(sum)).text,
+             !has_runs ? ""
+             : report->runs_shown == 1
+                 ? ", in the mean run"
+                 : intern_format(", in %" PRIu64 " mean runs", report->runs_shown));
 }
 
 void write_header(struct report *report, const struct totals *totals)
@@ -237,6 +266,9 @@ void write_header(struct report *report, const struct totals *totals)
     describe_time(report, totals);
     describe_sampling(report, totals);
     describe_ranks(report);
+    if (report->run_counts[0] > 1)
+        ADD_LINE(report, "Repeated: %s%s", describe_runs(report, false),
+                 report->is_comparison ? "" : ", summed");
     describe_shares(report, totals);
     if (report->filters.count)
         ADD_LINE(report, "Active filters:");

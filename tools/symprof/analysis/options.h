@@ -19,6 +19,7 @@ struct analysis_options {
     /* How the profile was read */
     enum base_kind base;
     bool omits_processes;          /* the user chose some of the run's processes */
+    bool expects_runs;             /* --runs was given */
     struct source_options sources; /* for matching the lines of two builds */
 
     /* Selection */

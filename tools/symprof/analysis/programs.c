@@ -34,7 +34,7 @@ static int busiest_first(const void *left, const void *right, void *unused)
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->order, b->order);
 }
 
-program_list list_programs(const struct profile *profile)
+program_list list_programs(const struct profile *profile, bool of_base)
 {
     struct key_table parents = {0}, index = {0};
     program_list programs = {0};
@@ -45,7 +45,7 @@ program_list list_programs(const struct profile *profile)
         const struct process *process = &profile->processes.items[i];
         const char *key[] = {name_of(process), process->executable};
 
-        if (process->base == 1 || !*key[0])
+        if ((process->base == 1) != of_base || !*key[0])
             continue;
 
         uint32_t id = key_table_add(&index, (const void *)key, sizeof(key), NULL);

@@ -13,8 +13,8 @@ struct program {
 
 typedef ARRAY(struct program) program_list;
 
-/* Those of the new side, the busiest first: so not the shell or launcher that only started it. The
+/* Those of one side, the busiest first: so not the shell or launcher that only started it. The
  * caller frees `items`. */
-program_list list_programs(const struct profile *profile);
+program_list list_programs(const struct profile *profile, bool of_base);
 
 #endif

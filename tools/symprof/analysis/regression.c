@@ -1,22 +1,33 @@
 #include "analysis/regression.h"
 
-#include <stdlib.h>
-
 #include "analysis/figures.h"
-
-bool is_significant(struct cost change)
-{
-    return llabs(change.value) > cost_error(change);
-}
+#include "analysis/verdict.h"
+#include "util/text.h"
 
 static bool is_regression(const struct report *report, double fail_above, struct cost change)
 {
-    return is_significant(change) &&
+    return is_significant(&report->noise, change) &&
            100 * (double)change.value > fail_above * (double)report->whole.base;
 }
 
-bool find_regression(const struct report *report, double fail_above, struct error *reason)
+/* Code that only the new side has can grow. With nothing on the new side, nothing can. */
+static bool is_blind(const struct report *report)
 {
+    return why_empty(report) && !(report->filters.count && report->whole.base &&
+                                  report->selected.value > 0 && !report->selected.base);
+}
+
+enum exit_status find_regression(const struct report *report, double fail_above,
+                                 struct error *reason)
+{
+    if (is_blind(report)) {
+        fail(reason, "--fail-above has nothing to judge: %s. %s", why_empty(report),
+             starts_with(why_empty(report), "the filters")
+                 ? "Check them against the names in a report without filters"
+                 : "Check that the program ran, and for long enough");
+        return STATUS_NOT_JUDGED;
+    }
+
     const char *name = is_regression(report, fail_above, report->selected) ? "the total" : NULL;
     struct cost worst = name ? report->selected : (struct cost){0};
 
@@ -28,10 +39,10 @@ bool find_regression(const struct report *report, double fail_above, struct erro
             worst = node->flat;
         }
     }
-    if (name)
-        fail(reason, "%s grew by %s ±%s, which is %s of the base's total and above --fail-above=%g",
-             name, format_value(report, worst.value).text,
-             format_value(report, cost_error(worst)).text,
-             format_percent(worst.value, report->whole.base).text, fail_above);
-    return name;
+    if (!name)
+        return STATUS_OK;
+    fail(reason, "%s grew by %s%s, which is %s of the base's total and above --fail-above=%g", name,
+         format_value(report, worst.value).text, format_error(report, worst).text,
+         format_percent(worst.value, report->whole.base).text, fail_above);
+    return STATUS_REGRESSION;
 }

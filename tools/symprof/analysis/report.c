@@ -6,8 +6,6 @@
 #include "util/numbers.h"
 #include "util/units.h"
 
-#define NORMAL_QUANTILE_95 1.96
-
 int64_t sample_count(const struct report *report, size_t sample)
 {
     const struct profile *profile = report->profile;
@@ -23,6 +21,7 @@ int64_t sample_count(const struct report *report, size_t sample)
 
 void report_release(struct report *report)
 {
+    free(report->runs.items);
     free(report->nodes.items);
     free(report->frames.items);
     free(report->samples.items);
@@ -32,11 +31,6 @@ void report_release(struct report *report)
     free((void *)report->notes.items);
     key_table_release(&report->stacks);
     *report = (struct report){0};
-}
-
-int64_t cost_error(struct cost cost)
-{
-    return saturating_round(NORMAL_QUANTILE_95 * sqrt(cost.variance));
 }
 
 int64_t report_cutoff(const struct report *report, double fraction)

@@ -3,16 +3,10 @@
 #define SYMPROF_ANALYSIS_REPORT_H
 
 #include "analysis/line_match.h"
+#include "analysis/noise.h"
 #include "analysis/options.h"
 #include "profile/profile.h"
 #include "util/error.h"
-
-/* Part of a profile, or the difference between that part of two. */
-struct cost {
-    int64_t value;   /* in a comparison, new minus base */
-    int64_t base;    /* the base's own value, so the new one is value + base */
-    double variance; /* of `value`, from sampling alone */
-};
 
 /* One row of a table or box of a graph, at the granularity asked for. */
 struct node {
@@ -43,11 +37,23 @@ struct report_sample {
     const uint32_t *frames; /* leaf first; there may be none */
     uint32_t depth;
     uint32_t source; /* the profile's sample */
-    uint32_t labels; /* see profile_labels; complete only if read with keep_labels */
+    uint32_t labels; /* see compared_labels; complete only if read with keep_labels */
     bool is_base;
     struct cost cost; /* a base sample's value is negative */
     int64_t count;    /* how many samples were taken; 0 if the profile does not say */
 };
+
+/* One of a side's runs, or all of a side that has no numbered ones. */
+struct run {
+    bool of_base;
+    int64_t total; /* before filters and scaling */
+    double scale;  /* what --normalize multiplies its values by, or 1 */
+};
+
+/* Whether the sides are two moments of one run. */
+enum snapshots { NOT_SNAPSHOTS, BASE_IS_EARLIER, BASE_IS_LATER };
+
+enum verdict { VERDICT_UNCLEAR, VERDICT_LESS, VERDICT_MORE, VERDICT_EMPTY, VERDICT_INTERVAL };
 
 struct report {
     const struct profile *profile;
@@ -55,12 +61,20 @@ struct report {
     struct value_type type;
     size_t type_index;
     uint32_t count_index; /* of the type that counts samples, or NO_ID */
+
+    ARRAY(struct run) runs; /* the base's first */
+    uint32_t run_counts[2]; /* of the new side, and of the base */
+
     bool is_comparison;
-    double scale; /* what --normalize multiplied the new values by, or 1 */
+    uint64_t runs_shown; /* the values of either side stand for this many of its runs */
+    enum snapshots snapshots;
+    struct noise noise;
+    enum verdict verdict;
+    const char *headline; /* the verdict as a sentence; NULL unless it is a comparison */
 
     ARRAY(struct node) nodes; /* only those that occur in a sample */
     ARRAY(struct frame) frames;
-    ARRAY(struct report_sample) samples;
+    ARRAY(struct report_sample) samples; /* in a comparison, run by run */
 
     int64_t total;        /* what percentages refer to */
     struct cost selected; /* the sum of `samples` */
@@ -87,18 +101,14 @@ static inline uint32_t sample_node(const struct report *report, const struct rep
     return report->frames.items[sample->frames[depth]].node;
 }
 
-static inline void cost_add(struct cost *sum, struct cost part)
-{
-    sum->value += part.value;
-    sum->base += part.base;
-    sum->variance += part.variance;
-}
-
 /* How many samples one of the profile's stands for; 0 if the profile does not say. */
 int64_t sample_count(const struct report *report, size_t sample);
 
-/* Half the width of a cost's 95% confidence interval; 0 if the profile has no sample counts. */
-int64_t cost_error(struct cost cost);
+/* Whether the node's flat or cum value changed by more than its error. */
+static inline bool has_changed(const struct report *report, const struct node *node)
+{
+    return is_significant(&report->noise, node->flat) || is_significant(&report->noise, node->cum);
+}
 
 /* The flat or cum value below which --nodefraction or --edgefraction hides things. */
 int64_t report_cutoff(const struct report *report, double fraction);

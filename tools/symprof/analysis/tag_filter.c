@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/sites.h"
+#include "profile/counterparts.h"
+#include "profile/runs.h"
 #include "util/pattern.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -104,38 +107,60 @@ static bool filter_matches(const struct tag_filter *filter, const struct profile
     return filter->key ? matched > 0 : matched == filter->terms.count;
 }
 
-static void apply_filter(const struct profile *profile, const char *flag, const char *text,
-                         bool rejects_matches, bool *rejected)
+/* For each label set, the sides that have samples with it. */
+static uint8_t *find_sides(const struct profile *profile)
 {
+    uint8_t *sides = xcalloc(key_table_count(&profile->label_sets), sizeof(*sides));
+
+    for (size_t i = 0; i < profile->samples.count; i++)
+        sides[compared_labels(profile, &profile->samples.items[i])] |=
+            profile->samples.items[i].is_base ? SIDE_BASE : SIDE_NEW;
+    return sides;
+}
+
+static bool apply_filter(struct report *report, const char *text, bool rejects_matches,
+                         uint8_t *fates, struct error *error)
+{
+    const struct profile *profile = report->profile;
+    const char *flag = rejects_matches ? "tagignore" : "tagfocus";
     struct tag_filter filter = {0};
-    bool any = false;
+    uint8_t *sides = find_sides(profile), matched_sides = 0;
 
     parse_filter(&filter, flag, text);
     for (uint32_t set = 0; set < key_table_count(&profile->label_sets); set++) {
         bool matched = filter_matches(&filter, profile, set);
+        bool picks_runs = filter.key == intern(RUN_LABEL) && run_number(profile, set);
 
-        rejected[set] |= matched == rejects_matches;
-        any |= matched;
+        if (matched == rejects_matches)
+            fates[set] |= picks_runs ? RUN_LEFT_OUT : SET_REJECTED;
+        matched_sides |= matched ? sides[set] : 0;
     }
-    if (!any)
-        complain("--%s=%s matches no label; --tags lists them", flag, text);
     for (size_t i = 0; i < filter.terms.count; i++)
         pattern_free(filter.terms.items[i].pattern);
     free(filter.terms.items);
+    free(sides);
+
+    ARRAY_PUSH(report->filters, intern_format("%s=%s", flag, text));
+    if (!matched_sides)
+        complain("--%s=%s matches no label; --tags lists them", flag, text);
+    else if (report->is_comparison && !report->snapshots && filter.key && is_id_label(filter.key) &&
+             matched_sides != (SIDE_NEW | SIDE_BASE))
+        return fail(error,
+                    "--%s=%s matches only in the %s, and would pass for a change: ids differ "
+                    "between runs. List the other side's too, or filter by program, thread or rank",
+                    flag, text, matched_sides == SIDE_NEW ? "new profile" : "base");
+    return true;
 }
 
-void reject_label_sets(const struct profile *profile, const struct analysis_options *options,
-                       bool *rejected, string_list *descriptions)
+bool filter_label_sets(struct report *report, uint8_t *fates, struct error *error)
 {
     for (int ignoring = 0; ignoring <= 1; ignoring++) {
-        const string_list *texts = ignoring ? &options->tag_ignore : &options->tag_focus;
-        const char *flag = ignoring ? "tagignore" : "tagfocus";
+        const string_list *texts =
+            ignoring ? &report->options->tag_ignore : &report->options->tag_focus;
 
-        for (size_t i = 0; i < texts->count; i++) {
-            if (!*texts->items[i])
-                continue;
-            apply_filter(profile, flag, texts->items[i], ignoring, rejected);
-            ARRAY_PUSH(*descriptions, intern_format("%s=%s", flag, texts->items[i]));
-        }
+        for (size_t i = 0; i < texts->count; i++)
+            if (*texts->items[i] && !apply_filter(report, texts->items[i], ignoring, fates, error))
+                return false;
     }
+    return true;
 }

@@ -2,12 +2,14 @@
 #ifndef SYMPROF_ANALYSIS_TAG_FILTER_H
 #define SYMPROF_ANALYSIS_TAG_FILTER_H
 
-#include "analysis/options.h"
-#include "profile/profile.h"
+#include "analysis/report.h"
 
-/* Sets rejected[i] for each label set i that the filters leave out. Adds a description of each
- * filter to `descriptions`, and warns of one that matches nothing. */
-void reject_label_sets(const struct profile *profile, const struct analysis_options *options,
-                       bool *rejected, string_list *descriptions);
+/* What the filters do to a label set. One that picks runs changes what a mean is taken over. */
+enum { SET_REJECTED = 1, RUN_LEFT_OUT = 2 };
+
+/* Fills in `fates`, which has an entry for each label set, and adds to the report's filters. Warns
+ * of one that matches nothing. Fails if one would pick a process or thread on one side of a
+ * comparison alone. */
+bool filter_label_sets(struct report *report, uint8_t *fates, struct error *error);
 
 #endif

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "format/metadata.h"
+#include "profile/counterparts.h"
+#include "profile/runs.h"
 #include "util/text.h"
 
 const char *namespace_of(const struct profile *profile, uint32_t set, const char *key)
@@ -22,53 +24,103 @@ static int compare_totals(const void *left, const void *right, void *unused)
 
     (void)unused;
     if (!order)
-        order = COMPARE(llabs(b->cost), llabs(a->cost));
+        order = COMPARE(llabs(b->cost.value), llabs(a->cost.value));
     if (!order)
         order = strverscmp(a->value, b->value);
     return order ? order : strverscmp(a->namespace_label, b->namespace_label);
 }
 
-static void add_label(tag_totals *totals, struct key_table *index, struct tag_total own)
+struct summer {
+    const struct report *report;
+    tag_totals totals;
+    struct key_table index;
+    ARRAY(uint32_t) ids; /* of the totals that each set adds to, one set after another */
+    struct set_totals {
+        int64_t weight;
+        size_t first, end; /* in `ids` */
+    } * sets;
+};
+
+static void add_label(struct summer *summer, uint32_t set, const struct label *label)
 {
+    const struct profile *profile = summer->report->profile;
+    struct tag_total own = {.key = label->key,
+                            .value = label_value(label),
+                            .owner = profile_owner_of(profile, set, label->key),
+                            .namespace_label = namespace_of(profile, set, label->key)};
     const char *key[] = {own.key, own.value, own.namespace_label};
-    uint32_t id = key_table_add(index, key, sizeof(key), NULL);
+    uint32_t id = key_table_add(&summer->index, (const void *)key, sizeof(key), NULL);
 
-    if (id >= totals->count) {
-        ARRAY_PUSH(*totals, own);
-        return;
+    if (id >= summer->totals.count)
+        ARRAY_PUSH(summer->totals, own);
+    ARRAY_PUSH(summer->ids, id);
+}
+
+static void add_set(struct summer *summer, uint32_t set)
+{
+    size_t count;
+    const struct label *labels = profile_labels(summer->report->profile, set, &count);
+
+    summer->sets[set].first = summer->ids.count;
+    for (const struct label *label = labels; label < labels + count; label++)
+        if (!(summer->report->is_comparison && is_run_label(label)) &&
+            (label == labels || label->key != label[-1].key ||
+             label_value(label) != label_value(label - 1)))
+            add_label(summer, set, label);
+    summer->sets[set].end = summer->ids.count;
+}
+
+static int heaviest_set_first(const void *left, const void *right, void *context)
+{
+    const struct set_totals *sets = context;
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+    return sets[a].weight != sets[b].weight ? COMPARE(sets[b].weight, sets[a].weight)
+                                            : COMPARE(a, b);
+}
+
+/* An id may have had several owners, and takes that of its heaviest set. */
+static void add_sets(struct summer *summer)
+{
+    const struct report *report = summer->report;
+    ARRAY(uint32_t) used = {0};
+
+    for (size_t i = 0; i < report->samples.count; i++) {
+        const struct report_sample *sample = &report->samples.items[i];
+
+        if (!summer->sets[sample->labels].weight)
+            ARRAY_PUSH(used, sample->labels);
+        summer->sets[sample->labels].weight += llabs(sample->cost.value);
     }
-
-    struct tag_total *known = &totals->items[id];
-    if (llabs(own.cost) > llabs(known->cost))
-        known->owner = own.owner;
-    known->cost += own.cost;
+    ARRAY_SORT(used, heaviest_set_first, summer->sets);
+    for (size_t i = 0; i < used.count; i++)
+        add_set(summer, used.items[i]);
+    free(used.items);
 }
 
 tag_totals sum_tags(const struct report *report)
 {
-    const struct profile *profile = report->profile;
-    int64_t *costs = xcalloc(key_table_count(&profile->label_sets), sizeof(*costs));
-    struct key_table index = {0};
-    tag_totals totals = {0};
+    struct summer summer = {report, .sets = xcalloc(key_table_count(&report->profile->label_sets),
+                                                    sizeof(*summer.sets))};
 
-    for (size_t i = 0; i < report->samples.count; i++)
-        costs[report->samples.items[i].labels] += report->samples.items[i].cost.value;
-    for (uint32_t set = 0; set < key_table_count(&profile->label_sets); set++) {
-        size_t count;
-        const struct label *labels = profile_labels(profile, set, &count);
+    add_sets(&summer);
+    for (size_t i = 0; summer.ids.count && i < report->samples.count; i++) {
+        const struct report_sample *sample = &report->samples.items[i];
+        const struct set_totals *set = &summer.sets[sample->labels];
 
-        for (size_t i = 0; costs[set] && i < count; i++) {
-            const struct label *label = &labels[i];
-
-            if (!i || label->key != label[-1].key || label_value(label) != label_value(label - 1))
-                add_label(&totals, &index,
-                          (struct tag_total){label->key, label_value(label),
-                                             profile_owner_of(profile, set, label->key),
-                                             namespace_of(profile, set, label->key), costs[set]});
-        }
+        for (size_t k = set->first; k < set->end; k++)
+            cost_add(&summer.totals.items[summer.ids.items[k]].cost, sample->cost);
     }
-    ARRAY_SORT(totals, compare_totals, NULL);
-    key_table_release(&index);
-    free(costs);
-    return totals;
+    for (size_t i = 0; report->is_comparison && !report->snapshots && i < summer.totals.count;
+         i++) {
+        struct tag_total *total = &summer.totals.items[i];
+
+        total->is_unpaired =
+            is_id_label(total->key) && !(total->cost.base && cost_now(total->cost));
+    }
+    ARRAY_SORT(summer.totals, compare_totals, NULL);
+    key_table_release(&summer.index);
+    free(summer.ids.items);
+    free(summer.sets);
+    return summer.totals;
 }

@@ -9,12 +9,15 @@ struct tag_total {
     const char
         *owner; /* for a pid its title or program, for a tid its thread's name; otherwise "" */
     const char *namespace_label; /* what sets a pid or tid apart from its equals; otherwise "" */
-    int64_t cost;
+    struct cost cost;
+    /* A process or thread with no counterpart on the other side, whose cost is so no change. */
+    bool is_unpaired;
 };
 
 typedef ARRAY(struct tag_total) tag_totals;
 
-/* By key, and then heaviest first. The caller frees `items`. */
+/* By key, and then heaviest first. A comparison has none for runs, which are averaged. The caller
+ * frees `items`. */
 tag_totals sum_tags(const struct report *report);
 
 /* The namespace that a pid or tid in a label set belongs to, if the set says; otherwise "". */

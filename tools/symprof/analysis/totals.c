@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "format/metadata.h"
 #include "profile/facts.h"
@@ -55,4 +56,17 @@ struct totals side_totals(const struct report *report, bool of_base)
             totals.cpu_ns = saturating_add(totals.cpu_ns, process->cpu_ns);
     }
     return totals;
+}
+
+struct run_range range_of_runs(const struct report *report, bool of_base)
+{
+    struct run_range range = {INT64_MAX, 0};
+
+    for (size_t i = 0; i < report->runs.count; i++) {
+        const struct run *run = &report->runs.items[i];
+
+        if (run->of_base == of_base)
+            range = (struct run_range){MIN(range.least, run->total), MAX(range.most, run->total)};
+    }
+    return range;
 }

@@ -18,4 +18,11 @@ struct totals {
 
 struct totals side_totals(const struct report *report, bool of_base);
 
+struct run_range {
+    int64_t least, most;
+};
+
+/* Of the totals of one side's runs. */
+struct run_range range_of_runs(const struct report *report, bool of_base);
+
 #endif

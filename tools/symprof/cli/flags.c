@@ -83,6 +83,8 @@ const struct flag flags[] = {
     {"diff_base", "PROFILE", FLAG_LIST, FIELD(input.diff_bases),
      "show changes since PROFILE, as shares of its total"},
     {"base", "PROFILE", FLAG_LIST, FIELD(input.bases), "subtract PROFILE"},
+    {"runs", NULL, FLAG_SWITCH, FIELD(input.runs),
+     "each profile is one run; judge changes by their spread"},
     {"normalize", NULL, FLAG_SWITCH, FIELD(analysis.normalize), "first scale to the base's total"},
     {"fail-above", "PCT", FLAG_NUMBER, FIELD(fail_above),
      "exit with 3 on growth above PCT percent of the base"},

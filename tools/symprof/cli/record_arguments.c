@@ -7,7 +7,12 @@
 
 #include "util/error.h"
 
-enum { DEFAULT_FREQUENCY = 1000, MAX_FREQUENCY = 10000, MAX_DURATION = 366 * 24 * 3600 };
+enum {
+    DEFAULT_FREQUENCY = 1000,
+    MAX_FREQUENCY = 10000,
+    MAX_REPEAT = 1000,
+    MAX_DURATION = 366 * 24 * 3600
+};
 
 static const char help[] =
     "Usage: symprof record [options] -- command...\n\n"
@@ -18,17 +23,18 @@ static const char help[] =
     "  --frequency=N       samples a second, up to 10000 (1000; with --wall, 100)\n"
     "  --wall              profile elapsed time, waiting included, and not CPU time\n"
     "  --duration=S        end the command and its descendants after S seconds\n"
+    "  --repeat=N          run it N times, so that a comparison can allow for noise\n"
     "  --library=FILE      the libsampler.so to preload, such as a 32-bit one\n"
     "  --help              show this text";
 
-static long parse_frequency(const char *text)
+static long parse_count(const char *flag, const char *text, long most)
 {
     char *end;
-    long frequency = strtol(text, &end, 10);
+    long count = strtol(text, &end, 10);
 
-    if (*end || frequency < 1 || frequency > MAX_FREQUENCY)
-        die_usage("--frequency needs a whole number from 1 to %d, not '%s'", MAX_FREQUENCY, text);
-    return frequency;
+    if (*end || count < 1 || count > most)
+        die_usage("--%s needs a whole number from 1 to %ld, not '%s'", flag, most, text);
+    return count;
 }
 
 static double parse_duration(const char *text)
@@ -44,15 +50,12 @@ static double parse_duration(const char *text)
 struct request parse_record_arguments(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"frequency", required_argument, NULL, 'f'},
-        {"wall", no_argument, NULL, 'w'},
-        {"duration", required_argument, NULL, 'd'},
-        {"library", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"output", required_argument, NULL, 'o'}, {"frequency", required_argument, NULL, 'f'},
+        {"wall", no_argument, NULL, 'w'},         {"duration", required_argument, NULL, 'd'},
+        {"repeat", required_argument, NULL, 'r'}, {"library", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},         {0},
     };
-    struct request request = {.output = "out.prof"};
+    struct request request = {.output = "out.prof", .repeat = 1};
 
     for (int option; (option = getopt_long_only(argc, argv, "+:o:h", known, NULL)) != -1;) {
         switch (option) {
@@ -60,13 +63,16 @@ struct request parse_record_arguments(int argc, char **argv)
             request.output = optarg;
             break;
         case 'f':
-            request.frequency = parse_frequency(optarg);
+            request.frequency = parse_count("frequency", optarg, MAX_FREQUENCY);
             break;
         case 'w':
             request.wall = true;
             break;
         case 'd':
             request.duration = parse_duration(optarg);
+            break;
+        case 'r':
+            request.repeat = parse_count("repeat", optarg, MAX_REPEAT);
             break;
         case 'l':
             request.library = optarg;

@@ -1,6 +1,7 @@
 #include "input/gather.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,12 +9,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "input/base_processes.h"
 #include "input/file.h"
 #include "input/kinship.h"
 #include "input/loader.h"
 #include "input/part_files.h"
 #include "input/recording.h"
 #include "input/siblings.h"
+#include "profile/counterparts.h"
 #include "profile/facts.h"
 #include "profile/identity.h"
 #include "util/progress.h"
@@ -285,6 +288,19 @@ static bool add_named(struct loader *loader, struct folder_listing *listing, con
     return ok;
 }
 
+static bool add_run(struct loader *loader, struct folder_listing *listing, const char *name)
+{
+    size_t samples = loader->sum->samples.count;
+    int64_t runs = loader->runs->runs;
+
+    run_counter_begin_name(loader->runs);
+    if (!add_named(loader, listing, name))
+        return false;
+    if (loader->runs->runs > runs && loader->sum->samples.count == samples)
+        complain("%s has no samples, so it does not count as a run", name);
+    return true;
+}
+
 static bool load_side(struct loader *loader, const string_list *names)
 {
     struct folder_listing listing = {0};
@@ -301,7 +317,7 @@ static bool load_side(struct loader *loader, const string_list *names)
 
     loader->total = names->count;
     for (size_t i = 0; ok && i < names->count; i++)
-        ok = skip[i] || add_named(loader, &listing, names->items[i]);
+        ok = skip[i] || add_run(loader, &listing, names->items[i]);
     progress_clear();
     free(skip);
     loader_release(loader);
@@ -327,27 +343,86 @@ static bool parse_pids(const string_list *texts, struct key_table *pids, struct 
     return true;
 }
 
+/* A shell leaves the wildcard in --diff_base=old.*.prof alone. The caller frees `items`. */
+static string_list expand_wildcards(const string_list *names)
+{
+    string_list expanded = {0};
+
+    for (size_t i = 0; i < names->count; i++) {
+        glob_t found = {0};
+
+        if (stands_for_itself(names->items[i]) || glob(names->items[i], 0, NULL, &found) != 0)
+            ARRAY_PUSH(expanded, names->items[i]);
+        for (size_t k = 0; k < found.gl_pathc; k++)
+            ARRAY_PUSH(expanded, intern(found.gl_pathv[k]));
+        globfree(&found);
+    }
+    return expanded;
+}
+
+/* Its folder is named only if that is what tells it from the new side. */
+static void name_base(struct profile *profile, const string_list *bases, const string_list *names)
+{
+    const char *given = bases->items[0], *name = base_name(given);
+
+    if (!*name || strcmp(name, base_name(names->items[0])) == 0)
+        name = given;
+    profile_add_comment(
+        profile,
+        intern_format(SAVED_BASE_NAME "%s%s", strcmp(name, "-") == 0 ? "standard input" : name,
+                      bases->count > 1 ? intern_format(" and %zu more", bases->count - 1) : ""));
+}
+
+/* `loader` is as the new side's was at first. */
+static bool load_base(struct loader loader, const string_list *given)
+{
+    const struct key_table *pids = loader.rules.pids;
+    struct profile *sum = loader.sum, whole = {0};
+    string_list names = expand_wildcards(given);
+
+    run_counter_begin_side(loader.runs, true);
+    loader.rules.pids = NULL;
+    loader.rules.as_base = !pids;
+    loader.rules.keep_labels |= pids != NULL;
+    loader.sum = pids ? &whole : sum;
+
+    bool ok = load_side(&loader, &names) &&
+              (!pids || add_base_processes(sum, &whole, pids, loader.error));
+    profile_release(&whole);
+    free((void *)names.items);
+    return ok;
+}
+
 bool gather_profiles(struct profile *profile, const struct input_options *options,
                      const string_list *names, struct error *error)
 {
+    const string_list *bases = options->bases.count ? &options->bases : &options->diff_bases;
     struct key_table pids = {0};
-    struct loader new = {.sum = profile, .no_children = options->no_children, .error = error};
-
-    new.rules.keep_labels = options->keep_labels;
-    struct loader base = new;
-    base.rules.as_base = true;
-    new.rules.pids = options->pids.count ? &pids : NULL;
-
+    struct run_counter runs = {.each_name_is_a_run = options->runs};
+    const struct loader fresh = {
+        .sum = profile,
+        .rules = {.keep_labels = options->keep_labels, .pids = options->pids.count ? &pids : NULL},
+        .runs = &runs,
+        .no_children = options->no_children,
+        .error = error,
+    };
+    struct loader new = fresh;
     bool ok = parse_pids(&options->pids, &pids, error) && load_side(&new, names);
-    key_table_release(&pids);
+
     if (ok && options->pids.count && !profile->processes.count && !profile->samples.count)
-        return fail(error, "the profile has no process %s; --tags lists those that it has",
-                    options->pids.items[0]);
-    if (!ok || !load_side(&base, options->bases.count ? &options->bases : &options->diff_bases))
+        ok = fail(error, "the profile has no process %s; --tags lists those that it has",
+                  options->pids.items[0]);
+    ok = ok && (!bases->count || load_base(fresh, bases));
+    key_table_release(&pids);
+    run_counter_release(&runs);
+    if (!ok)
         return false;
+    if (bases->count)
+        name_base(profile, bases, names);
     label_namespaces(profile);
     for (size_t i = 0; i < profile->processes.count; i++)
         profile->has_titles |= *profile->processes.items[i].title != '\0';
+    find_counterparts(profile);
     return true;
 }
 

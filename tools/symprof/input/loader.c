@@ -83,7 +83,9 @@ static bool merge_file(struct loader *loader, struct profile *file, const char *
     if (rules.keep_labels && !file->is_merged && (!writer_of(file) || writer_of(file)->birth < 0))
         label_with_rank(file, rank_in_name(path));
 
-    bool ok = profile_merge(loader->sum, file, &rules, loader->error);
+    bool ok = run_counter_add(loader->runs, file, path, loader->error) &&
+              profile_merge(loader->sum, file, &rules, loader->error);
+    profile_release(file);
     key_table_release(&pids);
     key_table_release(&identities);
     return ok || fail(loader->error, "%s: %s", path, loader->error->text);

@@ -2,11 +2,13 @@
 #ifndef SYMPROF_INPUT_LOADER_H
 #define SYMPROF_INPUT_LOADER_H
 
+#include "input/run_counter.h"
 #include "profile/merge.h"
 
 struct loader {
     struct profile *sum;
     struct merge_rules rules;
+    struct run_counter *runs;
     bool no_children;
     struct key_table taken; /* the files that are, or will be, in the sum */
     /* The processes that have parts, each one's place in the sum, and the parts added so far. */

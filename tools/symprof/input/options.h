@@ -11,7 +11,8 @@ struct input_options {
     string_list bases, diff_bases;
     string_list pids;
     bool no_children;
-    bool keep_labels; /* otherwise only mode and state are kept, and merges stay small */
+    bool runs;        /* each name is one run of the same work */
+    bool keep_labels; /* otherwise only mode, state and run are kept, and merges stay small */
 };
 
 static inline bool has_base(const struct input_options *options)

@@ -14,6 +14,7 @@
 #define SAVED_MARKS "#symprof.marks=" /* a function's first line, its line marks, and its path */
 /* Put before either of the last two, if it is about the base of a comparison. */
 #define SAVED_OF_BASE "#symprof.base"
+#define SAVED_BASE_NAME "#symprof.base_name=" /* what the headline calls the base */
 
 /* What follows `prefix` in a comment about that side; NULL for any other comment. */
 const char *side_comment(const char *comment, const char *prefix, bool of_base);

@@ -7,6 +7,7 @@
 #include "profile/facts.h"
 #include "profile/identity.h"
 #include "profile/parts.h"
+#include "profile/runs.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -206,7 +207,7 @@ static void merge_labels(const struct merger *merger)
         kept.count = 0;
         for (size_t i = 0; i < count; i++)
             if (merger->rules->keep_labels || strcmp(labels[i].key, LABEL_MODE) == 0 ||
-                strcmp(labels[i].key, LABEL_STATE) == 0)
+                strcmp(labels[i].key, LABEL_STATE) == 0 || is_run_label(&labels[i]))
                 ARRAY_PUSH(kept, labels[i]);
         merger->label_sets[id] = wants_process(merger->rules, pid ? pid->number : only_pid,
                                                identity ? identity->text : "")

@@ -8,8 +8,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-#define MAX_MAGNITUDE (1ULL << 61)
-
 void profile_release(struct profile *profile)
 {
     free(profile->types.items);
@@ -20,6 +18,7 @@ void profile_release(struct profile *profile)
     free(profile->samples.items);
     free(profile->values.items);
     free(profile->processes.items);
+    free(profile->counterparts);
     free((void *)profile->comments.items);
     key_table_release(&profile->stacks);
     key_table_release(&profile->label_sets);

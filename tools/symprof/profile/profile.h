@@ -23,6 +23,9 @@
 /* pprof's label for the negated samples of a base. */
 #define BASE_LABEL "pprof::base"
 
+/* The limit on the sum of a profile's values, without their signs. */
+#define MAX_MAGNITUDE (1ULL << 61)
+
 /* How naming a mapping's addresses went. */
 enum symbol_status {
     SYMBOLS_NOT_TRIED,
@@ -140,7 +143,8 @@ struct profile {
     int64_t base_written_ns; /* the date of the base's first file; or 0 */
     bool is_merged;          /* symprof wrote it, so it holds its whole run already */
     bool has_namespace_labels, has_titles;
-    uint64_t magnitude; /* the sum of all values, without their signs */
+    uint64_t magnitude;     /* the sum of all values, without their signs */
+    uint32_t *counterparts; /* see profile/counterparts.h; or NULL */
 
     struct key_table stacks, label_sets;
     struct key_table mapping_index, function_index, location_index, sample_index, comment_index;

@@ -4,7 +4,13 @@
 
 #include <stdbool.h>
 
-enum exit_status { STATUS_OK = 0, STATUS_ERROR = 1, STATUS_USAGE = 2, STATUS_REGRESSION = 3 };
+enum exit_status {
+    STATUS_OK = 0,
+    STATUS_ERROR = 1,
+    STATUS_USAGE = 2,
+    STATUS_REGRESSION = 3,
+    STATUS_NOT_JUDGED = 4,
+};
 
 /* Why something failed, for a caller that may go on. */
 struct error {

@@ -19,12 +19,6 @@ struct module_ranking {
 void rank_modules(struct module_ranking *ranking, const struct report *report);
 void module_ranking_release(struct module_ranking *ranking);
 
-/* The room that a cost takes. Both sides of a comparison count, so code that has gone shows. */
-static inline int64_t cost_weight(struct cost cost)
-{
-    return cost.value + 2 * cost.base;
-}
-
 /* A sample's cost, with a negative value counted as the base's even if the file does not say so. */
 struct cost drawn_cost(const struct report_sample *sample);
 

@@ -21,8 +21,15 @@ static void print_lines(const string_list *lines, FILE *out)
     }
 }
 
+void print_headline(const struct report *report, FILE *out)
+{
+    if (report->headline)
+        fprintf(out, "%s\n\n", printable(report->headline));
+}
+
 void print_header(const struct report *report, FILE *out)
 {
+    print_headline(report, out);
     print_lines(&report->header, out);
 }
 
@@ -106,6 +113,8 @@ size_t rows_around_graph(const struct report *report, const struct graph *graph,
     size_t rows = lines.count > 0; /* the empty one before the notes */
 
     describe_trimming(report, graph, &lines);
+    if (report->headline)
+        rows += rows_for(printable_length(report->headline), size) + 1;
     for (size_t i = 0; i < report->header.count; i++)
         ARRAY_PUSH(lines, report->header.items[i]);
     for (size_t i = 0; i < lines.count; i++)

@@ -7,6 +7,8 @@
 #include "analysis/graph.h"
 
 /* The header lines, and the notes wrapped for a terminal. */
+/* Of a comparison, with an empty line. The header begins with it. */
+void print_headline(const struct report *report, FILE *out);
 void print_header(const struct report *report, FILE *out);
 void print_notes(const struct report *report, FILE *out);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/figures.h"
+#include "analysis/totals.h"
 #include "util/printable.h"
 #include "util/text.h"
 #include "views/header_and_notes.h"
@@ -39,7 +40,23 @@ static void print_costliest(const struct report *report)
     free(order);
 }
 
-void print_closing_message(const struct report *report, const struct output_name *name)
+static const char *describe_runs(const struct report *report, long wanted)
+{
+    struct run_range range = range_of_runs(report, false);
+    long count = report->run_counts[0];
+    const char *runs =
+        intern_format("%s%ld runs", count < wanted ? intern_format("%ld of ", count) : "", wanted);
+
+    if (wanted == 1)
+        return "";
+    return count < 2 ? intern_format(", from %s", runs)
+                     : intern_format(", from %s of %s to %s", runs,
+                                     format_quantity(range.least, report->type.unit).text,
+                                     format_quantity(range.most, report->type.unit).text);
+}
+
+void print_closing_message(const struct report *report, const struct output_name *name,
+                           long runs_wanted)
 {
     const char *output = name->of_all;
     size_t processes = report->profile->processes.count;
@@ -47,10 +64,10 @@ void print_closing_message(const struct report *report, const struct output_name
         "%.*s.html", (int)(strlen(output) - (ends_with(output, ".prof") ? strlen(".prof") : 0)),
         output);
 
-    complain("wrote %s: %s of %s time in %zu process%s", name->path,
+    complain("wrote %s: %s of %s time in %zu process%s%s", name->path,
              format_quantity(report->total, report->type.unit).text,
              strcmp(report->type.type, "wall") == 0 ? "elapsed" : "CPU", processes,
-             processes == 1 ? "" : "es");
+             processes == 1 ? "" : "es", describe_runs(report, runs_wanted));
     /* A job may have thousands of ranks. */
     if (!name->is_first)
         return;

@@ -5,7 +5,8 @@
 #include "analysis/report.h"
 #include "commands/record/output_name.h"
 
-void print_closing_message(const struct report *report, const struct output_name *output);
+void print_closing_message(const struct report *report, const struct output_name *output,
+                           long runs_wanted);
 
 /* Quoted if need be, so that a suggested command can be pasted into a shell. */
 const char *shell_word(const char *path);

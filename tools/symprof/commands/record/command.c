@@ -41,17 +41,30 @@ static sigset_t awaited_signals(void)
     return signals;
 }
 
+static bool asks_to_stop(int number)
+{
+    struct sigaction action;
+
+    /* Under nohup, a hangup is to change nothing. */
+    return (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT) &&
+           sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
+}
+
 /* Returns 0, or the error that kept the command from starting. */
 static int start_child(struct supervisor *supervisor, char **command)
 {
-    sigset_t inherited_mask;
+    /* As symprof found them, for every run of the command. */
+    static sigset_t inherited_mask;
+    static sighandler_t inherited_handler = SIG_ERR;
     int channel[2], error = 0;
 
     if (pipe2(channel, O_CLOEXEC) != 0)
         return errno;
-    sigprocmask(SIG_BLOCK, &supervisor->awaited, &inherited_mask);
-    /* An ignored SIGCHLD would discard the command's status. */
-    sighandler_t inherited_handler = signal(SIGCHLD, SIG_DFL);
+    if (inherited_handler == SIG_ERR) {
+        sigprocmask(SIG_BLOCK, &supervisor->awaited, &inherited_mask);
+        /* An ignored SIGCHLD would discard the command's status. */
+        inherited_handler = signal(SIGCHLD, SIG_DFL);
+    }
 
     supervisor->child = fork();
     if (supervisor->child == 0) {
@@ -96,6 +109,7 @@ static void forward(struct supervisor *supervisor, const siginfo_t *info)
                           (number == SIGHUP && getsid(0) != getpid()));
 
     supervisor->saw_keyboard_interrupt |= from_terminal && number == SIGINT;
+    supervisor->outcome.was_interrupted |= asks_to_stop(number);
     if (!supervisor->child)
         supervisor->told_to_stop |= number == SIGINT || number == SIGTERM || number == SIGHUP;
     else if (from_terminal ? getpgid(supervisor->child) != getpgrp()
@@ -184,6 +198,17 @@ struct outcome run_command(char **command, double duration)
     }
     free(supervisor.strangers.items);
     return *outcome;
+}
+
+bool is_interrupt_pending(void)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    for (int number = 1; number < NSIG; number++)
+        if (asks_to_stop(number) && sigismember(&pending, number) == 1)
+            return true;
+    return false;
 }
 
 void pass_on_interrupt(void)

@@ -15,8 +15,7 @@ static const char *variable(const char *name)
     return getenv(name);
 }
 
-/* A device or a pipe has no neighbours, and a folder is refused later. */
-static bool is_special(const char *path)
+bool is_special_output(const char *path)
 {
     struct stat status;
 
@@ -24,14 +23,19 @@ static bool is_special(const char *path)
            starts_with(path, "/proc/") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
 }
 
+void claim_output_name(struct output_name *name)
+{
+    stat(name->path, &name->at_start);
+}
+
 struct output_name choose_output_name(const char *given)
 {
     const char *rank = find_job_place(variable).rank;
     struct output_name name = {given, given, strtol(rank, NULL, 10) == 0, {0}};
 
-    if (*rank && !is_special(given))
+    if (*rank && !is_special_output(given))
         name.path = intern_format("%s" RANK_SUFFIX "%s", given, rank);
-    stat(name.path, &name.at_start);
+    claim_output_name(&name);
     return name;
 }
 
@@ -54,7 +58,8 @@ static bool was_rewritten(const struct output_name *name)
 void yield_output_name(struct output_name *name, const char *folder)
 {
     /* In this order nothing is missed: the other writes its file before it removes its link. */
-    if (is_special(name->path) || (!has_other_link(name->path, folder) && !was_rewritten(name)))
+    if (is_special_output(name->path) ||
+        (!has_other_link(name->path, folder) && !was_rewritten(name)))
         return;
 
     const char *own = intern_format("%s_%d", name->path, getpid());

@@ -15,6 +15,12 @@ struct output_name {
 /* Each rank of a job adds its number, as the library does. */
 struct output_name choose_output_name(const char *given);
 
+/* A device or a pipe, which has no neighbours and can be written only once. */
+bool is_special_output(const char *path);
+
+/* Takes the file as it is now for this recording's own. */
+void claim_output_name(struct output_name *name);
+
 /* Moves to PATH_PID, and says so, if another recording has taken the name since the start. `folder`
  * is this one's. */
 void yield_output_name(struct output_name *name, const char *folder);

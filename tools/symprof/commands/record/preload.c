@@ -89,8 +89,10 @@ void set_profiling_environment(const struct request *request, const char *librar
         "CPUPROFILE_FREQUENCY",  "CPUPROFILE_REALTIME", "CPUPROFILE_LIVE_DIR", "WALLPROFILE",
         "WALLPROFILE_FREQUENCY", "WALLPROFILE_RUN",
     };
-    const char *preloaded = getenv("LD_PRELOAD");
+    static const char *preloaded; /* the user's, before the first of several runs */
 
+    if (!preloaded)
+        preloaded = intern(getenv("LD_PRELOAD"));
     for (size_t i = 0; i < COUNT_OF(overridden); i++)
         unsetenv(overridden[i]);
     setenv("CPUPROFILE", raw_name, 1);
@@ -100,6 +102,5 @@ void set_profiling_environment(const struct request *request, const char *librar
         setenv("CPUPROFILE_REALTIME", "1", 1);
     /* Ours goes last, since sanitizers' runtimes insist on being first. */
     if (library)
-        setenv("LD_PRELOAD",
-               preloaded && *preloaded ? intern_format("%s:%s", preloaded, library) : library, 1);
+        setenv("LD_PRELOAD", *preloaded ? intern_format("%s:%s", preloaded, library) : library, 1);
 }

@@ -9,6 +9,7 @@ struct request {
     const char *library; /* NULL to look for it */
     long frequency;      /* 0 for the library's default */
     double duration;     /* in seconds; 0 for no limit */
+    long repeat;         /* how many times to run the command */
     bool wall;
     char **command;
 };

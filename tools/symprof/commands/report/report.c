@@ -43,11 +43,11 @@ static int write_view(const struct view *view, const struct report *report,
         die("%s", error.text);
     if (!notes_follow)
         print_notes(report, stderr);
-    if (status == STATUS_OK && options->fail_above >= 0 &&
-        find_regression(report, options->fail_above, &error)) {
+    if (status != STATUS_OK || options->fail_above < 0)
+        return status;
+    status = find_regression(report, options->fail_above, &error);
+    if (status != STATUS_OK)
         complain("%s", error.text);
-        return STATUS_REGRESSION;
-    }
     return status;
 }
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "analysis/graph.h"
-#include "analysis/regression.h"
 #include "analysis/tags.h"
 #include "analysis/totals.h"
+#include "analysis/verdict.h"
 #include "profile/sharers.h"
 #include "util/printable.h"
 #include "views/views.h"
@@ -63,6 +63,34 @@ static void put_lines(FILE *out, const char *key, const string_list *lines)
     fputc(']', out);
 }
 
+static void put_verdict(struct object *top, const struct report *report)
+{
+    static const char *const noises[] = {[NOISE_UNKNOWN] = "unknown",
+                                         [NOISE_SAMPLING] = "sampling",
+                                         [NOISE_RUNS] = "runs",
+                                         [NOISE_NONE] = "none"};
+
+    if (report->run_counts[0] > 1 || report->run_counts[1] > 1) {
+        put_number(top, "runs_base", report->run_counts[1]);
+        put_number(top, "runs_shown", (int64_t)report->runs_shown);
+    }
+    put_number(top, "selected_base", report->selected.base);
+    put_number(top, "selected_error", cost_error(&report->noise, report->selected));
+    put_string(top, "noise", noises[report->noise.kind]);
+    put_string(top, "verdict", verdict_word(report->verdict));
+    put_string(top, "headline", report->headline);
+}
+
+static void put_change(struct object *object, const struct report *report, struct cost cost,
+                       bool is_change)
+{
+    if (!report->is_comparison)
+        return;
+    put_number(object, "base", cost.base);
+    put_number(object, "error", cost_error(&report->noise, cost));
+    put_truth(object, "significant", is_change && is_significant(&report->noise, cost));
+}
+
 static void put_summary(const struct report *report, FILE *out)
 {
     struct totals totals = side_totals(report, false);
@@ -77,10 +105,10 @@ static void put_summary(const struct report *report, FILE *out)
     put_number(&top, "duration_ns", report->profile->duration_ns);
     if (totals.cpu_ns)
         put_number(&top, "process_cpu_ns", totals.cpu_ns);
-    if (report->is_comparison) {
-        put_number(&top, "selected_base", report->selected.base);
-        put_number(&top, "selected_error", cost_error(report->selected));
-    }
+    if (report->run_counts[0] > 1 || report->run_counts[1] > 1)
+        put_number(&top, "runs", report->run_counts[0]);
+    if (report->is_comparison)
+        put_verdict(&top, report);
     put_lines(out, "header", &report->header);
     put_lines(out, "notes", &report->notes);
 }
@@ -116,10 +144,9 @@ static void put_nodes(const struct report *report, const struct graph *graph, FI
         if (report->is_comparison) {
             put_number(&object, "flat_base", node->flat.base);
             put_number(&object, "cum_base", node->cum.base);
-            put_number(&object, "flat_error", cost_error(node->flat));
-            put_number(&object, "cum_error", cost_error(node->cum));
-            put_truth(&object, "significant",
-                      is_significant(node->flat) || is_significant(node->cum));
+            put_number(&object, "flat_error", cost_error(&report->noise, node->flat));
+            put_number(&object, "cum_error", cost_error(&report->noise, node->cum));
+            put_truth(&object, "significant", has_changed(report, node));
         }
         fputc('}', out);
     }
@@ -137,6 +164,7 @@ static void put_edges(const struct report *report, const struct graph *graph, FI
         put_string(&object, "callee", report->nodes.items[edge->callee].name);
         put_number(&object, "value", edge->cost.value);
         put_truth(&object, "inlined", edge->is_inlined);
+        put_change(&object, report, edge->cost, true);
         fputc('}', out);
     }
     fputc(']', out);
@@ -152,7 +180,8 @@ static void put_tags(const struct report *report, FILE *out)
 
         put_string(&object, "key", totals.items[i].key);
         put_string(&object, "label", totals.items[i].value);
-        put_number(&object, "value", totals.items[i].cost);
+        put_number(&object, "value", totals.items[i].cost.value);
+        put_change(&object, report, totals.items[i].cost, !totals.items[i].is_unpaired);
         if (*totals.items[i].namespace_label)
             put_string(&object, NAMESPACE_LABEL, totals.items[i].namespace_label);
         fputc('}', out);

@@ -60,12 +60,17 @@ static bool rebuild_samples(struct rebuilder *rebuilder, struct error *error)
         struct sample sample = {rebuild_stack(rebuilder, own),
                                 rebuild_labels(rebuilder, own->labels), own->is_base && !subtracts};
 
+        /* Runs stay apart in a comparison, but a difference must be one of means. */
+        double factor =
+            report->runs.items[own->cost.run].scale *
+            (subtracts ? (double)report->runs_shown / report->run_counts[own->is_base] : 1);
+
         for (size_t k = 0; k < report->profile->types.count; k++) {
             values[k] = sample_values(report->profile, own->source)[k];
+            if (factor != 1)
+                values[k] = saturating_round((double)values[k] * factor);
             if (own->is_base && subtracts)
                 values[k] = -values[k];
-            else if (!own->is_base && report->scale != 1)
-                values[k] = saturating_round((double)values[k] * report->scale);
         }
         ok = profile_add_sample(&rebuilder->profile, sample, values, error);
     }

@@ -53,11 +53,11 @@ unsigned box_colour(const struct flame_box *box, uint32_t module_rank)
                        ramp_at(box->is_inlined ? palette.inlined : palette.physical, variation));
 }
 
-unsigned change_colour(struct cost cost)
+unsigned change_colour(const struct noise *noise, struct cost cost)
 {
     double change = (double)cost.value / fmax((double)cost.base, (double)(cost.base + cost.value));
 
-    if (llabs(cost.value) <= cost_error(cost))
+    if (!is_significant(noise, cost))
         return grey(palette.within_error);
     return shade(change > 0 ? palette.slower : palette.faster,
                  ramp_at(palette.change, fabs(change)));

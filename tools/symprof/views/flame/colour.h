@@ -10,7 +10,7 @@ unsigned kind_colour(enum frame_kind kind, uint32_t module_rank, double strength
 /* Paler if inlined, and a little different for each function, so that neighbours stand apart. */
 unsigned box_colour(const struct flame_box *box, uint32_t module_rank);
 
-/* Red for growth, blue for a fall, and grey within the sampling error. */
-unsigned change_colour(struct cost cost);
+/* Red for growth, blue for a fall, and grey within the error. */
+unsigned change_colour(const struct noise *noise, struct cost cost);
 
 #endif

@@ -100,9 +100,13 @@ static void put_legend_entry(struct drawing *drawing, int row, unsigned colour, 
 
 static void put_comparison_legend(struct drawing *drawing, int row)
 {
-    put_legend_entry(drawing, row, change_colour((struct cost){.value = 1}), "more than the base");
-    put_legend_entry(drawing, row, change_colour((struct cost){.value = -1, .base = 1}), "less");
-    put_legend_entry(drawing, row, change_colour((struct cost){.base = 1}), "within the error");
+    put_legend_entry(drawing, row, change_colour(&(struct noise){0}, (struct cost){.value = 1}),
+                     "more than the base");
+    put_legend_entry(drawing, row,
+                     change_colour(&(struct noise){0}, (struct cost){.value = -1, .base = 1}),
+                     "less");
+    put_legend_entry(drawing, row, change_colour(&(struct noise){0}, (struct cost){.base = 1}),
+                     "within the error");
     put_line(drawing->out, "class=\"faint\"", drawing->legend_x, row,
              "Widths add both profiles, so code that has gone still shows.", SIZE_MAX);
 }
@@ -149,7 +153,7 @@ static void put_figures(const struct report *report, FILE *out, struct cost cost
     put_xml(out, format_quantity(llabs(cost.value), unit).text, SIZE_MAX);
     if (report->is_comparison) {
         fputs(" ± ", out);
-        put_xml(out, format_quantity(cost_error(cost), unit).text, SIZE_MAX);
+        put_xml(out, format_quantity(cost_error(&report->noise, cost), unit).text, SIZE_MAX);
         fputs(" from ", out);
         put_xml(out, format_quantity(cost.base, unit).text, SIZE_MAX);
     }
@@ -180,7 +184,7 @@ static void put_box(const struct drawing *drawing, const struct flame_box *box, 
     put_figures(drawing->report, out, box->cost);
     fprintf(out, "</title><rect x=\"%.2f\" y=\"%d\" width=\"%.2f\" height=\"%d\" fill=\"#%06x\"/>",
             x, row * ROW_HEIGHT, width, ROW_HEIGHT,
-            drawing->report->is_comparison ? change_colour(box->cost)
+            drawing->report->is_comparison ? change_colour(&drawing->report->noise, box->cost)
                                            : box_colour(box, module_rank(drawing, box)));
     put_line(out, "", x + PADDING, row, fitting < SHORTEST_LABEL ? "" : label, fitting);
     fputs("</g>", out);

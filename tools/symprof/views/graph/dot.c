@@ -85,29 +85,36 @@ static void put_colour(FILE *out, const char *attribute, double share, bool is_p
     fputc('"', out);
 }
 
-static double share_of(const struct report *report, int64_t value)
+/* A change within its error gets neither colour nor size. */
+static int64_t sure_value(const struct report *report, struct cost cost)
 {
-    return report->total ? (double)value / (double)report->total : 0;
+    return !report->is_comparison || is_significant(&report->noise, cost) ? cost.value : 0;
 }
 
-static void put_cost(FILE *out, const struct report *report, int64_t value)
+static double share_of(const struct report *report, struct cost cost)
 {
-    fputs(format_change(report, value).text, out);
-    if (value)
-        fprintf(out, " (%s)", format_percent(value, report->total).text);
+    return report->total ? (double)sure_value(report, cost) / (double)report->total : 0;
+}
+
+static void put_cost(FILE *out, const struct report *report, struct cost cost)
+{
+    fputs(format_cost(report, cost).text, out);
+    if (cost.value)
+        fprintf(out, " (%s)", format_percent(cost.value, report->total).text);
 }
 
 static void put_node(FILE *out, const struct report *report, uint32_t id, int64_t largest_flat)
 {
     const struct node *node = &report->nodes.items[id];
-    double size = sqrt(fabs((double)node->flat.value) / (double)largest_flat);
+    double size = sqrt(fabs((double)sure_value(report, node->flat)) / (double)largest_flat);
+    double share = share_of(report, sure_value(report, node->cum) ? node->cum : node->flat);
 
     fprintf(out, "N%u [label=\"", id + 1);
     put_folded_name(out, node->name);
-    put_cost(out, report, node->flat.value);
+    put_cost(out, report, node->flat);
     if (node->cum.value != node->flat.value) {
         fputs(node->flat.value ? "\\nof " : " of ", out);
-        put_cost(out, report, node->cum.value);
+        put_cost(out, report, node->cum);
     }
     fputs("\" tooltip=\"", out);
     put_whole(out, node->name);
@@ -116,17 +123,17 @@ static void put_node(FILE *out, const struct report *report, uint32_t id, int64_
         put_whole(out, base_name(node->module));
     }
     fprintf(out, "\" fontsize=%d", 10 + (int)ceil(14 * size));
-    put_colour(out, "color", share_of(report, node->cum.value), false);
-    put_colour(out, "fillcolor", share_of(report, node->cum.value), true);
+    put_colour(out, "color", share, false);
+    put_colour(out, "fillcolor", share, true);
     fputs(node->is_pseudo ? " style=\"filled,rounded,dashed\"]\n" : "]\n", out);
 }
 
 static void put_edge(FILE *out, const struct report *report, const struct edge *edge)
 {
-    double share = share_of(report, edge->cost.value), weight = fmin(fabs(share), 1);
+    double share = share_of(report, edge->cost), weight = fmin(fabs(share), 1);
 
     fprintf(out, "N%u -> N%u [label=\" %s%s\" tooltip=\"", edge->caller + 1, edge->callee + 1,
-            format_change(report, edge->cost.value).text, edge->is_inlined ? "\\n (inline)" : "");
+            format_cost(report, edge->cost).text, edge->is_inlined ? "\\n (inline)" : "");
     put_whole(out, report->nodes.items[edge->caller].name);
     fputs(edge->is_residual ? " ... " : " calls ", out);
     put_whole(out, report->nodes.items[edge->callee].name);
@@ -140,11 +147,18 @@ static void put_legend(FILE *out, const struct report *report, const struct grap
 {
     string_list lines = {0};
 
+    if (report->headline) {
+        ARRAY_PUSH(lines, report->headline);
+        ARRAY_PUSH(lines, " ");
+    }
     for (size_t i = 0; i < report->header.count; i++)
         ARRAY_PUSH(lines, report->header.items[i]);
     describe_trimming(report, graph, &lines);
     ARRAY_PUSH(lines, "A box gives a node's own cost, and then that with all it calls.");
     ARRAY_PUSH(lines, "A dotted arrow passes through nodes that are not shown.");
+    if (has_errors(&report->noise))
+        ARRAY_PUSH(lines, intern_format("Red grew and green shrank. Grey, with a ~, is within %s.",
+                                        noise_name(&report->noise)));
 
     fputs("graph [" FONT " fontsize=12 labelloc=t labeljust=l nodesep=0.25 ranksep=0.3 pad=0.2"
           " tooltip=\" \" label=\"",

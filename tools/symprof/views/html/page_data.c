@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/tags.h"
+#include "analysis/verdict.h"
 #include "format/metadata.h"
 #include "profile/identity.h"
 #include "util/printable.h"
@@ -209,6 +210,36 @@ static void write_labels(const struct page_writer *writer)
     key_table_release(&sets);
 }
 
+static void write_factors(FILE *out, const char *key, const double *factors)
+{
+    fprintf(out, ",\"%s\":[", key);
+    for (size_t i = 0; i < NOISE_FACTORS; i++)
+        fprintf(out, "%s%.9g", comma(i), factors[i]);
+    fputc(']', out);
+}
+
+/* With what the script needs to find errors as analysis/noise.c does. */
+static void write_verdict(const struct page_writer *writer)
+{
+    const struct report *report = writer->report;
+    const struct noise *noise = &report->noise;
+    FILE *out = writer->out;
+
+    fputs(",\n\"headline\":", out);
+    put_json_string(out, report->headline);
+    fprintf(out,
+            ",\"verdict\":\"%s\",\n\"noise\":{\"name\":\"%s\",\"runs\":[%" PRIu32 ",%" PRIu32
+            "],\"weight\":%.17g",
+            verdict_word(report->verdict), noise_name(noise), noise->base_runs, noise->new_runs,
+            noise->weight);
+    write_factors(out, "student", noise->student);
+    write_factors(out, "normal", noise->normal);
+    fputs("},\n\"sampleRuns\":[", out);
+    for (size_t i = 0; noise->kind == NOISE_RUNS && i < writer->samples.count; i++)
+        fprintf(out, "%s%" PRIu32, comma(i), writer->samples.items[i]->cost.run);
+    fputc(']', out);
+}
+
 void write_page_data(const struct report *report, const struct view_options *options, FILE *out)
 {
     struct page_writer writer = {
@@ -235,6 +266,8 @@ void write_page_data(const struct report *report, const struct view_options *opt
     write_stacks(&writer);
     write_values(&writer);
     write_labels(&writer);
+    if (report->is_comparison)
+        write_verdict(&writer);
     fputc('}', out);
     free((void *)writer.samples.items);
     free(writer.frame_sites);

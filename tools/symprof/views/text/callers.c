@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "analysis/caller_tree.h"
 #include "analysis/figures.h"
@@ -17,6 +18,7 @@ struct printer {
     const struct report *report;
     const struct caller *callers;
     uint32_t *order; /* by parent, and then heaviest first */
+    int64_t *peaks;  /* the largest size among each caller and those above it */
     size_t count;
     int64_t total, cutoff;
     FILE *out;
@@ -30,7 +32,7 @@ static int compare_callers(const void *left, const void *right, void *context)
     int order = COMPARE(a->parent, b->parent);
 
     if (!order)
-        order = COMPARE(llabs(b->value), llabs(a->value));
+        order = COMPARE(llabs(b->cost.value), llabs(a->cost.value));
     if (!order)
         order = strcmp(a->name, b->name);
     return order ? order : COMPARE(a->line, b->line);
@@ -51,9 +53,10 @@ static size_t first_child(const struct printer *printer, uint32_t parent)
     return low;
 }
 
-static void print_figures(const struct printer *printer, int64_t value, int level)
+static void print_figures(const struct printer *printer, struct figure figure, int64_t value,
+                          int level)
 {
-    fprintf(printer->out, "%10s %6s %6s  %*s%s", format_change(printer->report, value).text,
+    fprintf(printer->out, "%10s %6s %6s  %*s%s", figure.text,
             format_percent(value, printer->total).text,
             format_percent(value, printer->report->total).text, level ? 2 * (level - 1) : 0, "",
             level ? "<- " : "");
@@ -72,10 +75,12 @@ static void print_caller(const struct printer *printer, const struct caller *cal
 {
     FILE *out = printer->out;
 
-    print_figures(printer, caller->value, level);
+    print_figures(printer, format_cost(printer->report, caller->cost), caller->cost.value, level);
     put_text(out, caller->name);
     if (*caller->file && caller->line > 0)
         fprintf(out, " %s:%" PRId64, printable(caller->file), caller->line);
+    else if (caller->is_unmatched)
+        fputs(" (removed or unmatched lines)", out);
     else if (*caller->module && !names_its_module(caller))
         fprintf(out, " (%s)", printable(base_name(caller->module)));
     fputc('\n', out);
@@ -91,18 +96,31 @@ static void print_children(const struct printer *printer, uint32_t parent, int l
 
         if (caller->parent != parent)
             break;
-        if (llabs(caller->value) < printer->cutoff) {
+        if (printer->peaks[printer->order[i]] < printer->cutoff) {
             minor_count++;
-            minor_value += caller->value;
+            minor_value += caller->cost.value;
             continue;
         }
         print_caller(printer, caller, level);
         print_children(printer, printer->order[i], level + 1);
     }
     if (minor_count) {
-        print_figures(printer, minor_value, level);
+        print_figures(printer, format_change(printer->report, minor_value), minor_value, level);
         fprintf(printer->out, "(%zu below --nodefraction)\n", minor_count);
     }
+}
+
+/* In a comparison, large changes can cancel in the function that they call. */
+static int64_t *find_peaks(const struct caller *callers, size_t count)
+{
+    int64_t *peaks = xcalloc(count, sizeof(*peaks));
+
+    for (size_t i = count; i-- > 0;) {
+        peaks[i] = MAX(peaks[i], llabs(callers[i].cost.value));
+        if (callers[i].parent != NO_ID)
+            peaks[callers[i].parent] = MAX(peaks[callers[i].parent], peaks[i]);
+    }
+    return peaks;
 }
 
 static void print_table(struct printer printer, const char *title, const struct caller *callers,
@@ -110,6 +128,7 @@ static void print_table(struct printer printer, const char *title, const struct 
 {
     printer.callers = callers;
     printer.count = count;
+    printer.peaks = find_peaks(callers, count);
     printer.order = xcalloc(count, sizeof(*printer.order));
     for (uint32_t i = 0; i < count; i++)
         printer.order[i] = i;
@@ -117,6 +136,7 @@ static void print_table(struct printer printer, const char *title, const struct 
 
     fprintf(printer.out, "\n%s\n%10s %6s %6s\n", title, "cum", "match%", "total%");
     print_children(&printer, NO_ID, 0);
+    free(printer.peaks);
     free(printer.order);
 }
 
@@ -128,12 +148,12 @@ int view_callers(const struct report *report, const struct view_options *options
     caller_tree_build(&tree, report, pattern);
     pattern_free(pattern);
 
-    struct printer printer = {.report = report, .total = tree.total, .out = out};
+    struct printer printer = {.report = report, .total = cost_reference(tree.total), .out = out};
     bool found = tree.callers.count;
 
     if (report->options->trim)
         printer.cutoff =
-            saturating_round(fabs((double)tree.total) * report->options->node_fraction);
+            saturating_round(fabs((double)printer.total) * report->options->node_fraction);
     if (found) {
         print_header(report, out);
         print_table(printer, "Paths to the callers:", tree.callers.items, tree.callers.count);

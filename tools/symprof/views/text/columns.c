@@ -6,9 +6,9 @@
 void print_columns(const struct report *report, const struct node *node, int64_t *sum, FILE *out)
 {
     *sum += node->flat.value;
-    fprintf(out, "%10s %6s %6s %10s %6s", format_change(report, node->flat.value).text,
+    fprintf(out, "%10s %6s %6s %10s %6s", format_cost(report, node->flat).text,
             format_percent(node->flat.value, report->total).text,
-            format_percent(*sum, report->total).text, format_change(report, node->cum.value).text,
+            format_percent(*sum, report->total).text, format_cost(report, node->cum).text,
             format_percent(node->cum.value, report->total).text);
 }
 

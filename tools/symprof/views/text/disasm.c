@@ -82,8 +82,8 @@ static void print_instructions(struct printer *printer, const instruction_list *
         for (; next < count && location_of(printer->report->profile, &spots[next])->address <
                                    instruction->address + instruction->size;
              next++) {
-            cost.flat.value += spots[next].cost.flat.value;
-            cost.cum.value += spots[next].cost.cum.value;
+            cost_add(&cost.flat, spots[next].cost.flat);
+            cost_add(&cost.cum, spots[next].cost.cum);
         }
         print_instruction(printer, instruction, i > 0 ? instruction - 1 : NULL, cost);
     }

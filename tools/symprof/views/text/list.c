@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/figures.h"
-#include "analysis/regression.h"
 #include "input/source_changes.h"
 #include "util/printable.h"
 #include "views/text/routines.h"
@@ -61,13 +60,10 @@ static void print_side(const struct excerpt *excerpt, int64_t value)
 /* The change, and then the cum before and after. */
 static void print_comparison(const struct excerpt *excerpt, struct tally cost)
 {
-    bool is_change = !(excerpt->match & LINE_UNMATCHED);
-    bool is_noise = is_change && (cost.flat.value || cost.cum.value) &&
-                    !is_significant(cost.flat) && !is_significant(cost.cum);
-    print_tally(excerpt->report, is_change ? cost : (struct tally){0}, excerpt->out);
-    fputc(is_noise ? '~' : ' ', excerpt->out);
+    print_tally(excerpt->report, excerpt->match & LINE_UNMATCHED ? (struct tally){0} : cost,
+                excerpt->out);
     print_side(excerpt, cost.cum.base);
-    print_side(excerpt, cost.cum.base + cost.cum.value);
+    print_side(excerpt, cost_now(cost.cum));
 }
 
 static void print_row(const struct excerpt *excerpt, int64_t number, struct tally cost)
@@ -187,8 +183,7 @@ static bool print_source(const struct report *report, struct routine *routine, v
     ARRAY_SORT(routine->spots, compare_spots, file);
     print_routine_heading(report, routine, file, out);
     if (report->is_comparison)
-        fprintf(out, "%10s %10s  %10s %10s  ~ is within sampling error\n", "flat", "cum",
-                "cum before", "cum after");
+        fprintf(out, "%10s %10s %10s %10s\n", "flat", "cum", "cum before", "cum after");
     const struct spot *spots = routine->spots.items;
     for (size_t start = 0, end = 0; start < routine->spots.count; start = end) {
         const struct frame *frame = spots[start].frame;

@@ -8,6 +8,7 @@
 #include "input/source_changes.h"
 #include "util/escape.h"
 #include "util/printable.h"
+#include "views/header_and_notes.h"
 #include "views/text/view_pattern.h"
 
 struct gathering {
@@ -117,8 +118,10 @@ int print_routines(const struct report *report, const struct view_options *optio
     size_t matched = 0, shown = 0;
     for (size_t i = 0; i < gathering.routines.count; i++) {
         struct routine *routine = &gathering.routines.items[i];
-        if (routine->spots.count > 0 && matched++ == 0)
+        if (routine->spots.count > 0 && matched++ == 0) {
+            print_headline(report, out);
             fprintf(out, "Total: %s\n", format_value(report, report->total).text);
+        }
         if (routine->spots.count > 0)
             shown += print(report, routine, context, out);
         free(routine->spots.items);
@@ -139,15 +142,15 @@ void print_routine_heading(const struct report *report, const struct routine *ro
     fprintf(out, "ROUTINE ======================== %s%s%s\n", printable(routine->frame->name),
             *file ? " in " : "", printable(file));
     fprintf(out, "%10s %10s (flat, cum) %s of Total\n",
-            format_change(report, routine->cost.flat.value).text,
-            format_change(report, routine->cost.cum.value).text,
+            format_cost(report, routine->cost.flat).text,
+            format_cost(report, routine->cost.cum).text,
             format_percent(routine->cost.cum.value, report->total).text);
 }
 
 void print_tally(const struct report *report, struct tally cost, FILE *out)
 {
-    fprintf(out, "%10s %10s ", cost.flat.value ? format_change(report, cost.flat.value).text : ".",
-            cost.cum.value ? format_change(report, cost.cum.value).text : ".");
+    fprintf(out, "%10s %10s ", cost.flat.value ? format_cost(report, cost.flat).text : ".",
+            cost.cum.value ? format_cost(report, cost.cum).text : ".");
 }
 
 void print_source_doubt(const struct report *report, const struct source_file *source,

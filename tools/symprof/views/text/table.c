@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/figures.h"
-#include "analysis/regression.h"
 #include "util/printable.h"
 #include "views/header_and_notes.h"
 #include "views/terminal.h"
@@ -31,7 +30,7 @@ struct table {
 
 static void print_error(const struct table *table, struct cost cost)
 {
-    struct figure error = format_value(table->report, cost_error(cost));
+    struct figure error = format_value(table->report, cost_error(&table->report->noise, cost));
     int padding = ERROR_WIDTH - 1 - (int)strlen(error.text);
 
     fprintf(table->out, " %*s±%s", padding > 0 ? padding : 0, "", error.text);
@@ -81,8 +80,8 @@ int view_text(const struct report *report, const struct view_options *options, F
 {
     (void)options;
 
-    struct table table = {report, report->is_comparison && report->whole.variance > 0, .out = out};
-    ARRAY(const struct node *) doubtful = {0};
+    struct table table = {report, has_errors(&report->noise), .out = out};
+    bool is_in_noise = false;
     struct winsize size = terminal_size(out);
     struct graph graph;
 
@@ -95,19 +94,15 @@ int view_text(const struct report *report, const struct view_options *options, F
     for (size_t i = 0; i < graph.nodes.count; i++) {
         const struct node *node = &report->nodes.items[graph.nodes.items[i]];
 
-        if (table.with_errors && !is_significant(node->flat) && !is_significant(node->cum))
-            ARRAY_PUSH(doubtful, node);
-        else
-            print_row(&table, node);
+        if (table.with_errors && !is_in_noise && !has_changed(report, node)) {
+            fprintf(out, "\nWithin %s, so perhaps no change at all:\n", noise_name(&report->noise));
+            is_in_noise = true;
+        }
+        print_row(&table, node);
     }
-    if (doubtful.count)
-        fputs("\nWithin sampling error, so perhaps no change at all:\n", out);
-    for (size_t i = 0; i < doubtful.count; i++)
-        print_row(&table, doubtful.items[i]);
     if (table.name_width && (graph.nodes.count < graph.nodes_above_cutoff || table.has_cut_names))
         fputs("Cut to fit the screen. To see the rest, add --nodecount=0 or pipe it to less.\n",
               out);
-    free((void *)doubtful.items);
     graph_release(&graph);
     return STATUS_OK;
 }

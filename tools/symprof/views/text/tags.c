@@ -8,27 +8,38 @@
 #include "views/header_and_notes.h"
 #include "views/views.h"
 
+static void print_value(const struct report *report, const struct tag_total *tag, FILE *out)
+{
+    fprintf(out, "%12s (%6s): %s", format_cost(report, tag->cost).text,
+            format_percent(tag->cost.value, report->total).text, printable(tag->value));
+    if (*tag->owner)
+        fprintf(out, " (%s)", printable(tag->owner));
+    fprintf(out, "%s\n", printable(namespace_phrase(tag->namespace_label)));
+}
+
 static void print_key(const struct report *report, const struct tag_total *values, size_t count,
                       FILE *out)
 {
     int64_t limit = report->options->node_count, sum = 0;
-    size_t shown = limit > 0 && (size_t)limit < count ? (size_t)limit : count;
+    size_t shown = 0, unpaired = 0;
 
     for (size_t i = 0; i < count; i++)
-        if (__builtin_add_overflow(sum, values[i].cost, &sum))
+        if (__builtin_add_overflow(sum, values[i].cost.value, &sum))
             sum = INT64_MAX;
     fprintf(out, "\n%s: Total %s of %s (%s)\n", printable(values->key),
             format_change(report, sum).text, format_value(report, report->total).text,
             format_percent(sum, report->total).text);
-    for (const struct tag_total *tag = values; tag < values + shown; tag++) {
-        fprintf(out, "%12s (%6s): %s", format_change(report, tag->cost).text,
-                format_percent(tag->cost, report->total).text, printable(tag->value));
-        if (*tag->owner)
-            fprintf(out, " (%s)", printable(tag->owner));
-        fprintf(out, "%s\n", printable(namespace_phrase(tag->namespace_label)));
+    for (const struct tag_total *tag = values; tag < values + count; tag++) {
+        unpaired += tag->is_unpaired;
+        if (!tag->is_unpaired && (limit <= 0 || shown < (size_t)limit)) {
+            print_value(report, tag, out);
+            shown++;
+        }
     }
-    if (shown < count)
-        fprintf(out, "%12s and %zu more\n", "", count - shown);
+    if (shown + unpaired < count)
+        fprintf(out, "%12s and %zu more\n", "", count - shown - unpaired);
+    if (unpaired)
+        fprintf(out, "%12s %zu with no counterpart on the other side\n", "", unpaired);
 }
 
 int view_tags(const struct report *report, const struct view_options *options, FILE *out)

@@ -40,8 +40,9 @@ static void print_edges(const struct report *report, const struct graph *graph,
     for (uint32_t i = lists->first[node]; i != NO_ID; i = lists->next[i]) {
         const struct edge *edge = &graph->edges.items[i];
 
-        fprintf(out, "%50s %6s |   ", format_change(report, edge->cost.value).text,
-                format_percent(edge->cost.value, report->nodes.items[node].cum.value).text);
+        fprintf(
+            out, "%50s %6s |   ", format_cost(report, edge->cost).text,
+            format_percent(edge->cost.value, cost_reference(report->nodes.items[node].cum)).text);
         put_text(out, report->nodes.items[lists->of_callers ? edge->caller : edge->callee].name);
         fputs(edge->is_inlined ? " (inline)\n" : edge->is_residual ? " (indirect)\n" : "\n", out);
     }

@@ -1,0 +1,180 @@
+"""--runs: changes judged by the spread between runs."""
+
+import math
+import random
+import statistics
+
+import pytest
+
+from harness import pprof, symprof
+from harness.made_up_files import named, process
+from harness.report_reading import PERIOD, flat, page_data, refusal, report, stacks
+
+OLD, NEW = [900, 1100, 1000, 1200, 800], [1500, 1900, 1600, 1400, 1600]
+# Student's t for 8 degrees of freedom, by the chance that it is exceeded in either direction.
+T_8 = {0.05: 2.3060, 0.025: 2.7515}
+
+
+@pytest.fixture
+def compare(save, tmp_path):
+    """Gives the arguments that compare two lists of runs, each a count or a mapping of stacks."""
+
+    def arguments(old, new):
+        for side, runs in ("old", old), ("new", new):
+            for number, run in enumerate(runs):
+                save({"main;f": run} if isinstance(run, int) else run, f"{side}.{number}")
+        return ["--runs", f"--diff_base={tmp_path}/old.*", *sorted(tmp_path.glob("new.*"))]
+
+    return arguments
+
+
+def standard_error(old, new):
+    pooled = sum((len(side) - 1) * statistics.variance(side) for side in (old, new))
+    return math.sqrt(pooled / (len(old) + len(new) - 2) * (1 / len(old) + 1 / len(new))) * PERIOD
+
+
+def test_values_are_means_and_errors_come_from_the_spread(compare):
+    result = report(*compare(OLD, NEW))
+    assert (result["selected_base"], result["selected"]) == (1000 * PERIOD, 600 * PERIOD)
+    assert result["selected_error"] == pytest.approx(T_8[0.05] * standard_error(OLD, NEW), 1e-4)
+    assert [result[key] for key in ("noise", "runs", "runs_base", "runs_shown")] == [
+        "runs",
+        5,
+        5,
+        1,
+    ]
+    assert result["headline"] == "60% slower than old.*, beyond the spread between runs"
+    assert "Base: old.*, 5 runs of 3.20s to 4.80s" in result["header"]
+
+
+@pytest.mark.parametrize("runs, t", [(2, 12.706), (3, 4.303), (4, 3.182), (6, 2.571), (31, 2.042)])
+def test_one_new_run_is_judged_by_the_spread_of_the_base(compare, runs, t):
+    old = [1000 + 500 * (number % 3) for number in range(runs)]
+    expected = t * statistics.stdev(old) * math.sqrt(1 + 1 / runs) * PERIOD
+    assert report(*compare(old, [1500]))["selected_error"] == pytest.approx(expected, 1e-3)
+
+
+def test_a_row_with_half_the_cost_gets_half_the_chance_in_every_view(compare):
+    old, new = ([{"main;a;f": n, "main;b;g": n} for n in side] for side in (OLD, NEW))
+    arguments = compare(old, new)
+    result = report(*arguments)
+    error = pytest.approx(T_8[0.025] * standard_error(OLD, NEW), 1e-4)
+    assert [n["cum_error"] for n in result["nodes"] if n["name"] != "main"] == [error] * 4
+    assert [edge["error"] for edge in result["edges"]] == [error] * 4
+    assert "f (+2.40s ± 1.21s from 4s" in symprof("--flame", *arguments).stdout
+    data = page_data(*arguments)
+    assert data["noise"]["student"][:2] == pytest.approx(list(T_8.values()), 1e-4)
+    assert data["noise"]["weight"] == sum(map(abs, data["values"]))
+    by_run = [0] * 10
+    for run, value in zip(data["sampleRuns"], data["values"]):
+        by_run[run] += 5 * abs(value) // PERIOD
+    assert by_run == [2 * count for count in OLD + NEW]
+
+
+def test_a_row_counts_as_nothing_in_a_run_that_lacks_it(compare):
+    old, new = [{"f": 900}] * 5, [{"f": 900, "g": 300}] + [{"f": 900}] * 4
+    symprof("--fail-above=1", *compare(old, new))
+
+
+def test_runs_that_agree_by_luck_prove_nothing(compare):
+    arguments = compare([{"f": 900}] * 5, [{"f": 900, "g": 1}] * 5)
+    assert not any(node["significant"] for node in report(*arguments)["nodes"])
+
+
+def test_sides_with_different_numbers_of_runs(compare):
+    arguments = compare([1000, 1001], [1000, 1000, 1001])
+    assert report(*arguments)["selected"] == pytest.approx(-PERIOD / 6, abs=3)
+    counted = report("--sample_index=samples", *arguments)
+    assert (counted["runs_shown"], counted["selected_base"], counted["selected"]) == (6, 6003, -1)
+    assert list(stacks(*arguments)) == ["main;f 1001"]
+
+
+def test_normalize_takes_the_machine_s_speed_out_of_each_run(compare):
+    old = [{"f": 5 * speed, "g": 5 * speed} for speed in OLD]
+    arguments = compare(old, [{"f": 5 * speed + speed // 2, "g": 5 * speed} for speed in OLD])
+    symprof("--fail-above=1", *arguments)
+    assert "f grew" in symprof("--fail-above=1", "--normalize", *arguments, check=False).stderr
+
+
+def test_saved_runs_stay_runs(compare, tmp_path):
+    arguments = compare(OLD, NEW[:4])
+    expected = report(*arguments)
+    symprof("--proto", "-o", tmp_path / "both", *arguments)
+    assert report(tmp_path / "both") == expected
+    symprof(
+        "--proto", "-o", tmp_path / "less", *[a.replace("diff_", "") for a in map(str, arguments)]
+    )
+    assert report(tmp_path / "less")["selected"] == expected["selected"]
+
+    for name, files in ("a", "old.[01]"), ("b", "old.[234]"), ("c", "new.*"):
+        symprof("--runs", "--proto", "-o", tmp_path / name, *tmp_path.glob(files))
+    assert flat(tmp_path / "a") == {"f": 2000}
+    result = report("--diff_base=a", "--diff_base=b", "c", cwd=tmp_path)
+    assert (result["runs_base"], result["nodes"]) == (5, expected["nodes"])
+
+
+def test_a_run_can_be_left_out(compare):
+    arguments = compare([9000] + OLD, [9000] + NEW)
+    assert any("runs range from 3.20s to 36s" in note for note in report(*arguments)["notes"])
+    result = report("--tagignore=run=1", *arguments)
+    assert (result["runs"], result["total"], result["selected"]) == (5, 1000 * PERIOD, 600 * PERIOD)
+
+
+def test_a_program_s_own_label_is_no_run(save):
+    old, new = (save(pprof.Profile().add(["f"], n, run=1).add(["f"], n, run=2)) for n in (9, 99))
+    assert report(f"--diff_base={old}", new)["noise"] == "sampling"
+
+
+def test_an_empty_run_is_left_out(compare):
+    result = symprof(*compare(OLD, [{}] + NEW))
+    assert "new.0 has no samples" in result.stderr and result.stdout.startswith("60% slower")
+
+
+def test_one_run_on_each_side_is_refused(compare):
+    assert "--repeat" in refusal(*compare([9], [9]))
+
+
+def test_one_run_does_not_count_twice(save):
+    plain, other = save({"f": 9}), save(process(7, "f", run="cd", root=1))
+    early, late = (save(process(5, "f", count, root=1)) for count in (100, 200))
+    assert f"it has the samples of {plain}" in refusal("--runs", plain, plain)
+    assert f"it has the samples of {early}" in refusal("--runs", early, late)
+    assert "no other run" in refusal("--runs", f"--diff_base={early}", other, late)
+
+
+def test_a_run_is_all_its_processes_and_ranks(save, tmp_path):
+    for pid in 10, 20:
+        save(process(pid, "f", run=pid, root=1), f"tree{pid}")
+        save(process(pid + 1, "g", run=pid, parent_pid=pid, start=9), f"tree{pid}_{pid + 1}")
+        for rank in 0, 1:
+            facts = dict(run=f"{pid}{rank}", root=1, rank=rank, ranks=2)
+            save(process(pid + rank, "f", **facts), f"job{pid}.rank-{rank}")
+    for kind in "tree", "job":
+        for names in [f"{kind}10", f"{kind}20"], sorted(tmp_path.glob(f"{kind}*")):
+            header = report("--runs", *names, cwd=tmp_path)["header"]
+            assert "Repeated: 2 runs of 1.60s to 1.60s, summed" in header
+
+
+def simulate(chance, growth, rows, together):
+    """Five runs of 1000 samples, with half in the main function, and 15% noise."""
+    shares = [0.5] + [0.5 / k / sum(1 / n for n in range(1, rows)) for k in range(1, rows)]
+    runs = []
+    for _ in range(5):
+        speed = chance.gauss(1, 0.15)
+        weights = [share * max(speed if together else chance.gauss(1, 0.15), 0) for share in shares]
+        weights[0] *= growth
+        drawn = chance.choices(range(rows), weights, k=round(1000 * sum(weights)))
+        runs.append(named({f"main;f{row}": drawn.count(row) for row in set(drawn)}))
+    return runs
+
+
+@pytest.mark.parametrize("trials", [100, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("together", [True, False], ids=["whole_runs", "each_row"])
+@pytest.mark.parametrize("growth, limit", [(1, 5), (1, 0), (1.6, 5)])
+def test_rate_of_alarms(compare, trials, together, growth, limit):
+    chance, alarms = random.Random(trials), 0
+    for _ in range(trials):
+        arguments = compare(*(simulate(chance, factor, 200, together) for factor in (1, growth)))
+        alarms += symprof(f"--fail-above={limit}", *arguments, check=False).returncode == 3
+    print(f"growth {growth}, --fail-above={limit}: {alarms} alarms in {trials}")
+    assert alarms >= 0.9 * trials if growth > 1 else alarms <= 0.05 * trials

@@ -1,0 +1,90 @@
+#include "commands/record/series.h"
+
+#include <stdlib.h>
+
+#include "analysis/build.h"
+#include "commands/load.h"
+#include "commands/options.h"
+#include "commands/record/closing_message.h"
+#include "commands/record/raw_exits.h"
+#include "input/source_changes.h"
+#include "profile/identity.h"
+#include "profile/merge.h"
+#include "profile/pprof_writer.h"
+#include "profile/runs.h"
+#include "util/output.h"
+
+static bool save(struct series *series, struct error *error)
+{
+    struct output output;
+
+    if (!output_open(&output, series->output.path, error))
+        return false;
+    pprof_write(&series->profile, output.stream);
+    if (!output_close(&output, true, error))
+        return false;
+    claim_output_name(&series->output);
+    series->saved = series->count;
+    return true;
+}
+
+static bool load_run(struct profile *run, const char *folder, struct error *error)
+{
+    struct options options = OPTIONS_DEFAULT;
+
+    options.input.keep_labels = true;
+    ARRAY_PUSH(options.input.files, folder);
+    connect_stages(&options);
+
+    bool ok = load_profile(run, &options.input, &options.symbols, error);
+    free((void *)options.input.files.items);
+    return ok;
+}
+
+static bool join_run(struct series *series, struct profile *run, struct error *error)
+{
+    renumber_runs(run, series->count, series->wanted > 1);
+    if (!series->count)
+        return profile_merge(&series->profile, run, &(struct merge_rules){0}, error);
+
+    mark_identities(&series->profile);
+    mark_identities(run);
+    if (!profile_merge(&series->profile, run, &(struct merge_rules){.keep_labels = true}, error))
+        return false;
+    label_namespaces(&series->profile);
+    return true;
+}
+
+bool series_add(struct series *series, const char *folder, const pid_list *exited,
+                struct error *error)
+{
+    struct profile run = {0};
+    bool ok = load_run(&run, folder, error);
+
+    if (ok) {
+        mark_raw_exits(&run, exited);
+        save_source_facts(&run);
+        ok = join_run(series, &run, error);
+    }
+    profile_release(&run);
+    if (ok && ++series->count < series->wanted && is_special_output(series->output.path))
+        return true;
+    if (ok && save(series, error))
+        return true;
+    /* The file still has the earlier runs, and the folder this one. */
+    series->count = series->saved = 0;
+    return false;
+}
+
+bool series_end(struct series *series, struct error *error)
+{
+    struct analysis_options options = ANALYSIS_OPTIONS_DEFAULT;
+    struct report report = {0};
+    bool ok = series->saved == series->count || save(series, error);
+
+    if (ok && series->count && report_build(&report, &series->profile, &options, error))
+        print_closing_message(&report, &series->output, series->wanted);
+    report_release(&report);
+    profile_release(&series->profile);
+    return ok;
+}
