@@ -1,7 +1,6 @@
 """Works the page as a reader does: by pointer and keyboard, seeing only what it shows."""
 
 from . import symprof
-from .browser import set_viewport
 
 ROW_HEIGHT = 20
 ENTER, ESCAPE, BACKSPACE = "\ue007", "\ue00c", "\ue003"
@@ -9,15 +8,16 @@ LEFT, UP, RIGHT, DOWN, END = "\ue012", "\ue013", "\ue014", "\ue015", "\ue010"
 
 
 class Page:
-    def __init__(self, driver, folder):
-        self.driver = driver
+    def __init__(self, browser, folder):
+        self.browser = browser
+        self.driver = browser.driver
         self.folder = folder
 
     def open(self, *arguments, view="html", size=(1400, 1000)):
         self.path = self.folder / ("report.html" if view == "html" else "flame.svg")
         symprof(f"--{view}", f"--output={self.path}", *arguments)
-        set_viewport(self.driver, *size)
         self.driver.get("about:blank")
+        self.browser.set_viewport(*size)
         self.driver.get(self.path.as_uri())
         self.settle()
         return self
@@ -62,13 +62,25 @@ class Page:
     def press(self, *keys):
         self.driver.switch_to.active_element.send_keys(*keys)
 
-    def mouse(self, kind, x, y):
-        event = {"type": kind, "x": x, "y": y}
-        if kind != "mouseMoved":
-            event.update(button="left", clickCount=1)
-        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", event)
+    def _perform(self, device, *actions):
+        self.driver.execute(
+            "actions", {"actions": [{"type": device, "id": device, "actions": actions}]}
+        )
 
-    def _spot(self, row, percent):
+    def mouse(self, x, y, clicks=0):
+        press = [{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        self._perform(
+            "pointer", {"type": "pointerMove", "x": round(x), "y": round(y)}, *press * clicks
+        )
+        if clicks:
+            self.driver.execute("clearActionState")  # or the next click would make a double one
+
+    def wheel(self, x, y, distance):
+        turn = {"type": "scroll", "x": round(x), "y": round(y), "deltaX": 0, "deltaY": distance}
+        self._perform("wheel", turn)
+        self.settle()
+
+    def spot(self, row, percent):
         canvas = self.bounds("#flame-canvas")
         top = canvas["y"] - self.find("#flame").get_property("scrollTop")
         return canvas["x"] + canvas["width"] * percent / 100, top + (row + 0.5) * ROW_HEIGHT
@@ -80,13 +92,11 @@ class Page:
         return self.text("#tooltip strong"), next(iter(self.texts("#tooltip dd")), None)
 
     def point(self, row, percent):
-        self.mouse("mouseMoved", *self._spot(row, percent))
+        self.mouse(*self.spot(row, percent))
         return self.tooltip()
 
-    def click(self, row, percent):
-        spot = self._spot(row, percent)
-        for kind in "mouseMoved", "mousePressed", "mouseReleased":
-            self.mouse(kind, *spot)
+    def click(self, row, percent, times=1):
+        self.mouse(*self.spot(row, percent), clicks=times)
 
     def colour(self, row, percent):
         script = """const [canvas, y, percent] = arguments;

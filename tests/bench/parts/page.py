@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import SYMPROF, public_profiles
-from harness.browser import chromium, set_viewport
+from harness.browser import chromium
 
 from ..measuring import stopwatch, table, times
 
@@ -60,13 +60,13 @@ def visit(driver: Any, page: Path) -> list[float]:
 
 def measure(rounds: int) -> None:
     figures = {}
-    with chromium() as driver:
-        set_viewport(driver, 1920, 1080)
+    with chromium() as browser:
+        browser.set_viewport(1920, 1080)
         for name, path in PROFILES.items():
             page = Path(f"{name}.html")
             command = [SYMPROF, "--html", f"--output={page}", public_profiles() / path]
             writing = stopwatch(*command, repeat=rounds).seconds * 1000
-            visits = [visit(driver, page) for _ in range(rounds)]
+            visits = [visit(browser.driver, page) for _ in range(rounds)]
             medians = map(statistics.median, zip(*visits))
             figures[name] = [page.stat().st_size / 1000, writing, *medians]
     small, large = figures.values()

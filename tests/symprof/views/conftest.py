@@ -1,21 +1,33 @@
 import pytest
 
-from harness.browser import chromium
+from harness import browser
 from harness.picture_profiles import shop
 from harness.report_page import Page
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("firefox_too"):
+        metafunc.parametrize("page", ["chromium", "firefox"], indirect=True)
+
+
 @pytest.fixture(scope="session")
-def browser():
-    with chromium() as driver:
-        yield driver
+def chromium():
+    with browser.chromium() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    with browser.firefox() as started:
+        yield started
 
 
 @pytest.fixture
-def page(browser, tmp_path):
+def page(request, tmp_path):
     """Fails the test if the page throws, or tries to fetch anything."""
-    yield Page(browser, tmp_path)
-    assert [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"] == []
+    chosen = request.getfixturevalue(getattr(request, "param", "chromium"))
+    yield Page(chosen, tmp_path)
+    assert chosen.new_errors() == []
 
 
 @pytest.fixture

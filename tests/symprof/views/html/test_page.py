@@ -33,6 +33,7 @@ def figures_in_page(page):
     return {name: [number(f) for f in figures] for *figures, name, _ in page.rows()}
 
 
+@pytest.mark.firefox_too
 def test_table_agrees_with_text(page, shop_profile):
     page.open(shop_profile)
     assert page.rows()[0] == ["300 ms", "30.0%", "500 ms", "50.0%", "parse", "shop"]
@@ -76,6 +77,7 @@ def test_large_profile_agrees_with_text(page):
 @pytest.mark.parametrize(
     "key, value", [("pid", "101"), ("thread", "back"), ("mode", "kernel"), ("request", "page")]
 )
+@pytest.mark.firefox_too
 def test_filters_agree_with_tagfocus(page, shop_profile, key, value):
     page.open(shop_profile).choose(f"[name={key}]", value)
     expected = figures_in_text(f"--tagfocus={key}={value}", shop_profile)
@@ -178,6 +180,7 @@ def test_kinds_of_frame_are_told_apart(page, shop_profile):
     assert page.texts("#legend > *") == ["shop60.0%", "libc.so.640.0%", "inlined", "kernel"]
 
 
+@pytest.mark.firefox_too
 def test_sorting(page, shop_profile):
     page.open(shop_profile).find("button[value=total]").click()
     assert page.names()[:3] == ["main", "serve", "parse"]
@@ -187,11 +190,12 @@ def test_sorting(page, shop_profile):
     assert page.names()[0] == "write"
 
 
+@pytest.mark.firefox_too
 def test_callers_callees_and_source(page, shop_profile):
     page.open(shop_profile).select_function("strlen")
     assert page.rows("#callers") == [["200 ms", "20.0%", "parse"], ["80 ms", "8.0%", "escape"]]
     assert "No line numbers" in page.text("#source")
-    page.find("#callers tr").click()
+    page.find("#callers .name").click()
     assert page.rows("#callees") == [["200 ms", "20.0%", "strlen"]]
     source = page.rows("#source tbody")
     assert ["300 ms", "300 ms", "30.0%", "11", "    step(11);"] in source
@@ -213,6 +217,7 @@ def test_no_source(page, shop_profile):
     assert page.rows("#source tbody")[0] == ["300 ms", "300 ms", "30.0%", "11", ""]
 
 
+@pytest.mark.firefox_too
 def test_keyboard_alone(page, shop_profile):
     page.open(shop_profile).press("g")
     page.press(DOWN, DOWN, DOWN, RIGHT)
@@ -243,6 +248,7 @@ def test_themes(page, shop_profile):
 
 
 @pytest.mark.parametrize("size", [(1024, 600), (1366, 650), (2560, 1300)])
+@pytest.mark.firefox_too
 def test_layout_fits_the_window(page, shop_profile, size):
     page.open(shop_profile, size=size)
     for panel in "#flame", "#functions", "#details":
@@ -252,6 +258,7 @@ def test_layout_fits_the_window(page, shop_profile, size):
     assert page.run("return document.documentElement.scrollWidth") <= size[0]
 
 
+@pytest.mark.firefox_too
 def test_deep_stacks_and_long_tables_scroll(page, tmp_path):
     names = [f"level{depth:04}" for depth in range(5000)]
     page.open(pprof.Profile().add(names[::-1], 1).write(tmp_path / "deep.prof"))
@@ -270,6 +277,7 @@ def test_narrow_boxes_are_counted_and_found(page, tmp_path):
     assert page.colour(2, 25) == page.colour(2, 74) != page.colour(2, 76)
 
 
+@pytest.mark.firefox_too
 def test_comparison(page, tmp_path):
     page.open(*before_and_after(tmp_path))
     rows = {row[-2]: row[:2] for row in page.rows()}
@@ -298,6 +306,7 @@ def test_profile_without_samples(page, tmp_path):
     assert page.point(0, 50) == ("all", "0 (0.0%)")
 
 
+@pytest.mark.firefox_too
 def test_hostile_names_stay_text(page, tmp_path):
     page.open(hostile().write(tmp_path / "hostile.prof"))
     shown = [as_shown(name) for name in HOSTILE_NAMES]
