@@ -8,7 +8,9 @@ PAGE_CSS = \
 	$(PAGE_DIR)/style/tables.css
 # Each comes after those that it imports.
 PAGE_JS = \
+	$(PAGE_DIR)/script/label-pairing.js \
 	$(PAGE_DIR)/script/profile.js \
+	$(PAGE_DIR)/script/noise.js \
 	$(PAGE_DIR)/script/cost.js \
 	$(PAGE_DIR)/script/labels.js \
 	$(VIEWS_DIR)/name-matcher.js \
@@ -16,16 +18,29 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/short-names.js \
 	$(PAGE_DIR)/script/format.js \
 	$(PAGE_DIR)/script/dom.js \
+	$(PAGE_DIR)/script/history.js \
 	$(PAGE_DIR)/script/state.js \
 	$(PAGE_DIR)/script/theme.js \
+	$(PAGE_DIR)/script/contrast.js \
 	$(PAGE_DIR)/script/colours.js \
-	$(PAGE_DIR)/script/flame-tree.js \
+	$(PAGE_DIR)/script/call-paths.js \
+	$(PAGE_DIR)/script/call-tree.js \
+	$(PAGE_DIR)/script/matches.js \
 	$(PAGE_DIR)/script/flame-layout.js \
 	$(PAGE_DIR)/script/flame-paint.js \
 	$(PAGE_DIR)/script/tooltip.js \
 	$(PAGE_DIR)/script/flame-view.js \
+	$(PAGE_DIR)/script/flame-input.js \
+	$(PAGE_DIR)/script/cells.js \
+	$(PAGE_DIR)/script/order.js \
+	$(PAGE_DIR)/script/row-window.js \
+	$(PAGE_DIR)/script/function-table.js \
+	$(PAGE_DIR)/script/tree-rows.js \
+	$(PAGE_DIR)/script/tree-table.js \
+	$(PAGE_DIR)/script/graphs.js \
+	$(PAGE_DIR)/script/search-box.js \
+	$(PAGE_DIR)/script/filters.js \
 	$(PAGE_DIR)/script/legend.js \
-	$(PAGE_DIR)/script/table.js \
 	$(PAGE_DIR)/script/source.js \
 	$(PAGE_DIR)/script/details.js \
 	$(PAGE_DIR)/script/controls.js \

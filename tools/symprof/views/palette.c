@@ -32,7 +32,7 @@ const struct palette palette = {
 static const struct {
     const char *reference, *colour;
 } style_colours[] = {
-    {"var(--palette-ink)", "#1b1f27"},      {"var(--palette-faint)", "#626b7a"},
+    {"var(--palette-ink)", "#1b1f27"},      {"var(--palette-faint)", "#565f6d"},
     {"var(--palette-paper)", PAPER_COLOUR}, {"var(--palette-accent)", "#1f62d0"},
     {"var(--palette-found)", "#f08cf0"},
 };

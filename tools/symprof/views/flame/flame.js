@@ -49,7 +49,10 @@ function zoom(target) {
 
 /** @param {string} query */
 function search(query) {
-  const matches = nameMatcher(query);
+  const matches = nameMatcher(
+    query,
+    boxes.map((box) => box.name),
+  );
   let matched = 0;
   let end = 0;
   for (const box of boxes.slice(1)) {

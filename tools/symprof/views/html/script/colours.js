@@ -1,4 +1,5 @@
 // The colours of frames. In the light theme they are the SVG flame graph's.
+import { readableLightness } from "./contrast.js";
 import { data, frames } from "./profile.js";
 import { dark } from "./theme.js";
 
@@ -19,7 +20,11 @@ function rampAt({ start, span }, amount) {
  * @returns {string}
  */
 function shade({ hue, saturation }, strength) {
-  if (dark) return `hsl(${hue} ${saturation * 0.58}% ${19 + 19 * strength}%)`;
+  if (dark) {
+    const muted = saturation * 0.58;
+    const lightest = readableLightness(hue, muted, 38);
+    return `hsl(${hue} ${muted}% ${19 + (lightest - 19) * strength}%)`;
+  }
   const { aboveHue, belowHue, factor } = palette.violet;
   if (hue > aboveHue && hue < belowHue) strength *= factor;
   return `hsl(${hue} ${saturation}% ${rampAt(palette.lightness, strength)}%)`;
@@ -79,11 +84,12 @@ export function changeColour(change) {
 }
 
 /**
- * @param {import("./flame-tree.js").FlameNode} node
+ * @param {import("./call-tree.js").CallNode} node
  * @returns {string}
  */
-export function nodeColour({ frame, inlined, cost }) {
-  if (!data.comparison) return frameColour(frame, inlined);
+export function nodeColour(node) {
+  if (!data.comparison) return frameColour(node.frame, node.inlined);
+  const { cost } = node;
   if (cost.withinError) return grey(palette.withinError);
   return changeColour(cost.value / Math.max(cost.before, cost.after));
 }

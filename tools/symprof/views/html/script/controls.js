@@ -1,65 +1,54 @@
-// The toolbar and the keyboard shortcuts.
-import { byId, element, fill } from "./dom.js";
-import { describeCost, formatShare } from "./format.js";
-import { labelCosts, labelsByKey } from "./labels.js";
-import { data, frames } from "./profile.js";
-import { INITIAL_STATE, navigate, NO_FUNCTION, state } from "./state.js";
-import { dark, setDark } from "./theme.js";
-
-const searchBox = byId("input", "search");
-const groupMenu = byId("select", "group");
-/** @type {Map<string, HTMLSelectElement>} */
-const filterMenus = new Map();
-
-const KEY_TITLES = new Map([
-  ["pid_ns", "namespace"],
-  ["pid", "process"],
-  ["tid", "thread id"],
-]);
-
-/**
- * @param {string} key
- * @param {number[]} labels
- * @returns {HTMLSelectElement}
- */
-function filterMenu(key, labels) {
-  const title = KEY_TITLES.get(key) ?? key;
-  const whole = data.values.reduce((sum, value) => sum + Math.abs(value), 0);
-  const menu = element("select", { name: key, ariaLabel: `Filter by ${title}` });
-  const options = labels.map((label) => {
-    const share = formatShare(labelCosts[label].weight, data.comparison ? whole : data.total);
-    return new Option(`${data.labels[label][1]} (${share})`, String(label));
-  });
-  fill(menu, [new Option(`Any ${title}`, ""), ...options]);
-  menu.onchange = () => {
-    const chosen = [...filterMenus.values()].filter(({ value }) => value !== "");
-    navigate({ filters: chosen.map(({ value }) => Number(value)) });
-  };
-  return menu;
-}
+// The toolbar's buttons and the keyboard shortcuts.
+import { byId } from "./dom.js";
+import { splitMenu } from "./filters.js";
+import { activeGraph, goToGraph } from "./graphs.js";
+import { frames, NO_FRAME } from "./profile.js";
+import { searchBox, stepToMatch } from "./search-box.js";
+import { INITIAL_STATE, navigate, splitKey, state, UNZOOMED } from "./state.js";
+import { toggleTheme } from "./theme.js";
 
 /** @param {boolean} inverted */
 function setInverted(inverted) {
-  if (inverted !== state.inverted) navigate({ inverted, zoom: [] });
+  if (inverted !== state.inverted) navigate({ inverted, ...UNZOOMED });
+}
+
+function toggleGraph() {
+  const hadFocus = document.activeElement === activeGraph().panel;
+  navigate({ tree: !state.tree });
+  if (hadFocus) goToGraph();
 }
 
 /** Takes back one kind of narrowing at a time. */
 function widenView() {
+  const isZoomed = state.zoom.length + state.crowd.length > 0;
   if (state.search) navigate({ search: "" });
-  else if (state.zoom.length > 0) navigate({ zoom: [] });
-  else navigate({ focus: NO_FUNCTION });
+  else if (isZoomed && !state.tree) navigate(UNZOOMED);
+  else navigate({ focus: NO_FRAME, ...UNZOOMED });
+}
+
+function resetView() {
+  navigate({ ...INITIAL_STATE, tree: state.tree });
+}
+
+/** @param {string} id Of a button that acts on the function in the details. */
+function pressForFunction(id) {
+  const graph = activeGraph();
+  if (document.activeElement !== graph.panel || !graph.isOffFunctions()) byId("button", id).click();
 }
 
 /** @type {Map<string, () => void>} */
 const SHORTCUTS = new Map([
   ["/", () => searchBox.select()],
-  ["g", () => byId("div", "flame").focus()],
+  ["n", () => stepToMatch(1)],
+  ["N", () => stepToMatch(-1)],
+  ["g", goToGraph],
   ["f", () => byId("div", "functions").focus()],
+  ["v", toggleGraph],
   ["i", () => setInverted(!state.inverted)],
-  ["c", () => byId("button", "focus-callers").click()],
-  ["d", () => byId("button", "focus-callees").click()],
-  ["r", () => navigate(INITIAL_STATE)],
-  ["t", () => setDark(!dark)],
+  ["c", () => pressForFunction("focus-callers")],
+  ["d", () => pressForFunction("focus-callees")],
+  ["r", resetView],
+  ["t", toggleTheme],
   ["?", () => byId("dialog", "help").showModal()],
   ["Escape", widenView],
 ]);
@@ -67,54 +56,40 @@ const SHORTCUTS = new Map([
 /** @param {KeyboardEvent} event */
 function onShortcut(event) {
   if (event.altKey || byId("dialog", "help").open) return;
-  const typing = event.target === searchBox || event.target instanceof HTMLSelectElement;
-  let action = typing && event.key !== "Escape" ? undefined : SHORTCUTS.get(event.key);
+  const typing = event.target === searchBox && event.key !== "Escape";
+  let action = typing ? undefined : SHORTCUTS.get(event.key);
   // The browser's own search cannot see into a canvas.
   if (event.ctrlKey || event.metaKey) action = event.key === "f" ? SHORTCUTS.get("/") : undefined;
   if (!action) return;
   event.preventDefault();
+  // Firefox lets a letter choose from a menu even so.
+  if (event.target instanceof HTMLSelectElement) event.target.blur();
   if (event.key === "Escape") searchBox.blur();
   action();
 }
 
 export function setUpControls() {
-  for (const [key, labels] of labelsByKey) {
-    filterMenus.set(key, filterMenu(key, labels));
-    groupMenu.add(new Option(`Split by ${KEY_TITLES.get(key) ?? key}`, key));
-  }
-  fill(byId("span", "filters"), [...filterMenus.values()]);
-  groupMenu.hidden = labelsByKey.size === 0;
-  groupMenu.onchange = () => navigate({ group: groupMenu.value, zoom: [] });
-  searchBox.oninput = () => navigate({ search: searchBox.value }, { replace: state.search !== "" });
-  searchBox.onkeydown = (event) => {
-    if (event.key === "Enter") byId("div", "functions").focus();
-  };
+  byId("button", "show-flame").onclick = () => navigate({ tree: false });
+  byId("button", "show-tree").onclick = () => navigate({ tree: true });
+  byId("button", "too-narrow").onclick = () => navigate({ tree: true });
   byId("button", "top-down").onclick = () => setInverted(false);
   byId("button", "inverted").onclick = () => setInverted(true);
-  byId("button", "unfocus").onclick = () => navigate({ focus: NO_FUNCTION, zoom: [] });
-  byId("button", "reset").onclick = () => navigate(INITIAL_STATE);
-  byId("button", "theme").onclick = () => setDark(!dark);
+  byId("button", "unfocus").onclick = () => navigate({ focus: NO_FRAME, ...UNZOOMED });
+  byId("button", "reset").onclick = resetView;
+  byId("button", "theme").onclick = toggleTheme;
   byId("button", "show-help").onclick = () => byId("dialog", "help").showModal();
   addEventListener("keydown", onShortcut);
 }
 
-/** @param {import("./cost.js").Cost | null} matched What the search finds. */
-export function showControls(matched) {
-  if (searchBox.value !== state.search) searchBox.value = state.search;
-  byId("output", "matched").value = !matched
-    ? ""
-    : matched.weight
-      ? `Matched ${describeCost(matched)}`
-      : "No match";
+export function showControls() {
+  byId("section", "graph").classList.toggle("as-tree", state.tree);
+  byId("button", "show-flame").ariaPressed = String(!state.tree);
+  byId("button", "show-tree").ariaPressed = String(state.tree);
   byId("button", "top-down").ariaPressed = String(!state.inverted);
   byId("button", "inverted").ariaPressed = String(state.inverted);
-  groupMenu.value = state.group;
-  for (const [key, menu] of filterMenus) {
-    menu.value = String(state.filters.find((label) => data.labels[label][0] === key) ?? "");
-    menu.classList.toggle("active", menu.value !== "");
-  }
+  splitMenu.value = splitKey();
   const unfocus = byId("button", "unfocus");
-  unfocus.hidden = state.focus === NO_FUNCTION;
+  unfocus.hidden = state.focus === NO_FRAME;
   if (!unfocus.hidden) {
     const relation = state.inverted ? "Callers" : "Callees";
     unfocus.textContent = `✕ ${relation} of ${frames[state.focus].name}`;

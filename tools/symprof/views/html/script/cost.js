@@ -1,13 +1,15 @@
 // Sums of samples, and the questions that the table and the details ask of them.
+import { errorOf, runCount } from "./noise.js";
 import { data, functionCount, stackFunctions, stackSites, stackStart } from "./profile.js";
 
-/** Standard deviations that hold 95% of a normal distribution. */
-const CONFIDENCE_Z = 1.96;
+const sampleWeights = Float64Array.from(data.values, Math.abs);
 
 export class Cost {
   after = 0;
   before = 0;
   variance = 0;
+  /** @type {Float64Array | null} By run, if the sides are repeated runs. */
+  runSums = null;
   #lastSample = -1;
 
   /**
@@ -21,6 +23,9 @@ export class Cost {
     if (value < 0) this.before -= value;
     else this.after += value;
     if (data.comparison) this.variance += data.variances[sample];
+    if (runCount > 0) {
+      (this.runSums ??= new Float64Array(runCount))[data.sampleRuns[sample]] += Math.abs(value);
+    }
   }
 
   /** The cost itself or, in a comparison, its change. */
@@ -34,7 +39,7 @@ export class Cost {
   }
 
   get error() {
-    return CONFIDENCE_Z * Math.sqrt(this.variance);
+    return errorOf(this);
   }
 
   get withinError() {
@@ -70,6 +75,30 @@ export function costOf(samples) {
   const cost = new Cost();
   for (const sample of samples) cost.add(sample);
   return cost;
+}
+
+/**
+ * @param {number[]} samples
+ * @returns {number} The weight of their cost, found faster.
+ */
+export function weightOf(samples) {
+  let weight = 0;
+  for (const sample of samples) weight += sampleWeights[sample];
+  return weight;
+}
+
+/**
+ * @param {number[]} samples
+ * @param {number} fn
+ * @returns {number[]} Those whose stack holds it.
+ */
+export function samplesThrough(samples, fn) {
+  return samples.filter((sample) => {
+    for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
+      if (stackFunctions[at] === fn) return true;
+    }
+    return false;
+  });
 }
 
 /**
@@ -123,22 +152,28 @@ export function edgesOf(samples, fn, direction) {
 }
 
 /**
+ * The lines of a function that are in one file, and match the other profile's in one way.
+ * @typedef {{file: number, match: number, lines: Map<number, Costs>}} Listing
+ */
+
+/**
  * @param {number[]} samples
  * @param {number} fn
- * @returns {Map<number, Map<number, Costs>>} By file and line.
+ * @returns {Listing[]} Matched lines first.
  */
 export function lineCosts(samples, fn) {
-  /** @type {Map<number, Map<number, Costs>>} */
-  const files = new Map();
-  const bySite = data.sites.map(([owner, file, line]) =>
-    owner === fn
-      ? entryOf(
-          entryOf(files, file, () => new Map()),
-          line,
-          newCosts,
-        )
-      : null,
-  );
+  /** @type {Map<string, Listing>} */
+  const listings = new Map();
+  const bySite = data.sites.map((site) => {
+    if (site[0] !== fn) return null;
+    const [, file, line, , match] = site;
+    const listing = entryOf(listings, `${file} ${match}`, () => ({
+      file,
+      match,
+      lines: new Map(),
+    }));
+    return entryOf(listing.lines, line, newCosts);
+  });
   addToCosts(samples, stackSites, bySite);
-  return files;
+  return [...listings.values()].sort((a, b) => a.match - b.match);
 }

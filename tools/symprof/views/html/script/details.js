@@ -1,11 +1,11 @@
 // One function: its costs, callers, callees and source.
-import { edgesOf, lineCosts } from "./cost.js";
-import { byId, costCells, element, fill } from "./dom.js";
+import { costCells, nameCell, remarkRow } from "./cells.js";
+import { edgesOf, lineCosts, samplesThrough } from "./cost.js";
+import { byId, element, fill } from "./dom.js";
 import { describeBothSides, describeCost } from "./format.js";
-import { data, frames, moduleName } from "./profile.js";
-import { annotatedSource } from "./source.js";
-import { navigate } from "./state.js";
-import { functionCell } from "./table.js";
+import { data, frames, moduleName, NO_FRAME } from "./profile.js";
+import { showSource } from "./source.js";
+import { navigate, UNZOOMED } from "./state.js";
 import { KIND_DESCRIPTIONS } from "./tooltip.js";
 
 /** More callers or callees than this wait behind a button, so that the source stays near. */
@@ -23,7 +23,7 @@ function showEdges(body, edges, fullBar, limit = EDGES_AT_FIRST) {
       "tr",
       {
         tabIndex: 0,
-        onclick: () => navigate({ selected: fn }),
+        onclick: ({ detail }) => detail < 2 && navigate({ selected: fn }),
         onkeydown: (event) => {
           if (event.key !== "Enter") return;
           navigate({ selected: fn });
@@ -31,54 +31,79 @@ function showEdges(body, edges, fullBar, limit = EDGES_AT_FIRST) {
         },
       },
       ...costCells(cost, fullBar),
-      functionCell(fn),
+      nameCell(fn),
     ),
   );
-  /** @type {(content: Node | string) => HTMLTableRowElement} */
-  const remark = (content) =>
-    element("tr", {}, element("td", { className: "faint", colSpan: 3 }, content));
-  if (edges.length === 0) rows.push(remark("None"));
+  if (edges.length === 0) rows.push(remarkRow("None"));
   if (edges.length > limit) {
     const onclick = () => showEdges(body, edges, fullBar, 10 * limit);
     rows.push(
-      remark(element("button", { className: "link", onclick }, `${edges.length - limit} more`)),
+      remarkRow(element("button", { className: "link", onclick }, `${edges.length - limit} more`)),
     );
   }
   fill(body, rows);
 }
 
 /**
- * @param {number | undefined} fn
- * @param {number[]} samples
- * @param {import("./cost.js").Costs[]} costs
+ * @param {number} fn
+ * @param {string[]} facts
+ * @param {boolean} hasSamples
  */
-export function showDetails(fn, samples, costs) {
-  const panel = byId("section", "details");
-  panel.scrollTop = 0;
-  panel.classList.toggle("empty", fn === undefined);
-  if (fn === undefined) return;
-
-  const { self, total } = costs[fn];
-  const { name, kind } = frames[fn];
-  const facts = [
-    moduleName(fn),
-    KIND_DESCRIPTIONS[kind],
-    `self ${describeCost(self)}`,
-    `total ${describeCost(total)}`,
-    data.comparison && describeBothSides(total),
-  ];
+function showDetailsHeading(fn, facts, hasSamples) {
+  const name = frames[fn]?.name ?? "";
+  byId("section", "details").classList.toggle("empty", !hasSamples);
   Object.assign(byId("h2", "details-name"), { textContent: name, title: name });
   fill(
     byId("p", "details-facts"),
     facts.flatMap((fact) => (fact ? [element("span", {}, fact)] : [])),
   );
-  byId("button", "focus-callers").onclick = () =>
-    navigate({ focus: fn, selected: fn, inverted: true, zoom: [] });
-  byId("button", "focus-callees").onclick = () =>
-    navigate({ focus: fn, selected: fn, inverted: false, zoom: [] });
+  for (const inverted of [true, false]) {
+    Object.assign(byId("button", inverted ? "focus-callers" : "focus-callees"), {
+      disabled: !hasSamples,
+      onclick: () => navigate({ focus: fn, selected: fn, inverted, ...UNZOOMED }),
+    });
+  }
+}
 
+/**
+ * @param {number} fn
+ * @param {number[]} samples
+ * @returns {string}
+ */
+function whyNoDetails(fn, samples) {
+  if (data.values.length === 0) return "The profile has no samples.";
+  if (samples.length === 0) return "No sample passes all the filters.";
+  if (fn === NO_FRAME) return "No function matches the search.";
+  return "None of this function's samples passes the filters.";
+}
+
+/**
+ * @param {number} fn Or NO_FRAME.
+ * @param {number[]} samples
+ * @param {import("./cost.js").Costs[]} costs
+ */
+export function showDetails(fn, samples, costs) {
+  if (fn === NO_FRAME || costs[fn].total.weight === 0) {
+    showDetailsHeading(fn, [whyNoDetails(fn, samples)], false);
+    for (const id of ["callers", "callees", "source"])
+      document.getElementById(id)?.replaceChildren();
+    return;
+  }
+
+  const { self, total } = costs[fn];
+  const facts = [
+    moduleName(fn),
+    KIND_DESCRIPTIONS[frames[fn].kind] ?? "",
+    `self ${describeCost(self)}`,
+    `total ${describeCost(total)}`,
+    data.comparison ? describeBothSides(total) : "",
+  ];
+  showDetailsHeading(fn, facts, true);
+
+  const through = samplesThrough(samples, fn);
   const fullBar = Math.max(total.before, total.after);
-  showEdges(byId("tbody", "callers"), edgesOf(samples, fn, -1), fullBar);
-  showEdges(byId("tbody", "callees"), edgesOf(samples, fn, 1), fullBar);
-  fill(byId("div", "source"), annotatedSource(lineCosts(samples, fn), fullBar));
+  showEdges(byId("tbody", "callers"), edgesOf(through, fn, -1), fullBar);
+  showEdges(byId("tbody", "callees"), edgesOf(through, fn, 1), fullBar);
+  showSource(fn, lineCosts(through, fn), fullBar);
+  byId("div", "edges").scrollTop = 0;
 }

@@ -1,6 +1,4 @@
 // Building blocks of the page. Text enters the document only as text nodes, never as markup.
-import { costShare, costValue, describeBothSides, describeCost } from "./format.js";
-import { data } from "./profile.js";
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -43,23 +41,4 @@ export function swatch(colour) {
   const created = element("span", { className: "swatch" });
   created.style.backgroundColor = colour;
   return created;
-}
-
-/**
- * @param {import("./cost.js").Cost} cost
- * @param {number} fullBar The value whose bar fills the cell.
- * @returns {HTMLTableCellElement[]} The value, and its share drawn over a bar.
- */
-export function costCells(cost, fullBar) {
-  const cells = [costValue(cost), costShare(cost)].map((text) =>
-    element("td", { className: "number" }, text),
-  );
-  cells[1].classList.add("bar");
-  cells[1].style.setProperty("--bar", `${(100 * Math.abs(cost.value)) / (fullBar || 1)}%`);
-  for (const cell of cells) {
-    if (cost.value === 0 || (data.comparison && cost.withinError)) cell.classList.add("faint");
-    else if (data.comparison) cell.classList.add(cost.value > 0 ? "slower" : "faster");
-    if (data.comparison) cell.title = `${describeBothSides(cost)}: ${describeCost(cost)}`;
-  }
-  return cells;
 }

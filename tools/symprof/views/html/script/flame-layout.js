@@ -1,57 +1,62 @@
 // Where each box of the flame graph goes.
 
-/** @typedef {import("./flame-tree.js").FlameNode} FlameNode */
+/** @typedef {import("./call-tree.js").CallNode} CallNode */
 
 /**
- * A box with a crowd stands for those children of its node, too narrow to draw one by one.
- * @typedef {{node: FlameNode, x: number, width: number, crowd?: FlameNode[]}} Box
+ * A box with a crowd stands for siblings too narrow to draw one by one. Its node is their first.
+ * @typedef {{node: CallNode, x: number, width: number, crowd?: CallNode[]}} Box
  */
 
 export const ROW_HEIGHT = 20;
 const NARROWEST_BOX = 2;
+/** A crowd takes no more of the width, so that opening it makes its members much wider. */
+const WIDEST_CROWD = 1 / 10;
 
 /**
- * @param {FlameNode[]} nodes
+ * @param {CallNode[]} nodes
  * @returns {number}
  */
-export function weightOf(nodes) {
-  return nodes.reduce((sum, node) => sum + node.cost.weight, 0);
+export function sumOfWeights(nodes) {
+  return nodes.reduce((sum, node) => sum + node.weight, 0);
 }
 
 /**
- * @param {Box} parent
- * @param {Box[]} row Receives its children.
+ * @param {CallNode[]} siblings Heaviest first.
+ * @param {number} x
+ * @param {{scale: number, width: number}} graph
+ * @param {Box[]} row Receives their boxes.
  */
-function placeChildren({ node, x, width }, row) {
-  const scale = width / node.cost.weight;
-  for (const [index, child] of node.children.entries()) {
-    const childWidth = child.cost.weight * scale;
-    if (childWidth < NARROWEST_BOX) {
-      const crowd = node.children.slice(index);
-      row.push({ node, x, width: weightOf(crowd) * scale, crowd });
-      return;
+function placeSiblings(siblings, x, graph, row) {
+  /** @type {Box | undefined} */
+  let last;
+  for (const node of siblings) {
+    const width = node.weight * graph.scale;
+    if (last?.crowd && last.width + width <= WIDEST_CROWD * graph.width) {
+      last.crowd.push(node);
+      last.width += width;
+    } else {
+      row.push((last = { node, x, width, crowd: width < NARROWEST_BOX ? [node] : undefined }));
     }
-    row.push({ node: child, x, width: childWidth });
-    x += childWidth;
+    x += width;
   }
 }
 
 /**
- * @param {FlameNode} zoomed
+ * @param {CallNode} zoomed
+ * @param {CallNode[] | null} opened Those of its children that are to fill the width instead.
  * @param {number} width
  * @returns {Box[][]} By depth, and from left to right.
  */
-export function layOutFlame(zoomed, width) {
+export function layOutFlame(zoomed, opened, width) {
+  const graph = { width, scale: width / (opened ? sumOfWeights(opened) : zoomed.weight) };
   /** @type {Box[][]} */
-  const rows = [];
-  for (let node = /** @type {FlameNode | null} */ (zoomed); node; node = node.parent) {
-    rows.push([{ node, x: 0, width }]);
-  }
-  rows.reverse();
+  const rows = zoomed.lineage.map((node) => [{ node, x: 0, width, crowd: undefined }]);
   for (;;) {
     /** @type {Box[]} */
     const row = [];
-    for (const box of rows[rows.length - 1]) if (!box.crowd) placeChildren(box, row);
+    for (const { node, x, crowd } of rows[rows.length - 1]) {
+      if (!crowd) placeSiblings((node === zoomed && opened) || node.children, x, graph, row);
+    }
     if (row.length === 0) return rows;
     rows.push(row);
   }

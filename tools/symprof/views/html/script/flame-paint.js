@@ -1,25 +1,29 @@
 // Draws the rows of the flame graph that are in view.
-import { grey, nodeColour } from "./colours.js";
-import { entryOf } from "./cost.js";
-import { ROW_HEIGHT, weightOf } from "./flame-layout.js";
+import { frameColour, grey, nodeColour } from "./colours.js";
+import { entryOf, weightOf } from "./cost.js";
+import { ROW_HEIGHT, sumOfWeights } from "./flame-layout.js";
 import { costShare } from "./format.js";
-import { frames } from "./profile.js";
+import { BLOCKED_FRAME, data, frames, KERNEL_FRAME } from "./profile.js";
 import { fitName, shortNames } from "./short-names.js";
 
 /** @typedef {import("./flame-layout.js").Box} Box */
+/** @typedef {import("./call-tree.js").CallNode} CallNode */
 
 /**
  * @typedef {object} Scene
  * @property {Box[][]} rows
- * @property {number} zoomDepth Rows above it only show the way to the zoomed frame.
- * @property {boolean[] | null} found
+ * @property {CallNode | null} zoomed Rows above it only show the way to it.
+ * @property {CallNode[] | null} opened Those of its children that fill the width instead.
+ * @property {import("./matches.js").TreeMatches | null} matches
  * @property {number} selected
- * @property {import("./flame-tree.js").FlameNode | null} cursor
+ * @property {Box | undefined} cursor
  */
 
 const PADDING = 4;
 const NARROWEST_LABEL = 24;
-const FADED = 0.5;
+const FADED = 0.45;
+const STRIP_HEIGHT = 3;
+const SHORTEST_MARK = 8;
 
 /** @type {Map<string, number>} */
 const textWidths = new Map();
@@ -31,7 +35,9 @@ const frameNames = new Map();
  * @property {CanvasRenderingContext2D} context
  * @property {string} ink
  * @property {string} foundColour
+ * @property {string} markColour
  * @property {string} font
+ * @property {boolean} [italic] As the context has it; changing a font is slow.
  * @property {number} y The top of the row.
  */
 
@@ -39,52 +45,74 @@ const frameNames = new Map();
  * @param {Brush} brush
  * @param {{x: number, width: number}} span
  * @param {string} colour
+ * @param {number} [height] From the bottom of the box.
  */
-function paintSpan({ context, y }, { x, width }, colour) {
+function paintSpan({ context, y }, { x, width }, colour, height = ROW_HEIGHT - 1) {
   const left = Math.round(x);
+  const top = y + ROW_HEIGHT - 1 - height;
   context.fillStyle = colour;
-  context.fillRect(left, y, Math.max(Math.round(x + width) - left - 1, 1), ROW_HEIGHT - 1);
+  context.fillRect(left, top, Math.max(Math.round(x + width) - left - 1, 1), height);
 }
 
 /**
  * @param {Brush} brush
  * @param {Box} box
  * @param {string[]} names The forms to try, longest first.
- * @param {string} figure Goes at the right, if there is room.
  */
-function paintLabel({ context, ink, font, y }, { node, crowd, x, width }, names, figure) {
+function paintLabel(brush, { node, crowd, x, width }, names) {
+  const { context } = brush;
   /** @type {(text: string) => number} */
   const measure = (text) => entryOf(textWidths, text, () => context.measureText(text).width);
-  context.font = node.inlined && !crowd ? `italic ${font}` : font;
-  context.fillStyle = ink;
+  const italic = !crowd && node.inlined;
+  if (italic !== brush.italic) context.font = italic ? `italic ${brush.font}` : brush.font;
+  brush.italic = italic;
+  context.fillStyle = brush.ink;
 
   const room = width - 2 * PADDING;
   const label = fitName(names, room, measure);
-  const middle = y + ROW_HEIGHT / 2;
+  const middle = brush.y + ROW_HEIGHT / 2;
   context.fillText(label, x + PADDING, middle, room);
-  if (label === names[0] && measure(label) + measure(figure) + 3 * PADDING <= room) {
-    context.globalAlpha *= 0.65;
+  if (crowd || label !== names[0]) return;
+  const figure = costShare(node.cost);
+  if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);
   }
 }
 
 /**
+ * Underlines the part of a box that leads on to a match.
  * @param {Brush} brush
- * @param {Scene} scene
+ * @param {Box} box
+ * @param {number} share
+ */
+function paintMark(brush, { x, width }, share) {
+  if (!(share > 0)) return;
+  const length = Math.min(width, Math.max(width * share, SHORTEST_MARK));
+  paintSpan(brush, { x, width: length }, brush.markColour, STRIP_HEIGHT);
+}
+
+/**
+ * Underlines the part of a box that was spent in the kernel or in a wait.
+ * @param {Brush} brush
  * @param {Box} box
  */
-function paintCrowd(brush, { found }, box) {
-  const { crowd = [], x, width } = box;
-  const foundWeight = found ? weightOf(crowd.filter((node) => found[node.frame])) : 0;
-  brush.context.globalAlpha = found ? FADED : 1;
-  paintSpan(brush, box, grey(0.45));
-  brush.context.globalAlpha = 1;
-  if (foundWeight > 0) {
-    paintSpan(brush, { x, width: (width * foundWeight) / weightOf(crowd) }, brush.foundColour);
+function paintOutside(brush, { node, x, width }) {
+  for (const frame of [KERNEL_FRAME, BLOCKED_FRAME]) {
+    const length = (width * weightOf(node.samplesOutside(frame))) / node.weight;
+    if (length >= 1) paintSpan(brush, { x, width: length }, frameColour(frame), STRIP_HEIGHT);
+    x += length;
   }
-  if (width >= 2 * NARROWEST_LABEL) {
-    paintLabel(brush, box, [`${crowd.length} narrow frames`, `${crowd.length} more`], "");
-  }
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Box} box
+ * @param {number} line
+ */
+function paintOutline({ context, y }, { x, width }, line) {
+  const outer = Math.max(Math.round(width) - 1, 2 * line);
+  context.lineWidth = line;
+  context.strokeRect(Math.round(x) + line / 2, y + line / 2, outer - line, ROW_HEIGHT - 1 - line);
 }
 
 /**
@@ -92,24 +120,79 @@ function paintCrowd(brush, { found }, box) {
  * @param {Scene} scene
  * @param {Box} box
  */
-function paintFrame(brush, { zoomDepth, found, selected, cursor }, box) {
-  const { context, y } = brush;
-  const { node, x, width } = box;
-  const isFound = found?.[node.frame];
-  context.globalAlpha = node.depth < zoomDepth || (found && !isFound) ? FADED : 1;
-  paintSpan(brush, box, isFound ? brush.foundColour : nodeColour(node));
+function paintCrowd(brush, { matches }, box) {
+  const { crowd = [], x, width } = box;
+  brush.context.globalAlpha = matches ? FADED : 1;
+  paintSpan(brush, box, grey(0.45));
+  brush.context.globalAlpha = 1;
+  if (matches) {
+    const weight = sumOfWeights(crowd);
+    const found = sumOfWeights(crowd.filter((node) => matches.found[node.frame]));
+    if (found > 0) paintSpan(brush, { x, width: (width * found) / weight }, brush.foundColour);
+    paintMark(brush, box, crowd.reduce((sum, node) => sum + matches.weightBelow(node), 0) / weight);
+  }
+  if (width >= 2 * NARROWEST_LABEL) {
+    const count = crowd.length;
+    paintLabel(brush, box, [`${count} narrow frames`, `${count} more`, `+${count}`]);
+  }
+}
 
-  context.globalAlpha = Math.sqrt(context.globalAlpha);
-  if (node === cursor || node.frame === selected) {
-    const line = node === cursor ? 2 : 1;
-    const [left, top] = [Math.round(x) + line / 2, y + line / 2];
-    context.lineWidth = line;
-    context.strokeRect(left, top, Math.round(width) - 1 - line, ROW_HEIGHT - 1 - line);
-  }
-  if (width >= NARROWEST_LABEL) {
-    const names = entryOf(frameNames, node.frame, () => shortNames(frames[node.frame].name));
-    paintLabel(brush, box, names, costShare(node.cost));
-  }
+/**
+ * @param {Scene} scene
+ * @param {CallNode} node
+ * @returns {string[]}
+ */
+function namesOfBox({ zoomed, opened }, node) {
+  const names = entryOf(frameNames, node.frame, () => shortNames(frames[node.frame].name));
+  if (node !== zoomed || !opened) return names;
+  const part = `showing ${opened.length} of the ${node.children.length} frames below it`;
+  return names.map((name) => `${name}, ${part}`);
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Scene} scene
+ * @param {Box} box
+ */
+function paintFrame(brush, scene, box) {
+  const { zoomed, opened, matches, selected } = scene;
+  const { node, width } = box;
+  const isFound = matches?.found[node.frame];
+  const isAbove = node.depth < (zoomed?.depth ?? 0) + (opened ? 1 : 0);
+  brush.context.globalAlpha = isAbove || (matches && !isFound) ? FADED : 1;
+  paintSpan(brush, box, isFound ? brush.foundColour : nodeColour(node));
+  brush.context.globalAlpha = 1;
+
+  if (matches && !isFound) paintMark(brush, box, matches.weightBelow(node) / node.weight);
+  if (!matches && node.holdsOutside && !data.comparison) paintOutside(brush, box);
+  if (node.frame === selected) paintOutline(brush, box, 1);
+  if (width >= NARROWEST_LABEL) paintLabel(brush, box, namesOfBox(scene, node));
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {{width: number, height: number}} view
+ * @returns {Brush}
+ */
+function clearCanvas(canvas, { width, height }) {
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const style = getComputedStyle(canvas);
+  const brush = {
+    context,
+    ink: style.color,
+    foundColour: style.getPropertyValue("--found"),
+    markColour: style.getPropertyValue("--mark"),
+    font: `12px ${style.fontFamily}`,
+    y: 0,
+  };
+  canvas.style.width = `${width}px`;
+  canvas.style.height = `${height}px`;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.textBaseline = "middle";
+  context.strokeStyle = brush.ink;
+  return brush;
 }
 
 /**
@@ -118,21 +201,11 @@ function paintFrame(brush, { zoomDepth, found, selected, cursor }, box) {
  * @param {{width: number, height: number, top: number}} view
  */
 export function paintFlame(canvas, scene, view) {
-  canvas.width = Math.round(view.width * devicePixelRatio);
-  canvas.height = Math.round(view.height * devicePixelRatio);
-  canvas.style.width = `${view.width}px`;
-  canvas.style.height = `${view.height}px`;
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const style = getComputedStyle(canvas);
-  const foundColour = style.getPropertyValue("--found");
-  const brush = { context, ink: style.color, foundColour, font: `12px ${style.fontFamily}`, y: 0 };
-  context.scale(devicePixelRatio, devicePixelRatio);
-  context.textBaseline = "middle";
-  context.strokeStyle = brush.ink;
-
+  const brush = clearCanvas(canvas, view);
   const endRow = Math.min(scene.rows.length, Math.ceil((view.top + view.height) / ROW_HEIGHT));
   for (let depth = Math.max(Math.floor(view.top / ROW_HEIGHT), 0); depth < endRow; depth++) {
     brush.y = depth * ROW_HEIGHT - Math.round(view.top);
     for (const box of scene.rows[depth]) (box.crowd ? paintCrowd : paintFrame)(brush, scene, box);
+    if (scene.cursor?.node.depth === depth) paintOutline(brush, scene.cursor, 2);
   }
 }

@@ -1,145 +1,189 @@
-// The flame graph as something to point at, click and walk with the arrow keys.
+// The flame graph on the screen: what is in view, and what the pointer and the cursor are on.
 import { byId } from "./dom.js";
 import { layOutFlame, ROW_HEIGHT } from "./flame-layout.js";
 import { paintFlame } from "./flame-paint.js";
-import { functionCount } from "./profile.js";
-import { navigate, state } from "./state.js";
+import { keepPlace } from "./history.js";
+import { isFunction, NO_FRAME } from "./profile.js";
+import { state } from "./state.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
-/** @typedef {import("./flame-tree.js").FlameNode} FlameNode */
+/** @typedef {import("./call-tree.js").CallNode} CallNode */
 /** @typedef {import("./flame-layout.js").Box} Box */
+/** @typedef {{clientX: number, clientY: number}} Point */
+/** @typedef {Point | "cursor" | null} Anchor What the tooltip describes. */
 
 /** How much of the way to a zoomed frame stays in view. */
-const ROWS_ABOVE_ZOOM = 3;
-const TRUNK_SHARE = 0.75;
+const ROWS_ABOVE_ZOOM = 2;
+const NARROWEST_NAMED = 50;
 
 // The canvas is only as large as the view: stacks can be deeper than a canvas can be tall.
-const flameScroller = byId("div", "flame");
+export const flameScroller = byId("div", "flame");
+export const flameCanvas = byId("canvas", "flame-canvas");
 const flameExtent = byId("div", "flame-extent");
-const flameCanvas = byId("canvas", "flame-canvas");
+const rowsAboveButton = byId("button", "rows-above");
 
 /** @type {import("./flame-paint.js").Scene} */
-const scene = { rows: [], zoomDepth: 0, found: null, selected: -1, cursor: null };
-/** @type {FlameNode} */
-let zoomedNode;
+export const scene = {
+  rows: [],
+  zoomed: null,
+  opened: null,
+  matches: null,
+  selected: NO_FRAME,
+  cursor: undefined,
+};
 
-function repaintFlame() {
+/** @type {Anchor} */
+let tooltipAnchor = null;
+
+/**
+ * @param {Point} point
+ * @returns {Box | undefined}
+ */
+export function boxAt({ clientX, clientY }) {
+  const { left, top } = flameScroller.getBoundingClientRect();
+  const x = clientX - left;
+  const row = scene.rows[Math.floor((clientY - top + flameScroller.scrollTop) / ROW_HEIGHT)];
+  return row?.find((box) => x >= box.x && x < box.x + box.width);
+}
+
+/**
+ * @param {CallNode} node
+ * @returns {Box | undefined} Its own, or that of its crowd.
+ */
+export function boxOf(node) {
+  return scene.rows[node.depth]?.find((box) => box.node === node || box.crowd?.includes(node));
+}
+
+/**
+ * @param {Box} box
+ * @returns {number} NO_FRAME for a crowd.
+ */
+export function frameOfBox({ node, crowd }) {
+  return crowd ? NO_FRAME : node.frame;
+}
+
+/** @returns {Box[]} From the top. */
+export function boxesInView() {
+  const { scrollTop: top, clientHeight: height } = flameScroller;
+  const [first, end] = [Math.ceil(top / ROW_HEIGHT), Math.floor((top + height) / ROW_HEIGHT)];
+  return scene.rows.slice(first, end).flat();
+}
+
+/** @returns {Box | undefined} The widest in view. */
+export function boxOfSelected() {
+  if (state.selected === NO_FRAME) return undefined;
+  const boxes = boxesInView().filter((box) => frameOfBox(box) === state.selected);
+  return boxes.sort((a, b) => b.width - a.width)[0];
+}
+
+/** Boxes move under a still pointer, so this follows every change of the picture. */
+function updateTooltip() {
+  const { cursor } = scene;
+  const pointed = tooltipAnchor && tooltipAnchor !== "cursor" && boxAt(tooltipAnchor);
+  flameCanvas.style.cursor = pointed ? "pointer" : "";
+  if (state.tree || !tooltipAnchor) {
+    hideTooltip();
+  } else if (tooltipAnchor !== "cursor") {
+    if (pointed) showTooltip(pointed, tooltipAnchor.clientX, tooltipAnchor.clientY);
+    else hideTooltip();
+  } else if (cursor && boxesInView().includes(cursor)) {
+    const { left, top } = flameScroller.getBoundingClientRect();
+    const middle = (cursor.node.depth + 0.5) * ROW_HEIGHT - flameScroller.scrollTop;
+    showTooltip(cursor, left + cursor.x, top + middle);
+  } else {
+    hideTooltip();
+  }
+}
+
+/** @param {Anchor} anchor */
+export function anchorTooltip(anchor) {
+  tooltipAnchor = anchor;
+  updateTooltip();
+}
+
+/** The offset that the canvas shows, so that a scroll which the script made is not drawn twice. */
+let paintedTop = 0;
+
+export function repaintFlame() {
   const { clientWidth: width, clientHeight: height, scrollTop: top } = flameScroller;
   paintFlame(flameCanvas, scene, { width, height, top });
+  paintedTop = top;
+  updateTooltip();
+  const above = Math.floor(top / ROW_HEIGHT);
+  rowsAboveButton.textContent = above ? `↑ ${above} ${above > 1 ? "rows" : "row"} above` : "";
+}
+
+/**
+ * @param {Box[]} row
+ * @returns {boolean} Whether most of the graph's width is boxes without a readable name.
+ */
+function isMostlyNameless(row) {
+  const nameless = row.filter(({ crowd, width }) => crowd || width < NARROWEST_NAMED);
+  return nameless.reduce((sum, { width }) => sum + width, 0) > flameScroller.clientWidth / 2;
 }
 
 function arrangeFlame() {
-  scene.rows = layOutFlame(zoomedNode, flameScroller.clientWidth);
+  if (!scene.zoomed) return;
+  scene.rows = layOutFlame(scene.zoomed, scene.opened, flameScroller.clientWidth);
   flameExtent.style.height = `${scene.rows.length * ROW_HEIGHT}px`;
-}
-
-/** @returns {number} That of the zoomed frame, unless a bare trunk below it would fill the view. */
-function firstRowOfInterest() {
-  let fork = zoomedNode;
-  while (fork.children[0]?.cost.weight > TRUNK_SHARE * zoomedNode.cost.weight) {
-    fork = fork.children[0];
-  }
-  const trunkHeight = (fork.depth - zoomedNode.depth) * ROW_HEIGHT;
-  return trunkHeight > 0.75 * flameScroller.clientHeight ? fork.depth : zoomedNode.depth;
+  const firstFork = scene.rows.find((row) => row.length > 1) ?? [];
+  byId("button", "too-narrow").hidden = !isMostlyNameless(firstFork);
 }
 
 /**
- * @param {FlameNode} zoomed
- * @param {boolean[] | null} found
+ * @param {CallNode} zoomed
+ * @returns {number} Its own, unless a bare trunk below it would take too much of the view. A frame
+ *   that the reader chose is less readily scrolled away.
  */
-export function showFlame(zoomed, found) {
-  Object.assign(scene, { zoomDepth: zoomed.depth, found, selected: state.selected });
-  if (zoomed !== zoomedNode) {
-    zoomedNode = zoomed;
-    scene.cursor &&= zoomed;
+function firstRowOfInterest(zoomed) {
+  const isChosen = zoomed.parent || state.focus !== NO_FRAME;
+  const longestTrunk = ((isChosen ? 0.75 : 0.25) * flameScroller.clientHeight) / ROW_HEIGHT;
+  const { depth } = scene.opened ? zoomed : zoomed.fork;
+  return depth - zoomed.depth > longestTrunk ? depth : zoomed.depth;
+}
+
+/** The cursor is never on another function than the selected one, on which the keys act. */
+function settleCursor() {
+  if (!scene.cursor) return;
+  const box = boxOf(scene.cursor.node);
+  const fits = box && (frameOfBox(box) === state.selected || !isFunction(frameOfBox(box)));
+  scene.cursor = fits ? box : boxOfSelected();
+}
+
+/**
+ * @param {CallNode} zoomed
+ * @param {CallNode[] | null} opened
+ * @param {import("./matches.js").TreeMatches | null} matches
+ */
+export function showFlame(zoomed, opened, matches) {
+  const hasMoved = zoomed !== scene.zoomed || opened !== scene.opened;
+  Object.assign(scene, { zoomed, opened, matches, selected: state.selected });
+  if (hasMoved) {
     arrangeFlame();
-    flameScroller.scrollTop = (firstRowOfInterest() - ROWS_ABOVE_ZOOM) * ROW_HEIGHT;
-    hideTooltip();
+    flameScroller.scrollTop = (firstRowOfInterest(zoomed) - ROWS_ABOVE_ZOOM) * ROW_HEIGHT;
   }
+  settleCursor();
   repaintFlame();
 }
 
-/** @param {FlameNode} node */
-function zoomTo(node) {
-  navigate({ zoom: node.path, selected: node.frame < functionCount ? node.frame : state.selected });
-}
-
-/**
- * @param {MouseEvent} event
- * @returns {Box | undefined}
- */
-function boxAt({ offsetX, offsetY }) {
-  const row = scene.rows[Math.floor((offsetY + flameScroller.scrollTop) / ROW_HEIGHT)];
-  return row?.find((box) => offsetX >= box.x && offsetX < box.x + box.width);
-}
-
-/** @param {Box} box */
-function moveCursorTo(box) {
-  scene.cursor = box.node;
-  const top = box.node.depth * ROW_HEIGHT;
-  const lowest = top + ROW_HEIGHT - flameScroller.clientHeight;
-  flameScroller.scrollTop = Math.min(top, Math.max(lowest, flameScroller.scrollTop));
+/** @param {number} top */
+export function scrollFlameTo(top) {
+  flameScroller.scrollTop = top;
   repaintFlame();
-  const corner = flameScroller.getBoundingClientRect();
-  showTooltip(
-    box,
-    corner.left + box.x,
-    corner.top + top - flameScroller.scrollTop + ROW_HEIGHT / 2,
-  );
-}
-
-/**
- * @param {FlameNode} node
- * @param {string} key
- * @returns {Box | undefined}
- */
-function neighbourBox(node, key) {
-  /** @type {(depth: number) => Box[]} */
-  const boxesAt = (depth) => scene.rows[depth]?.filter((box) => !box.crowd) ?? [];
-  if (key === "ArrowUp") return boxesAt(node.depth - 1).find((box) => box.node === node.parent);
-  if (key === "ArrowDown") return boxesAt(node.depth + 1).find((box) => box.node.parent === node);
-  const row = boxesAt(node.depth);
-  return row[row.findIndex((box) => box.node === node) + (key === "ArrowLeft" ? -1 : 1)];
-}
-
-/** @param {KeyboardEvent} event */
-function onFlameKey(event) {
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
-  const node = scene.cursor ?? zoomedNode;
-  if (event.key.startsWith("Arrow")) {
-    const box = neighbourBox(node, event.key);
-    if (box) moveCursorTo(box);
-  } else if (event.key === "Enter") {
-    zoomTo(node);
-  } else if (event.key === "Backspace") {
-    zoomTo(zoomedNode.parent ?? zoomedNode);
-  } else {
-    return;
-  }
-  event.preventDefault();
 }
 
 export function setUpFlame() {
-  flameCanvas.addEventListener("mousemove", (event) => {
-    const box = boxAt(event);
-    flameCanvas.style.cursor = box ? "pointer" : "";
-    if (box) showTooltip(box, event.clientX, event.clientY);
-    else hideTooltip();
+  rowsAboveButton.onclick = () => scrollFlameTo(0);
+  flameScroller.addEventListener("scroll", () => {
+    if (flameScroller.scrollTop !== paintedTop) repaintFlame();
   });
-  flameCanvas.addEventListener("mouseleave", hideTooltip);
-  flameCanvas.addEventListener("click", (event) => {
-    const box = boxAt(event);
-    if (box) zoomTo(box.node);
-  });
-  flameScroller.addEventListener("keydown", onFlameKey);
-  flameScroller.addEventListener("scroll", repaintFlame);
-  flameScroller.addEventListener("blur", () => {
-    scene.cursor = null;
-    hideTooltip();
-    repaintFlame();
+  keepPlace(() => {
+    const top = flameScroller.scrollTop;
+    return () => scrollFlameTo(top);
   });
   new ResizeObserver(() => {
-    arrangeFlame();
+    if (scene.rows[0]?.[0].width !== flameScroller.clientWidth) arrangeFlame();
+    settleCursor();
     repaintFlame();
   }).observe(flameScroller);
 }

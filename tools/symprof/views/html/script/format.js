@@ -1,4 +1,5 @@
 // Values and shares as text.
+import { NOISE } from "./noise.js";
 import { data } from "./profile.js";
 
 /** @typedef {import("./cost.js").Cost} Cost */
@@ -59,8 +60,8 @@ export function costShare(cost) {
  */
 export function describeCost(cost) {
   const text = `${costValue(cost)} (${costShare(cost)})`;
-  if (!data.comparison || cost.weight === 0) return text;
-  const error = cost.withinError ? ", within sampling error" : "";
+  if (!NOISE || cost.weight === 0) return text;
+  const error = cost.withinError ? `, within ${NOISE}` : "";
   return `${text} ± ${formatValue(cost.error)}${error}`;
 }
 

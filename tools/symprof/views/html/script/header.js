@@ -1,20 +1,52 @@
-// What the profile is of, how much of the run it covers, and the notes on it.
+// What the profile is of, how a comparison came out, and the notes on it.
 import { byId, element, fill } from "./dom.js";
 import { data } from "./profile.js";
 
+/** Of the window's height, for the facts and again for the notes. */
+const LIST_SHARE = 0.2;
+
+/**
+ * Lines are never cut. Those that would crowd out the panels wait behind a button.
+ * @param {HTMLElement} list
+ * @param {string[]} lines
+ */
+function showLines(list, lines) {
+  const items = lines.map((line) => element("li", {}, line));
+  const button = element("button", { className: "link" });
+  const last = element("li", { className: "more" }, button);
+  let showsAll = false;
+
+  const fit = () => {
+    for (const item of items) item.hidden = false;
+    const limit = list.getBoundingClientRect().top + LIST_SHARE * innerHeight;
+    const excess = items.slice(1).filter((item) => item.getBoundingClientRect().bottom > limit);
+    for (const item of excess) item.hidden = !showsAll;
+    last.hidden = excess.length === 0;
+    button.textContent = showsAll ? "Show fewer" : `Show ${excess.length} more`;
+  };
+  button.onclick = () => {
+    showsAll = !showsAll;
+    fit();
+  };
+  fill(list, [...items, last]);
+  addEventListener("resize", fit);
+  list.closest("details")?.addEventListener("toggle", fit);
+  fit();
+}
+
 export function showHeader() {
   document.title = `${data.title} – symprof`;
-  byId("h1", "title").textContent = data.title;
-  fill(
-    byId("ul", "facts"),
-    data.header.map((line) => element("li", {}, line)),
-  );
-  fill(
-    byId("ul", "notes"),
-    data.notes.map((note) => element("li", {}, note)),
-  );
-  const count = data.notes.length;
-  Object.assign(byId("details", "diagnosis"), { hidden: count === 0, open: true });
-  byId("summary", "note-count").textContent = count === 1 ? "1 note" : `${count} notes`;
   document.body.classList.toggle("comparison", data.comparison);
+  byId("h1", "title").textContent = data.title;
+  Object.assign(byId("p", "headline"), {
+    hidden: !data.comparison,
+    textContent: data.headline,
+    className: data.verdict === "more" ? "slower" : data.verdict === "less" ? "faster" : "",
+  });
+  showLines(byId("ul", "facts"), data.header);
+
+  const count = data.notes.length;
+  byId("details", "diagnosis").hidden = count === 0;
+  byId("summary", "note-count").textContent = count === 1 ? "1 note" : `${count} notes`;
+  showLines(byId("ul", "notes"), data.notes);
 }

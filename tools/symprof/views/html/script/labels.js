@@ -1,30 +1,66 @@
 // The labels of samples: which there are, and which samples a choice of them keeps.
 import { Cost, entryOf } from "./cost.js";
-import { data, sampleCount } from "./profile.js";
+import {
+  BLOCKED_FRAME,
+  data,
+  FIRST_LABEL_FRAME,
+  KERNEL_FRAME,
+  NO_FRAME,
+  stackFunctions,
+  STACKLESS_FRAME,
+  stackStart,
+  UNLABELLED_FRAME,
+} from "./profile.js";
 
 const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "state"];
-
-/** What carries each label, by label number. */
-export const labelCosts = data.labels.map(() => new Cost());
-for (let sample = 0; sample < sampleCount; sample++) {
-  for (const label of data.labelSets[data.sampleLabels[sample]]) labelCosts[label].add(sample);
-}
 
 /** The keys that tell samples apart, each with its labels, heaviest first. */
 export const labelsByKey = findUsefulKeys();
 
+/** By sample: KERNEL_FRAME or BLOCKED_FRAME if its time was spent outside its stack, or NO_FRAME. */
+export const outsideFrames = findOutsideFrames();
+
+/**
+ * @param {Iterable<number>} samples
+ * @returns {Cost[]} What carries each label, by label number.
+ */
+export function labelCosts(samples) {
+  const costs = data.labels.map(() => new Cost());
+  for (const sample of samples) {
+    for (const label of data.labelSets[data.sampleLabels[sample]]) costs[label].add(sample);
+  }
+  return costs;
+}
+
 /** @returns {Map<string, number[]>} */
 function findUsefulKeys() {
+  const costs = labelCosts(data.values.keys());
   /** @type {Map<string, number[]>} */
   const keys = new Map(STANDARD_KEYS.map((key) => [key, []]));
-  data.labels.forEach(([key], label) => entryOf(keys, key, () => []).push(label));
+  data.labels.forEach(([key], label) => {
+    if (costs[label].weight > 0) entryOf(keys, key, () => []).push(label);
+  });
   for (const [key, labels] of keys) {
-    labels.sort((a, b) => labelCosts[b].weight - labelCosts[a].weight);
+    labels.sort((a, b) => costs[b].weight - costs[a].weight);
     if (labels.every((label) => data.labelSets.every((set) => set.includes(label)))) {
       keys.delete(key);
     }
   }
   return keys;
+}
+
+/** @returns {Int32Array} */
+function findOutsideFrames() {
+  /** @type {(key: string, value: string) => boolean[]} */
+  const setsWith = (key, value) =>
+    data.labelSets.map((set) =>
+      set.some((label) => data.labels[label][0] === key && data.labels[label][1] === value),
+    );
+  const [inKernel, blocked] = [setsWith("mode", "kernel"), setsWith("state", "blocked")];
+  return Int32Array.from(data.sampleLabels, (set, sample) => {
+    if (!inKernel[set]) return blocked[set] ? BLOCKED_FRAME : NO_FRAME;
+    return stackFunctions[stackStart[sample + 1] - 1] === STACKLESS_FRAME ? NO_FRAME : KERNEL_FRAME;
+  });
 }
 
 /**
@@ -38,12 +74,11 @@ export function samplesWith(labels) {
 
 /**
  * @param {string} key
- * @param {string} [value]
- * @returns {(number | undefined)[]} For each label set, its label with that key and value.
+ * @returns {number[]} For each label set, the frame of its label with that key.
  */
-export function findInLabelSets(key, value) {
-  /** @type {(label: number) => boolean} */
-  const wanted = (label) =>
-    data.labels[label][0] === key && (value === undefined || data.labels[label][1] === value);
-  return data.labelSets.map((set) => set.find(wanted));
+export function labelFrames(key) {
+  return data.labelSets.map((set) => {
+    const label = set.find((candidate) => data.labels[candidate][0] === key);
+    return label === undefined ? UNLABELLED_FRAME : FIRST_LABEL_FRAME + label;
+  });
 }

@@ -2,10 +2,19 @@
 import { changeColour, grey, kindColour, moduleColour, palette } from "./colours.js";
 import { byId, element, swatch } from "./dom.js";
 import { formatShare } from "./format.js";
-import { findInLabelSets } from "./labels.js";
-import { data, frames, functionCount, NO_MODULE, siteInlined } from "./profile.js";
+import { outsideFrames } from "./labels.js";
+import { NOISE } from "./noise.js";
+import {
+  BLOCKED_FRAME,
+  data,
+  frames,
+  functionCount,
+  KERNEL_FRAME,
+  NO_MODULE,
+  siteInlined,
+} from "./profile.js";
+import { startSearch } from "./search-box.js";
 import { MODULE_PREFIX } from "./search.js";
-import { navigate } from "./state.js";
 
 const MODULES_IN_LEGEND = 6;
 
@@ -39,7 +48,7 @@ function moduleEntries(costs) {
         "button",
         {
           title: `Self cost of ${name}. Click to find its functions.`,
-          onclick: () => navigate({ search: MODULE_PREFIX + name }),
+          onclick: () => startSearch(MODULE_PREFIX + name),
         },
         swatch(moduleColour(module)),
         element("bdi", {}, name),
@@ -51,15 +60,14 @@ function moduleEntries(costs) {
 /** @returns {HTMLElement[]} For the kinds of frame that this profile has. */
 function kindEntries() {
   const kinds = new Set(frames.slice(0, functionCount).map((frame) => frame.kind));
-  /** @type {(key: string, value: string) => boolean} */
-  const labelled = (key, value) => findInLabelSets(key, value).some((label) => label !== undefined);
   return [
     siteInlined.includes(1) &&
       legendEntry(moduleColour(0, palette.inlinedLegend), element("i", {}, "inlined")),
     kinds.has("jit") && legendEntry(kindColour("jit", NO_MODULE), "JIT"),
-    (kinds.has("kernel") || labelled("mode", "kernel")) &&
+    (kinds.has("kernel") || outsideFrames.includes(KERNEL_FRAME)) &&
       legendEntry(kindColour("kernel", NO_MODULE), "kernel"),
-    labelled("state", "blocked") && legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
+    outsideFrames.includes(BLOCKED_FRAME) &&
+      legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
   ].filter((entry) => entry !== false);
 }
 
@@ -69,7 +77,7 @@ export function showLegend(costs) {
     ? [
         legendEntry(changeColour(1), "more than in the base"),
         legendEntry(changeColour(-1), "less"),
-        legendEntry(grey(palette.withinError), "within sampling error"),
+        legendEntry(grey(palette.withinError), NOISE ? `within ${NOISE}` : "no change"),
         element("small", {}, "Widths add both profiles, so code that has gone still shows."),
       ]
     : [...moduleEntries(costs), ...kindEntries()];

@@ -1,17 +1,23 @@
 // Turns the reader's choices into the page, redoing only the steps whose inputs have changed.
+import { buildCallTree } from "./call-tree.js";
 import { setUpControls, showControls } from "./controls.js";
 import { functionCosts } from "./cost.js";
 import { showDetails } from "./details.js";
-import { buildFlameTree } from "./flame-tree.js";
-import { setUpFlame, showFlame } from "./flame-view.js";
+import { setUpFilters, showFilters } from "./filters.js";
+import { setUpFlameInput } from "./flame-input.js";
+import { anchorTooltip, setUpFlame, showFlame } from "./flame-view.js";
+import { firstListed, listFunctions, setUpFunctionTable, showFunctions } from "./function-table.js";
 import { showHeader } from "./header.js";
 import { samplesWith } from "./labels.js";
 import { showLegend } from "./legend.js";
-import { findFrames, foundCost } from "./search.js";
+import { TreeMatches } from "./matches.js";
+import { NO_FRAME } from "./profile.js";
+import { setUpSearchBox, showSearchBox } from "./search-box.js";
+import { foundCost, searchFor } from "./search.js";
 import { setUpSplitter } from "./splitter.js";
-import { NO_FUNCTION, onStateChange, state } from "./state.js";
-import { listFunctions, setUpTable, showTableRows } from "./table.js";
+import { onStateChange, splitKey, state } from "./state.js";
 import { dark, onThemeChange } from "./theme.js";
+import { setUpTreeTable, showTreeTable } from "./tree-table.js";
 
 /** @type {Map<string, {inputs: unknown[], result: unknown}>} */
 const lastSteps = new Map();
@@ -32,28 +38,60 @@ function step(name, inputs, compute) {
   return /** @type {Result} */ (last.result);
 }
 
+/**
+ * @param {import("./call-tree.js").CallNode} root
+ * @param {TreeMatches | null} matches
+ */
+function renderGraph(root, matches) {
+  const zoomed = root.descend(state.zoom);
+  if (state.tree) {
+    anchorTooltip(null);
+    showTreeTable(root, zoomed, matches);
+    return;
+  }
+  const opened = step("opened", [zoomed, String(state.crowd)], () => {
+    const members = state.crowd.length === 2 ? zoomed.children.slice(...state.crowd) : [];
+    return members.length > 0 ? members : null;
+  });
+  showFlame(zoomed, opened, matches);
+}
+
 function render() {
-  const { filters, search, inverted, focus, group, sort, reversed, selected, zoom } = state;
+  const { filters, inverted, focus, sort, order, selected } = state;
+  const [query, split] = [state.search.trim(), splitKey()];
   const samples = step("samples", [String(filters)], () => samplesWith(filters));
   const costs = step("costs", [samples], () => functionCosts(samples));
-  const found = step("found", [search], () => findFrames(search));
-  const tree = step("tree", [samples, inverted, focus, group], () =>
-    buildFlameTree(samples, state),
+  const search = step("search", [query, split], () => searchFor(query, split));
+  const found = search?.found;
+  const root = step("tree", [samples, inverted, focus, split], () =>
+    buildCallTree(samples, { inverted, focus, split }),
   );
-  const listed = step("table", [costs, found, sort, reversed], () => listFunctions(costs, found));
-  const detailed = selected === NO_FUNCTION ? listed[0] : selected;
+  const matches = step("matches", [root, found], () => found && new TreeMatches(root, found));
+  const matched = step(
+    "matched",
+    [samples, found],
+    () => found && foundCost(samples, found, split),
+  );
+  const listed = step("listed", [costs, found, sort, order], () => listFunctions(costs, found));
+  const detailed = selected === NO_FRAME ? firstListed(listed) : selected;
 
-  showControls(step("matched", [samples, found], () => found && foundCost(samples, found)));
+  showControls();
+  showSearchBox(search?.mistake, matched ?? null, matches ?? null);
+  step("filters", [samples], () => showFilters(samples));
   step("legend", [costs, dark], () => showLegend(costs));
-  showFlame(tree.descend(zoom), found);
-  showTableRows();
+  renderGraph(root, matches ?? null);
+  step("table", [listed, detailed, dark], () => showFunctions(costs, listed, detailed));
   step("details", [detailed, costs, dark], () => showDetails(detailed, samples, costs));
 }
 
 showHeader();
 setUpControls();
+setUpSearchBox();
+setUpFilters();
 setUpFlame();
-setUpTable();
+setUpFlameInput();
+setUpTreeTable();
+setUpFunctionTable();
 setUpSplitter();
 onStateChange(render);
 onThemeChange(render);

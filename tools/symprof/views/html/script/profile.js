@@ -1,4 +1,5 @@
 // The profile that symprof embeds in the page (page_data.c writes it), made ready for use.
+import { pairLabels } from "./label-pairing.js";
 
 /**
  * @typedef {object} PageData
@@ -12,10 +13,13 @@
  * @property {Palette} palette
  * @property {number} total What percentages refer to.
  * @property {boolean} comparison
+ * @property {string} headline In a comparison, its outcome in one sentence.
+ * @property {"less" | "more" | "unclear" | "empty" | "interval"} verdict The same in a word.
+ * @property {Noise} noise In a comparison.
  * @property {boolean} withSource False under --no-source.
  * @property {string[]} modules
  * @property {[name: string, module: number, kind: Kind][]} functions
- * @property {[fn: number, file: number, line: number, inlined: 0 | 1][]} sites
+ * @property {[fn: number, file: number, line: number, inlined: 0 | 1, match: number][]} sites
  * @property {[path: string, lines: Record<number, string>, changed: boolean][]} files
  * @property {[key: string, value: string][]} labels
  * @property {number[][]} labelSets
@@ -23,7 +27,19 @@
  *   counted from the root; how many follow; and those sites.
  * @property {number[]} values For each sample. Those of the base are negative.
  * @property {number[]} variances For each sample, in a comparison.
+ * @property {number[]} sampleRuns For each sample, if the sides are repeated runs. The base's runs
+ *   come first.
  * @property {number[]} sampleLabels For each sample, its label set.
+ */
+
+/**
+ * What a change must exceed to count; analysis/noise.h says how.
+ * @typedef {object} Noise
+ * @property {string} name Empty if none is known.
+ * @property {[inBase: number, inNew: number]} runs Both 0 unless the sides are repeated runs.
+ * @property {number} weight
+ * @property {number[]} student Factors for costs of 1, 1/2, 1/4 and so on of `weight`.
+ * @property {number[]} normal The same for sampling error.
  */
 
 /** @typedef {{hue: number, saturation: number}} Tone */
@@ -41,14 +57,20 @@
 /** @typedef {"native" | "jit" | "kernel" | "blocked" | "pseudo" | "group"} Kind */
 
 /**
- * A function, or a made-up frame that only the flame graph shows.
+ * A function, or a made-up frame that only the call tree has.
  * @typedef {{name: string, module: number, kind: Kind}} Frame
  */
 
 /** @type {PageData} */
 export const data = JSON.parse(document.getElementById("profile")?.textContent ?? "");
+if (data.comparison) pairLabels(data);
 
 export const NO_MODULE = -1;
+export const NO_FRAME = -1;
+
+/** The bits of a site's `match`, as in analysis/line_match.h. */
+export const LINE_OF_BASE = 1;
+export const LINE_UNMATCHED = 2;
 
 /**
  * @param {string} name
@@ -99,6 +121,14 @@ function expandStacks() {
     }
   }
   return sites;
+}
+
+/**
+ * @param {number} frame
+ * @returns {boolean}
+ */
+export function isFunction(frame) {
+  return frame >= 0 && frame < functionCount;
 }
 
 /**

@@ -1,4 +1,4 @@
-// The handle that shares the height between the flame graph and the panels below it.
+// The handle that shares the height between the graph and the panels below it.
 import { byId } from "./dom.js";
 
 const SPLITTER_STEP = 40;
@@ -10,7 +10,8 @@ export function setUpSplitter() {
   const moveTo = (y) => {
     const { top, height } = panels.getBoundingClientRect();
     const percent = Math.max(10, Math.min((100 * (y - top)) / height, 95));
-    panels.style.setProperty("--flame-height", `${percent}%`);
+    panels.style.setProperty("--flame-height", `${percent}fr`);
+    panels.style.setProperty("--rest-height", `${100 - percent}fr`);
   };
   splitter.onpointerdown = (event) => {
     event.preventDefault();

@@ -1,33 +1,38 @@
 // What the reader has chosen. It lives in the address, so Back, Forward and links all work.
+import { recordStep, setUpHistory } from "./history.js";
 import { labelsByKey } from "./labels.js";
-import { data, frames, functionCount } from "./profile.js";
+import { data, frames, functionCount, isFunction, NO_FRAME } from "./profile.js";
 
 /**
  * @typedef {object} State
+ * @property {boolean} tree Whether the tree table stands in place of the flame graph.
  * @property {number[]} zoom The frames from the root to the one that fills the width.
+ * @property {number[]} crowd If only some of its children do: the first one's place, and the end.
  * @property {boolean} inverted
- * @property {number} focus The function at which stacks are cut and merged, or NO_FUNCTION.
- * @property {string} group The label key that makes the first row, if any.
+ * @property {number} focus The function at which stacks are cut and merged, or NO_FRAME.
+ * @property {string | null} group The label key to split by, if any; null leaves it to splitKey.
  * @property {number[]} filters Labels that samples must carry.
  * @property {string} search
- * @property {number} selected The function in the details, or NO_FUNCTION.
+ * @property {number} selected The function in the details, or NO_FRAME.
  * @property {string} sort A column of the table.
- * @property {boolean} reversed Whether the column's usual order is turned round.
+ * @property {string} order "usual" or "reversed"; in a comparison also "grew" or "shrank".
  */
 
-export const NO_FUNCTION = -1;
+/** @type {Pick<State, "zoom" | "crowd">} */
+export const UNZOOMED = { zoom: [], crowd: [] };
 
 /** @type {State} */
 export const INITIAL_STATE = {
-  zoom: [],
+  tree: false,
+  ...UNZOOMED,
   inverted: false,
-  focus: NO_FUNCTION,
-  group: labelsByKey.has("program") ? "program" : "",
+  focus: NO_FRAME,
+  group: null,
   filters: [],
   search: "",
-  selected: NO_FUNCTION,
+  selected: NO_FRAME,
   sort: "self",
-  reversed: false,
+  order: "usual",
 };
 
 /** @returns {State} With whatever does not fit this profile left out. */
@@ -36,17 +41,21 @@ function stateFromAddress() {
   /** @type {(name: string, limit: number) => number[]} */
   const numbers = (name, limit) =>
     (fields.get(name)?.match(/\d+/g) ?? []).map(Number).filter((number) => number < limit);
-  const group = fields.get("group") ?? INITIAL_STATE.group;
+  const group = fields.get("group");
   return {
+    tree: fields.has("tree"),
     zoom: numbers("zoom", frames.length),
+    crowd: numbers("crowd", frames.length),
     inverted: fields.has("inverted"),
-    focus: numbers("focus", functionCount)[0] ?? NO_FUNCTION,
-    group: labelsByKey.has(group) ? group : "",
-    filters: numbers("filters", data.labels.length),
+    focus: numbers("focus", functionCount)[0] ?? NO_FRAME,
+    group: group === null || labelsByKey.has(group) ? group : "",
+    filters: numbers("filters", data.labels.length).filter((label) =>
+      labelsByKey.get(data.labels[label][0])?.includes(label),
+    ),
     search: fields.get("search") ?? "",
-    selected: numbers("selected", functionCount)[0] ?? NO_FUNCTION,
+    selected: numbers("selected", functionCount)[0] ?? NO_FRAME,
     sort: fields.get("sort") ?? INITIAL_STATE.sort,
-    reversed: fields.has("reversed"),
+    order: fields.get("order") ?? INITIAL_STATE.order,
   };
 }
 
@@ -57,7 +66,8 @@ function stateFromAddress() {
 function addressOf(chosen) {
   const fields = new URLSearchParams();
   for (const [name, value] of Object.entries(chosen)) {
-    if (String(value) === String(INITIAL_STATE[/** @type {keyof State} */ (name)])) continue;
+    const initial = INITIAL_STATE[/** @type {keyof State} */ (name)];
+    if (JSON.stringify(value) === JSON.stringify(initial)) continue;
     fields.set(name, Array.isArray(value) ? value.join(".") : String(value));
   }
   return `#${fields}`;
@@ -65,13 +75,19 @@ function addressOf(chosen) {
 
 export let state = stateFromAddress();
 
+/** @returns {string} Unasked, programs stand apart only where no merged figure is expected. */
+export function splitKey() {
+  const merges = data.comparison || state.inverted || state.focus !== NO_FRAME;
+  return state.group ?? (!merges && labelsByKey.has("program") ? "program" : "");
+}
+
 /** @type {() => void} */
 let stateListener = () => {};
 
 /** @param {() => void} listener */
 export function onStateChange(listener) {
   stateListener = listener;
-  addEventListener("popstate", () => {
+  setUpHistory(() => {
     state = stateFromAddress();
     listener();
   });
@@ -79,14 +95,21 @@ export function onStateChange(listener) {
 
 /**
  * @param {Partial<State>} changes
- * @param {{replace?: boolean}} how Small steps, such as each letter of a search, replace the last
- *   entry of the history.
+ * @param {string} [series] See recordStep.
  */
-export function navigate(changes, { replace = false } = {}) {
+export function navigate(changes, series = "") {
   const previous = addressOf(state);
   state = { ...state, ...changes };
   const address = addressOf(state);
   if (address === previous) return;
+  recordStep(address, series);
   stateListener();
-  history[replace ? "replaceState" : "pushState"](null, "", address);
+}
+
+/**
+ * @param {number} frame
+ * @returns {Partial<State>} The change that selects it, if it is a function.
+ */
+export function selecting(frame) {
+  return isFunction(frame) ? { selected: frame } : {};
 }

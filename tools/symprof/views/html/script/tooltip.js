@@ -1,12 +1,17 @@
 // The facts about the box under the pointer or the keyboard's cursor.
+import { costOf } from "./cost.js";
 import { byId, element } from "./dom.js";
-import { weightOf } from "./flame-layout.js";
 import { describeBothSides, describeCost, formatShare } from "./format.js";
-import { data, frames, functionCount, moduleName } from "./profile.js";
-import { state } from "./state.js";
+import { BLOCKED_FRAME, data, frames, isFunction, KERNEL_FRAME, moduleName } from "./profile.js";
+
+/** @typedef {import("./call-tree.js").CallNode} CallNode */
 
 const tooltip = byId("div", "tooltip");
 const TOOLTIP_GAP = 14;
+const NAMES_OF_CROWD = 3;
+
+/** @type {import("./flame-layout.js").Box | undefined} */
+let describedBox;
 
 /** @type {Partial<Record<import("./profile.js").Kind, string>>} */
 export const KIND_DESCRIPTIONS = {
@@ -15,42 +20,55 @@ export const KIND_DESCRIPTIONS = {
   blocked: "waiting, not running",
 };
 
+/** @type {[frame: number, term: string][]} */
+const OUTSIDE_TERMS = [
+  [KERNEL_FRAME, "Of that, in the kernel"],
+  [BLOCKED_FRAME, "Of that, blocked"],
+];
+
 /**
- * @param {import("./flame-layout.js").Box} box
+ * @param {string} name
+ * @param {string} remark
+ * @param {string[][]} facts
  * @returns {HTMLElement[]}
  */
-function describeBox({ node, crowd }) {
-  const { name, kind } = frames[node.frame];
-  if (crowd) {
-    const share = formatShare(weightOf(crowd), node.cost.weight);
-    return [
-      element(
-        "strong",
-        {},
-        crowd.length > 1 ? `${crowd.length} narrow frames` : frames[crowd[0].frame].name,
-      ),
-      element("p", {}, `${share} of ${name}. Click to zoom in on that.`),
-    ];
-  }
+function tooltipParts(name, remark, facts) {
+  const terms = facts.flatMap(([term, fact]) => [element("dt", {}, term), element("dd", {}, fact)]);
+  return [element("strong", {}, name), element("p", {}, remark), element("dl", {}, ...terms)];
+}
 
-  const facts = [["Total", describeCost(node.cost)]];
+/**
+ * @param {CallNode[]} crowd
+ * @returns {HTMLElement[]}
+ */
+function describeCrowd(crowd) {
+  const names = crowd.slice(0, NAMES_OF_CROWD).map((node) => frames[node.frame].name);
+  if (crowd.length > NAMES_OF_CROWD) names.push("…");
+  return tooltipParts(`${crowd.length} narrow frames`, `Click to open: ${names.join(", ")}`, [
+    ["Together", describeCost(costOf(crowd.flatMap((node) => node.samples)))],
+  ]);
+}
+
+/**
+ * @param {CallNode} node
+ * @returns {HTMLElement[]}
+ */
+function describeNode(node) {
+  const { name, kind } = frames[node.frame];
+  const facts = [[node.paths.inverted ? "Cost" : "Total", describeCost(node.cost)]];
   if (data.comparison) facts.push(["Before → after", describeBothSides(node.cost)]);
-  if (!state.inverted && node.frame < functionCount) {
+  if (!node.paths.inverted && isFunction(node.frame)) {
     facts.push(["Self", describeCost(node.endingCost)]);
   }
+  for (const [frame, term] of node.paths.inverted ? OUTSIDE_TERMS : []) {
+    const outside = costOf(node.samplesOutside(frame));
+    if (outside.weight > 0) facts.push([term, describeCost(outside)]);
+  }
   if (node.parent?.parent && !data.comparison) {
-    facts.push(["Of the frame above", formatShare(node.cost.weight, node.parent.cost.weight)]);
+    facts.push(["Of the frame above", formatShare(node.weight, node.parent.weight)]);
   }
   const origin = [moduleName(node.frame), node.inlined && "inlined", KIND_DESCRIPTIONS[kind]];
-  return [
-    element("strong", {}, name),
-    element("p", {}, origin.filter(Boolean).join(" · ")),
-    element(
-      "dl",
-      {},
-      ...facts.flatMap(([term, fact]) => [element("dt", {}, term), element("dd", {}, fact)]),
-    ),
-  ];
+  return tooltipParts(name, origin.filter(Boolean).join(" · "), facts);
 }
 
 /**
@@ -59,7 +77,11 @@ function describeBox({ node, crowd }) {
  * @param {number} y
  */
 export function showTooltip(box, x, y) {
-  tooltip.replaceChildren(...describeBox(box));
+  const { node, crowd = [] } = box;
+  if (box !== describedBox) {
+    tooltip.replaceChildren(...(crowd.length > 1 ? describeCrowd(crowd) : describeNode(node)));
+  }
+  describedBox = box;
   tooltip.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const fitsBelow = y + TOOLTIP_GAP + height <= innerHeight;
