@@ -18,6 +18,7 @@ CHROMIUM_FLAGS = [
     "--headless",
     "--no-sandbox",  # it cannot start for root or in most containers, and the pages are our own
     "--disable-gpu",
+    "--disable-smooth-scrolling",
     "--disable-quic",
     "--disable-dev-shm-usage",
     "--no-first-run",

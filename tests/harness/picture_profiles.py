@@ -67,6 +67,42 @@ def crowded():
     return counted(wide=10000, **{f"narrow{index}": 1 for index in range(10000)})
 
 
+def ladder():
+    """main calls left1, which calls left2, and so on to left59; and right1 in the same way."""
+    profile = Profile(period=PERIOD)
+    for side, count in ("left", 5004), ("right", 5000):
+        profile.add([*(f"{side}{depth}" for depth in range(59, 0, -1)), "main"], count)
+    return profile
+
+
+def faulting():
+    """One second. memset is the costliest only if its kernel time and both programs count."""
+    profile = Profile(period=PERIOD)
+    for leaf, program, user, kernel in [
+        ("memset", "cc", 5, 25),
+        ("memset", "as", 5, 5),
+        ("parse", "cc", 25, 0),
+        ("read", "as", 5, 15),
+        ("emit", "cc", 15, 0),
+    ]:
+        profile.add([leaf, "main"], user, program=program, mode="user")
+        profile.add([leaf, "main"], kernel, program=program, mode="kernel")
+    return profile
+
+
+def colourful():
+    """Boxes in each module's hue and many of its shades, inlined and not, and the kernel's."""
+    profile = Profile(period=PERIOD)
+    for index in range(1, 11):
+        module = Mapping(index << 12, (index + 1) << 12, path=f"lib{index}", has_functions=True)
+        calls = [
+            Location(module.start + n, module, (Line(f"i{index}.{n}"), Line(f"f{index}.{n}")))
+            for n in range(8)
+        ]
+        profile.add([*calls, "main"], 10, mode="kernel")
+    return profile
+
+
 def before_and_after(folder):
     base = counted(grew=200, shrank=400, steady=300, gone=100).write(folder / "before.prof")
     new = counted(grew=500, shrank=200, steady=305).write(folder / "after.prof")

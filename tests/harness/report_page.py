@@ -1,10 +1,42 @@
 """Works the page as a reader does: by pointer and keyboard, seeing only what it shows."""
 
+import re
+import time
+
 from . import symprof
 
 ROW_HEIGHT = 20
 ENTER, ESCAPE, BACKSPACE = "\ue007", "\ue00c", "\ue003"
 LEFT, UP, RIGHT, DOWN, END = "\ue012", "\ue013", "\ue014", "\ue015", "\ue010"
+TAB, SHIFT = "\ue004", "\ue008"
+
+# Whether an element lies whole inside the window and inside all that scrolls or clips around it.
+IS_IN_VIEW = """const isInView = (element) => {
+    const own = element.getBoundingClientRect();
+    const within = ({ left, top, right, bottom }) => own.left >= left - 1 && own.top >= top - 1
+        && own.right <= right + 1 && own.bottom <= bottom + 1;
+    for (let around = element.parentElement; around; around = around.parentElement) {
+        const clips = getComputedStyle(around).overflowY !== "visible";
+        if (clips && !within(around.getBoundingClientRect())) return false;
+    }
+    const onTop = document.elementFromPoint(own.left + 2, (own.top + own.bottom) / 2);
+    return within(new DOMRect(0, 0, innerWidth, innerHeight)) && element.contains(onTop);
+};"""
+
+
+def figures_in_text(*arguments):
+    """Flat and cum milliseconds and percentages, by function."""
+    text = symprof("--text", "--trim=false", "--unit=ms", *arguments).stdout
+    row = r"^ *(\S+?)(?:ms)? +(\S+)% +\S+% +(\S+?)(?:ms)? +(\S+)%  (.*?)(?: \(\S*inline\))?$"
+    found = re.findall(row, text, re.MULTILINE)
+    return {name: [float(f) for f in figures] for *figures, name in found if figures[0] != "flat"}
+
+
+def number(text):
+    """Of a figure in the page. Times are in milliseconds."""
+    sign = -1 if text.startswith("−") else 1
+    scale = {" s": 1000, "ms": 1, "µs": 1e-3, "us": 1e-3, "ns": 1e-6}.get(text[-2:], 1)
+    return sign * scale * float(re.search(r"[\d.]+", text)[0])
 
 
 class Page:
@@ -30,6 +62,12 @@ class Page:
             "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
         )
 
+    def wait_for(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            assert time.monotonic() < deadline
+            self.settle()
+
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
@@ -47,6 +85,36 @@ class Page:
 
     def names(self):
         return self.texts("#function-rows .name")
+
+    def figures(self):
+        """As figures_in_text gives them."""
+        return {name: [number(f) for f in figures] for *figures, name, _ in self.rows()}
+
+    def tree(self):
+        """The names in the call tree's rows, each after a space for every level."""
+        return self.run("""return [...document.querySelectorAll("#tree-rows tr")].map(
+            (row) => " ".repeat(row.ariaLevel - 1) + row.querySelector(".name").textContent)""")
+
+    def menus(self):
+        """The choices in each filter's menu."""
+        return self.run("""return Object.fromEntries([...document.querySelectorAll("#filters select")]
+            .map((menu) => [menu.name, [...menu.options].slice(1).map((o) => o.textContent)]))""")
+
+    def texts_in_view(self, selector):
+        script = """return [...document.querySelectorAll(arguments[0])].filter(isInView)
+            .map((e) => e.textContent)"""
+        return self.run(IS_IN_VIEW + script, selector)
+
+    def scroll_top(self, selector):
+        return self.find(selector).get_property("scrollTop")
+
+    def scroll(self, selector, top):
+        self.run("arguments[0].scrollTop = arguments[1]", self.find(selector), top)
+        self.settle()
+
+    def search(self, query):
+        self.press("/")
+        self.press(query)
 
     def bounds(self, selector):
         return self.run("return arguments[0].getBoundingClientRect()", self.find(selector))
@@ -77,12 +145,14 @@ class Page:
 
     def wheel(self, x, y, distance):
         turn = {"type": "scroll", "x": round(x), "y": round(y), "deltaX": 0, "deltaY": distance}
+        start = self.scroll_top("#flame")
         self._perform("wheel", turn)
+        self.wait_for(lambda: abs(self.scroll_top("#flame") - start - distance) < 2)
         self.settle()
 
     def spot(self, row, percent):
         canvas = self.bounds("#flame-canvas")
-        top = canvas["y"] - self.find("#flame").get_property("scrollTop")
+        top = canvas["y"] - self.scroll_top("#flame")
         return canvas["x"] + canvas["width"] * percent / 100, top + (row + 0.5) * ROW_HEIGHT
 
     def tooltip(self):
@@ -98,8 +168,16 @@ class Page:
     def click(self, row, percent, times=1):
         self.mouse(*self.spot(row, percent), clicks=times)
 
-    def colour(self, row, percent):
+    def colour(self, row, percent, down=2):
         script = """const [canvas, y, percent] = arguments;
             const x = (canvas.width * percent) / 100;
             return [...canvas.getContext("2d").getImageData(x, y, 1, 1).data]"""
-        return self.run(script, self.find("#flame-canvas"), row * ROW_HEIGHT + 2, percent)
+        y = row * ROW_HEIGHT + down - self.scroll_top("#flame")
+        return self.run(script, self.find("#flame-canvas"), y, percent)
+
+    def is_underlined(self, row, percent):
+        return self.colour(row, percent, down=ROW_HEIGHT - 2) != self.colour(row, percent)
+
+    def has_cursor(self, row, percent):
+        """Its outline is two pixels thick, and that of the selected function one."""
+        return self.colour(row, percent, down=1) != self.colour(row, percent)

@@ -27,6 +27,7 @@ def page(request, tmp_path):
     """Fails the test if the page throws, or tries to fetch anything."""
     chosen = request.getfixturevalue(getattr(request, "param", "chromium"))
     yield Page(chosen, tmp_path)
+    chosen.driver.execute_script("if (location.protocol === 'file:') localStorage.clear()")
     assert chosen.new_errors() == []
 
 

@@ -1,6 +1,4 @@
-"""--html in a browser. picture_profiles.shop draws the tree that most of these walk."""
-
-import re
+"""The page's table, filters and details. picture_profiles.shop draws the tree that most use."""
 
 import pytest
 
@@ -10,43 +8,19 @@ from harness.picture_profiles import (
     HOSTILE_NAMES,
     PERIOD,
     as_shown,
-    before_and_after,
     counted,
-    crowded,
     hostile,
+    ladder,
 )
-from harness.report_page import BACKSPACE, DOWN, END, ENTER, ESCAPE, RIGHT, UP
-
-
-def figures_in_text(*arguments):
-    """Flat and cum milliseconds and percentages, by function."""
-    text = symprof("--text", "--trim=false", "--unit=ms", *arguments).stdout
-    row = r"^ *(\S+?)(?:ms)? +(\S+)% +\S+% +(\S+?)(?:ms)? +(\S+)%  (.*?)(?: \(\S*inline\))?$"
-    found = re.findall(row, text, re.MULTILINE)
-    return {name: [float(f) for f in figures] for *figures, name in found if figures[0] != "flat"}
-
-
-def figures_in_page(page):
-    def number(text):
-        return float(re.search(r"[\d.]+", text)[0]) * (1000 if text.endswith(" s") else 1)
-
-    return {name: [number(f) for f in figures] for *figures, name, _ in page.rows()}
+from harness.report_page import END, figures_in_text
 
 
 @pytest.mark.firefox_too
 def test_table_agrees_with_text(page, shop_profile):
     page.open(shop_profile)
     assert page.rows()[0] == ["300 ms", "30.0%", "500 ms", "50.0%", "parse", "shop"]
-    assert list(figures_in_page(page).items()) == list(figures_in_text(shop_profile).items())
-    assert figures_in_page(page)["walk"] == [200, 20, 200, 20]
-
-
-def test_kernel_time_without_a_stack_is_one_kernel_box(page, save):
-    profile = pprof.Profile().add(["[kernel: no stack]"], 6, mode="kernel")
-    page.open(save(profile.add(["read"], 4, mode="kernel")))
-    assert page.colour(1, 30) == page.colour(2, 80)
-    assert page.point(1, 30)[0] == "[kernel: no stack]" and page.point(2, 30) is None
-    assert page.point(2, 80)[0] == "[kernel]"
+    assert list(page.figures().items()) == list(figures_in_text(shop_profile).items())
+    assert page.figures()["walk"] == [200, 20, 200, 20]
 
 
 def test_processes_with_one_pid_stay_apart(page, save):
@@ -68,7 +42,7 @@ def test_large_profile_agrees_with_text(page):
     for column in "self", "total":
         if column == "total":
             page.find("button[value=total]").click()
-        shown = figures_in_page(page)
+        shown = page.figures()
         assert len(shown) > 10
         for name, figures in shown.items():
             assert figures == pytest.approx(expected[name], abs=0.06)
@@ -81,7 +55,7 @@ def test_large_profile_agrees_with_text(page):
 def test_filters_agree_with_tagfocus(page, shop_profile, key, value):
     page.open(shop_profile).choose(f"[name={key}]", value)
     expected = figures_in_text(f"--tagfocus={key}={value}", shop_profile)
-    assert figures_in_page(page) == expected
+    assert page.figures() == expected
     assert page.point(1, 50) == ("main", "{:.0f} ms ({:.1f}%)".format(*expected["main"][2:]))
 
 
@@ -90,94 +64,75 @@ def test_filters_combine_and_may_leave_nothing(page, shop_profile):
     page.choose("[name=pid]", "100")
     assert page.point(0, 50) == ("all", "500 ms (50.0%)")
     page.choose("[name=mode]", "kernel")
-    assert page.names() == []
+    assert page.names() == [] and page.text("#kept") == "Kept nothing"
+    assert page.find("#details").text == "No sample passes all the filters."
     page.find("#reset").click()
     assert page.point(0, 50) == ("all", "1.00 s (100.0%)")
 
 
-def test_boxes_are_as_wide_as_their_cost(page, shop_profile):
-    page.open(shop_profile)
-    assert page.point(2, 79) == ("serve", "800 ms (80.0%)")
-    assert page.point(2, 81) == ("walk", "200 ms (20.0%)")
-    assert page.point(4, 19) == ("strlen", "200 ms (20.0%)")
-    assert page.point(4, 21) is None
+@pytest.mark.firefox_too
+def test_menus_allow_for_the_other_filters(page, shop_profile):
+    assert page.open(shop_profile).menus()["pid"] == ["100 shop (80.0%)", "101 shop (20.0%)"]
+    page.choose("[name=thread]", "back")
+    assert page.menus()["pid"] == ["100 shop (30.0%)", "101 shop (none)"]
+    assert page.menus()["thread"] == ["front (70.0%)", "back (30.0%)"]
+    assert page.text("#kept") == "Kept 300 ms (30.0%) of 1.00 s"
 
 
-def test_zoom_and_history(page, shop_profile):
-    page.open(shop_profile).click(3, 60)
-    assert page.text("#details-name") == "render"
-    assert page.point(4, 59) == ("escape", "180 ms (18.0%)")
-    assert page.point(4, 61) == ("write", "120 ms (12.0%)")
-    page.driver.back()
-    assert page.point(3, 10)[0] == "parse"
-    page.driver.forward()
-    assert page.point(3, 10)[0] == "render"
+@pytest.mark.firefox_too
+def test_keys_work_while_a_menu_has_focus(page, shop_profile):
+    page.open(shop_profile).choose("[name=thread]", "back")
+    page.find("[name=thread]").send_keys("f")
+    assert page.driver.switch_to.active_element == page.find("#functions")
+    assert page.text("#kept").startswith("Kept 300 ms")
+    page.find("[name=thread]").send_keys("r")
+    assert page.text("#kept") == ""
+
+
+@pytest.mark.firefox_too
+def test_details_say_why_they_are_empty(page, shop_profile):
+    page.open(shop_profile).select_function("parse")
+    page.choose("[name=thread]", "back")
+    assert page.find("#details").text == "parse\nNone of this function's samples passes the filters."
+    page.search("absent")
+    assert page.find("#details").text == "No function matches the search."
+    page.find("#functions").send_keys("d")
+    assert not page.find("#unfocus").is_displayed()
+
+
+def test_only_native_code_is_told_to_build_with_g(page, save):
+    page.open(save(counted(**{"[truncated: no unwind data]": 5})))
+    assert page.text("#source") == "No line numbers: this is no function of the program."
+    page.select_function("main")
+    assert "build with -g" in page.text("#source")
+
+
+@pytest.mark.firefox_too
+def test_table_scrolls_to_the_selected_row(page, save):
+    page.open(save(ladder())).click(9, 75)
+    assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
     page.driver.refresh()
-    assert page.point(3, 10)[0] == "render"
-    page.click(1, 50)
-    assert page.point(3, 10)[0] == "parse"
+    assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
+
+
+@pytest.mark.firefox_too
+@pytest.mark.parametrize("size", [(800, 720), (1280, 720), (1920, 1080)])
+def test_source_scrolls_to_its_hottest_line(page, save, tmp_path, size):
+    source = tmp_path / "long.c"
+    source.write_text("".join(f"step({line});\n" for line in range(1, 301)))
+    profile = pprof.Profile(period=PERIOD)
+    for line in range(10, 300, 10):
+        leaf = pprof.Location(line, lines=(pprof.Line("work", str(source), line),))
+        profile.add([leaf, f"caller{line}"], 50 if line == 200 else 1)
+    page.open(save(profile), size=size)
+    assert "step(200);" in page.texts_in_view("#source .code")
+    assert page.texts_in_view("#callers .name")[0] == "caller200"
 
 
 def test_an_address_from_another_profile_is_harmless(page, shop_profile):
     page.open(shop_profile)
-    page.driver.get(page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x")
+    page.driver.get(page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x&crowd=5.2&order=x")
     assert page.point(1, 50) == ("main", "1.00 s (100.0%)")
-
-
-@pytest.mark.parametrize(
-    "query, matched, names",
-    [
-        ("strlen", "Matched 280 ms (28.0%)", ["strlen"]),
-        ("walk", "Matched 200 ms (20.0%)", ["walk"]),
-        ("^(parse|strlen)$", "Matched 580 ms (58.0%)", ["parse", "strlen"]),
-        ("module:libc.so.6", "Matched 400 ms (40.0%)", ["strlen", "write"]),
-        ("Walk[", "No match", []),
-    ],
-)
-def test_search_counts_each_sample_once(page, shop_profile, query, matched, names):
-    page.open(shop_profile).press("/")
-    page.press(query)
-    assert (page.text("#matched"), page.names()) == (matched, names)
-    page.driver.back()
-    assert page.text("#matched") == ""
-
-
-def test_search_lights_up_its_boxes(page, shop_profile):
-    page.open(shop_profile).find("#search").send_keys("parse|write")
-    assert page.colour(3, 25) == page.colour(4, 75) != page.colour(3, 65)
-
-
-def test_inverted_view_starts_from_self_cost(page, shop_profile):
-    page.open(shop_profile).find("#inverted").click()
-    assert page.point(1, 15) == ("parse", "300 ms (30.0%)")
-    assert page.point(1, 40) == ("strlen", "280 ms (28.0%)")
-    assert page.point(2, 40) == ("parse", "200 ms (20.0%)")
-    assert page.point(2, 55) == ("escape", "80 ms (8.0%)")
-
-
-def test_graph_of_one_function_merges_its_calls(page, shop_profile):
-    page.open(shop_profile).select_function("strlen")
-    page.find("#focus-callers").click()
-    assert page.point(1, 99) == ("strlen", "280 ms (28.0%)")
-    assert page.point(2, 75) == ("escape", "80 ms (8.0%)")
-    page.find("#unfocus").click()
-    assert page.point(0, 50) == ("all", "1.00 s (100.0%)")
-
-
-def test_split_by_a_label(page, shop_profile):
-    page.open(shop_profile).choose("#group", "Split by thread")
-    assert page.point(1, 69) == ("front", "700 ms (70.0%)")
-    assert page.point(1, 71) == ("back", "300 ms (30.0%)")
-
-
-def test_kinds_of_frame_are_told_apart(page, shop_profile):
-    page.open(shop_profile)
-    spots = {"shop": (3, 65), "shop · inlined": (4, 60), "libc.so.6": (4, 75), "kernel": (5, 75)}
-    for description, spot in spots.items():
-        page.point(*spot)
-        assert description in page.text("#tooltip p")
-    assert len({tuple(page.colour(*spot)) for spot in spots.values()}) == len(spots)
-    assert page.texts("#legend > *") == ["shop60.0%", "libc.so.640.0%", "inlined", "kernel"]
 
 
 @pytest.mark.firefox_too
@@ -200,7 +155,7 @@ def test_callers_callees_and_source(page, shop_profile):
     source = page.rows("#source tbody")
     assert ["300 ms", "300 ms", "30.0%", "11", "    step(11);"] in source
     assert ["0", "200 ms", "20.0%", "12", "    step(12);"] in source
-    assert ["", "13", "    step(13);"] in source
+    assert ["", "", "", "13", "    step(13);"] in source
     assert "step(100)" not in page.path.read_text()
 
 
@@ -218,47 +173,6 @@ def test_no_source(page, shop_profile):
 
 
 @pytest.mark.firefox_too
-def test_keyboard_alone(page, shop_profile):
-    page.open(shop_profile).press("g")
-    page.press(DOWN, DOWN, DOWN, RIGHT)
-    assert page.tooltip() == ("render", "300 ms (30.0%)")
-    page.press(ENTER, DOWN)
-    assert (page.text("#details-name"), page.tooltip()[0]) == ("render", "escape")
-    page.press(BACKSPACE, UP)
-    assert (page.text("#details-name"), page.tooltip()[0]) == ("serve", "main")
-    page.press(ESCAPE)
-    assert page.point(2, 90)[0] == "walk"
-    page.press("r", "f")
-    page.press(DOWN, DOWN)
-    assert page.text("#details-name") == "strlen"
-    page.press("i", "?")
-    assert page.find("#inverted").get_attribute("aria-pressed") == "true"
-    assert page.find("#help").is_displayed()
-
-
-def test_themes(page, shop_profile):
-    def brightness():
-        paper = page.find("body").value_of_css_property("background-color")
-        return int(re.search(r"\d+", paper)[0]), sum(page.colour(1, 50)[:3]) / 3
-
-    page.open(shop_profile)
-    assert min(brightness()) > 150
-    page.find("#theme").click()
-    assert max(brightness()) < 110
-
-
-@pytest.mark.parametrize("size", [(1024, 600), (1366, 650), (2560, 1300)])
-@pytest.mark.firefox_too
-def test_layout_fits_the_window(page, shop_profile, size):
-    page.open(shop_profile, size=size)
-    for panel in "#flame", "#functions", "#details":
-        bounds = page.bounds(panel)
-        assert bounds["right"] <= size[0] and bounds["bottom"] <= size[1]
-        assert bounds["width"] > 400 and bounds["height"] > 130
-    assert page.run("return document.documentElement.scrollWidth") <= size[0]
-
-
-@pytest.mark.firefox_too
 def test_deep_stacks_and_long_tables_scroll(page, tmp_path):
     names = [f"level{depth:04}" for depth in range(5000)]
     page.open(pprof.Profile().add(names[::-1], 1).write(tmp_path / "deep.prof"))
@@ -268,26 +182,6 @@ def test_deep_stacks_and_long_tables_scroll(page, tmp_path):
     page.settle()
     assert page.names()[-1] == page.text("#details-name") == "level4998"
     assert page.bounds("[aria-selected=true]")["bottom"] <= page.bounds("#functions")["bottom"]
-
-
-def test_narrow_boxes_are_counted_and_found(page, tmp_path):
-    page.open(crowded().write(tmp_path / "crowded.prof"))
-    assert page.point(2, 75)[0] == "10000 narrow frames"
-    page.find("#search").send_keys("^wide|[0-4]$")
-    assert page.colour(2, 25) == page.colour(2, 74) != page.colour(2, 76)
-
-
-@pytest.mark.firefox_too
-def test_comparison(page, tmp_path):
-    page.open(*before_and_after(tmp_path))
-    rows = {row[-2]: row[:2] for row in page.rows()}
-    assert rows["grew"] == ["+3.00 s", "+30.0%"]
-    assert rows["gone"] == ["−1.00 s", "−10.0%"]
-    assert page.point(2, 10) == ("grew", "+3.00 s (+30.0%) ± 519 ms")
-    assert page.point(2, 50)[1].endswith("within sampling error")
-    assert page.point(2, 98)[0] == "gone"
-    grew, steady, shrank = (page.colour(2, percent) for percent in (10, 50, 80))
-    assert grew[0] - grew[2] > 50 and shrank[2] - shrank[0] > 50 and abs(steady[0] - steady[2]) < 20
 
 
 def test_header_and_notes_are_those_of_the_text_report(page, tmp_path):

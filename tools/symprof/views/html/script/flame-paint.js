@@ -23,7 +23,7 @@ const PADDING = 4;
 const NARROWEST_LABEL = 24;
 const FADED = 0.45;
 const STRIP_HEIGHT = 3;
-const SHORTEST_MARK = 8;
+const SHORTEST_MARK = 6;
 
 /** @type {Map<string, number>} */
 const textWidths = new Map();
@@ -38,6 +38,7 @@ const frameNames = new Map();
  * @property {string} markColour
  * @property {string} font
  * @property {boolean} [italic] As the context has it; changing a font is slow.
+ * @property {number} width Of the canvas.
  * @property {number} y The top of the row.
  */
 
@@ -80,15 +81,22 @@ function paintLabel(brush, { node, crowd, x, width }, names) {
 }
 
 /**
- * Underlines the part of a box that leads on to a match.
+ * Underlines the part of a box that leads on to a match, or hides one, however small it is.
  * @param {Brush} brush
+ * @param {import("./matches.js").TreeMatches} matches
  * @param {Box} box
- * @param {number} share
  */
-function paintMark(brush, { x, width }, share) {
-  if (!(share > 0)) return;
-  const length = Math.min(width, Math.max(width * share, SHORTEST_MARK));
-  paintSpan(brush, { x, width: length }, brush.markColour, STRIP_HEIGHT);
+function paintMark(brush, matches, { node, crowd, x, width }) {
+  if (!crowd && matches.found[node.frame]) return;
+  const nodes = crowd ?? [node];
+  const marked = nodes.reduce(
+    (sum, each) => sum + (matches.found[each.frame] ? each.weight : matches.weightBelow(each)),
+    0,
+  );
+  if (marked === 0) return;
+  const length = Math.max((width * marked) / sumOfWeights(nodes), SHORTEST_MARK);
+  const span = { x: Math.min(x, brush.width - length), width: length };
+  paintSpan(brush, span, brush.markColour, STRIP_HEIGHT);
 }
 
 /**
@@ -129,7 +137,6 @@ function paintCrowd(brush, { matches }, box) {
     const weight = sumOfWeights(crowd);
     const found = sumOfWeights(crowd.filter((node) => matches.found[node.frame]));
     if (found > 0) paintSpan(brush, { x, width: (width * found) / weight }, brush.foundColour);
-    paintMark(brush, box, crowd.reduce((sum, node) => sum + matches.weightBelow(node), 0) / weight);
   }
   if (width >= 2 * NARROWEST_LABEL) {
     const count = crowd.length;
@@ -163,7 +170,6 @@ function paintFrame(brush, scene, box) {
   paintSpan(brush, box, isFound ? brush.foundColour : nodeColour(node));
   brush.context.globalAlpha = 1;
 
-  if (matches && !isFound) paintMark(brush, box, matches.weightBelow(node) / node.weight);
   if (!matches && node.holdsOutside && !data.comparison) paintOutside(brush, box);
   if (node.frame === selected) paintOutline(brush, box, 1);
   if (width >= NARROWEST_LABEL) paintLabel(brush, box, namesOfBox(scene, node));
@@ -185,6 +191,7 @@ function clearCanvas(canvas, { width, height }) {
     foundColour: style.getPropertyValue("--found"),
     markColour: style.getPropertyValue("--mark"),
     font: `12px ${style.fontFamily}`,
+    width,
     y: 0,
   };
   canvas.style.width = `${width}px`;
@@ -206,6 +213,7 @@ export function paintFlame(canvas, scene, view) {
   for (let depth = Math.max(Math.floor(view.top / ROW_HEIGHT), 0); depth < endRow; depth++) {
     brush.y = depth * ROW_HEIGHT - Math.round(view.top);
     for (const box of scene.rows[depth]) (box.crowd ? paintCrowd : paintFrame)(brush, scene, box);
+    if (scene.matches) for (const box of scene.rows[depth]) paintMark(brush, scene.matches, box);
     if (scene.cursor?.node.depth === depth) paintOutline(brush, scene.cursor, 2);
   }
 }

@@ -14,6 +14,8 @@ import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** How much of the way to a zoomed frame stays in view. */
 const ROWS_ABOVE_ZOOM = 2;
+/** Of the view's height. */
+const LONGEST_TRUNK = 0.25;
 const NARROWEST_NAMED = 50;
 
 // The canvas is only as large as the view: stacks can be deeper than a canvas can be tall.
@@ -132,14 +134,12 @@ function arrangeFlame() {
 
 /**
  * @param {CallNode} zoomed
- * @returns {number} Its own, unless a bare trunk below it would take too much of the view. A frame
- *   that the reader chose is less readily scrolled away.
+ * @returns {number} Its own if the reader chose it, and else the end of a long trunk.
  */
 function firstRowOfInterest(zoomed) {
-  const isChosen = zoomed.parent || state.focus !== NO_FRAME;
-  const longestTrunk = ((isChosen ? 0.75 : 0.25) * flameScroller.clientHeight) / ROW_HEIGHT;
-  const { depth } = scene.opened ? zoomed : zoomed.fork;
-  return depth - zoomed.depth > longestTrunk ? depth : zoomed.depth;
+  if (zoomed.parent || scene.opened || state.focus !== NO_FRAME) return zoomed.depth;
+  const { depth } = zoomed.fork;
+  return depth * ROW_HEIGHT > LONGEST_TRUNK * flameScroller.clientHeight ? depth : 0;
 }
 
 /** The cursor is never on another function than the selected one, on which the keys act. */

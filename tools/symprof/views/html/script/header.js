@@ -21,14 +21,15 @@ function showLines(list, lines) {
     const limit = list.getBoundingClientRect().top + LIST_SHARE * innerHeight;
     const excess = items.slice(1).filter((item) => item.getBoundingClientRect().bottom > limit);
     for (const item of excess) item.hidden = !showsAll;
-    last.hidden = excess.length === 0;
+    if (excess.length === 0) last.remove();
+    else if (!last.isConnected) list.append(last);
     button.textContent = showsAll ? "Show fewer" : `Show ${excess.length} more`;
   };
   button.onclick = () => {
     showsAll = !showsAll;
     fit();
   };
-  fill(list, [...items, last]);
+  fill(list, items);
   addEventListener("resize", fit);
   list.closest("details")?.addEventListener("toggle", fit);
   fit();
