@@ -304,9 +304,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/export/proto.c \
 	tools/symprof/views/flame/boxes.c \
 	tools/symprof/views/flame/boxes.h \
+	tools/symprof/views/flame/caption.c \
+	tools/symprof/views/flame/caption.h \
 	tools/symprof/views/flame/colour.c \
 	tools/symprof/views/flame/colour.h \
 	tools/symprof/views/flame/flame.c \
+	tools/symprof/views/flame/markup.c \
+	tools/symprof/views/flame/markup.h \
 	tools/symprof/views/frame_style.c \
 	tools/symprof/views/frame_style.h \
 	tools/symprof/views/graph/dot.c \

@@ -142,14 +142,14 @@ def test_a_base_with_the_same_name_is_named_with_its_folder(save, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "view", "text tree peek=. callers=same list=. traces tags dot html json".split()
+    "view", "text tree peek=. callers=same list=. traces tags dot flame html json".split()
 )
 def test_every_view_has_the_headline(base, new, view):
     headline = f"11% slower than {base.name}, beyond sampling error"
     assert headline in symprof(f"--{view}", f"--diff_base={base}", new).stdout
 
 
-@pytest.mark.parametrize("view", "text tree peek=. callers=same|slower list=. dot".split())
+@pytest.mark.parametrize("view", "text tree peek=. callers=same|slower list=. traces dot".split())
 def test_every_view_marks_noise(base, new, view):
     text = symprof(f"--{view}", "--unit=ms", f"--diff_base={base}", new).stdout
     assert "~+80ms" in text and "+2000ms" in text and "~+2000ms" not in text
@@ -158,7 +158,7 @@ def test_every_view_marks_noise(base, new, view):
 def test_noise_has_no_colour_in_a_graph(base, new):
     text = symprof("--dot", f"--diff_base={base}", new).stdout
     grey = {line.split('"')[1] for line in text.splitlines() if ' color="#969696"' in line}
-    assert grey == {r"same\n~+0.08s (1.00%)", " ~+0.08s"}
+    assert grey == {r"same\n~+0.08s (1.00%)", "  ~+0.08s"}
 
 
 @pytest.mark.parametrize("view", ["--text", "--tree", "--dot"])
@@ -172,6 +172,29 @@ def test_changes_that_cancel_in_a_callee_show_as_shares_of_the_base(save):
     old, moved = save({"a;f": 500, "b;f": 500}), save({"a;f": 300, "b;f": 701})
     for view in "--callers=f", "--peek=f":
         assert "-0.80s 20.00%" in symprof(view, "--unit=s", f"--diff_base={old}", moved).stdout
+
+
+def test_traces_pair_the_two_sides(save):
+    old, grown = (
+        save(pprof.Profile().add(["f"], count, pid=count).add(["f"], 100, pid=count + 1, job="a"))
+        for count in (100, 300)
+    )
+    lines = symprof("--traces", f"--diff_base={old}", grown).stdout.split("-+-")[1:-1]
+    assert [part.split()[1:-1] for part in lines] == [["+800ms", "f"]]
+
+
+def test_addresses_of_two_builds_are_not_comparable(save):
+    def build(build_id, address):
+        app = pprof.Mapping(0x1000, 0x9000, 0, "/gone/app", build_id, True)
+        return save(pprof.Profile().add([at("f", "a.c", 3, app, address)], 200))
+
+    def is_warned(*arguments):
+        return any("addresses do not correspond" in n for n in report(*arguments)["notes"])
+
+    option = f"--diff_base={build('aa', 0x1010)}"
+    assert is_warned("--addresses", option, build("bb", 0x1020))
+    assert not is_warned("--addresses", option, build("aa", 0x1020))
+    assert not is_warned(option, build("bb", 0x1020))
 
 
 def test_other_views_of_a_comparison(base, new, tmp_path):

@@ -61,6 +61,39 @@ static void note_unmatched_lines(struct report *report, const struct totals *tot
     free((void *)names.items);
 }
 
+static const char *build_id_of(const struct report *report, const struct frame *frame)
+{
+    uint32_t mapping = report->profile->locations.items[frame->location].mapping;
+
+    return mapping == NO_ID ? intern("") : report->profile->mappings.items[mapping].build_id;
+}
+
+static void note_moved_addresses(struct report *report, const struct totals *totals)
+{
+    const struct analysis_options *options = report->options;
+    struct key_table names = {0};
+    string_list builds = {0}; /* the first that each name was seen in */
+    bool is_rebuilt = false;
+
+    if (options->granularity != BY_ADDRESS &&
+        !(options->subject && strcmp(options->subject_flag, "disasm") == 0))
+        return;
+    for (size_t i = 0; !is_rebuilt && i < report->frames.count; i++) {
+        const struct frame *frame = &report->frames.items[i];
+        uint32_t id = key_table_add(&names, (const void *)&frame->name, sizeof(char *), NULL);
+
+        if (id >= builds.count)
+            ARRAY_PUSH(builds, build_id_of(report, frame));
+        is_rebuilt = builds.items[id] != build_id_of(report, frame);
+    }
+    if (is_rebuilt)
+        add_note(report, totals,
+                 "The code was rebuilt, so its addresses do not correspond: each shows as a loss "
+                 "or a gain. Compare with --lines or --list.");
+    key_table_release(&names);
+    free((void *)builds.items);
+}
+
 static void note_unlike_runs(struct report *report, const struct totals *totals)
 {
     for (int of_base = 0; !report->options->normalize && of_base <= 1; of_base++) {
@@ -108,6 +141,7 @@ void diagnose_comparison(struct report *report, const struct totals *totals)
 {
     note_renames(report, totals);
     note_unmatched_lines(report, totals);
+    note_moved_addresses(report, totals);
     note_unlike_runs(report, totals);
     if (report->verdict != VERDICT_EMPTY)
         note_noise(report, totals);

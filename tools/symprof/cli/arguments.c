@@ -252,6 +252,8 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     warn_of_surprises(options, view);
     if (!view)
         view = &views[0];
+    if (options->view.inverted && view->write != view_flame)
+        die_usage("--inverted needs --flame. In text, use --callers=RE; --html has a button");
     options->input.keep_labels = view->traits & VIEW_LABELS;
     options->analysis.subject_flag = view->name;
     connect_stages(options);

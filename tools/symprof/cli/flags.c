@@ -39,6 +39,8 @@ const struct flag flags[] = {
     HEADING("Output"),
     {"output", "FILE", FLAG_TEXT, FIELD(output), "write to FILE, not to standard output"},
     {"cum", NULL, FLAG_SWITCH, FIELD(analysis.sort_by_cum), "sort by cumulative cost"},
+    {"inverted", NULL, FLAG_SWITCH, FIELD(view.inverted),
+     "in --flame, begin at the leaves and follow their callers"},
     {"unit", "UNIT", FLAG_TEXT, FIELD(analysis.unit), "show values in s, ms, us, ns, B, kB, MB..."},
     {"sample_index", "TYPE", FLAG_TEXT, FIELD(analysis.sample_index),
      "the value to report, by name or number, such as samples"},

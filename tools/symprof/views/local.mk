@@ -47,7 +47,12 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/header.js \
 	$(PAGE_DIR)/script/splitter.js \
 	$(PAGE_DIR)/script/main.js
-FLAME_JS = $(VIEWS_DIR)/name-matcher.js $(VIEWS_DIR)/flame/flame.js
+FLAME_JS = \
+	$(VIEWS_DIR)/name-matcher.js \
+	$(VIEWS_DIR)/flame/picture.js \
+	$(VIEWS_DIR)/flame/layout.js \
+	$(VIEWS_DIR)/flame/matches.js \
+	$(VIEWS_DIR)/flame/flame.js
 PAGE_FILES = $(VIEWS_DIR)/embed.sh $(PAGE_DIR)/page.html $(VIEWS_DIR)/flame/flame.css \
 	$(PAGE_CSS) $(PAGE_JS) $(FLAME_JS)
 EMBED = $(SHELL) $(VIEWS_DIR)/embed.sh

@@ -9,6 +9,7 @@ struct view_options {
     const char *pattern; /* the view's own regular expression, as in --list=RE */
     struct source_options sources;
     bool no_source;
+    bool inverted;                        /* the flame graph begins at the leaves */
     const struct symbol_options *symbols; /* for --disasm, which opens the binaries again */
     const char *fallback_title;           /* for a profile that names no program */
 };

@@ -1,4 +1,4 @@
-"""--flame, as XML and in a browser."""
+"""--flame, as XML."""
 
 from collections import namedtuple
 from xml.etree import ElementTree
@@ -14,6 +14,7 @@ from harness.picture_profiles import (
     crowded,
     hostile,
 )
+from harness.report_reading import flat, refusal
 
 Box = namedtuple("Box", "name figures row left width colour label")
 
@@ -103,6 +104,50 @@ def test_differential(tmp_path):
     assert abs(redness["steady"]) < 20
 
 
+def test_two_sides_that_share_no_program_are_one_tree(save):
+    old, new = save({"main": 90}), save(pprof.Profile().add(["main"], 50, program="app"))
+    assert [box.name for box in flame(f"--diff_base={old}", new)] == ["all", "main"]
+
+
+def test_a_renamed_program_is_one_program(save):
+    old, new = (
+        save(pprof.Profile().add(["main"], count, program=name).add(["main"], 200, program="sh"))
+        for name, count in (("slow", 900), ("fast", 500))
+    )
+    boxes = flame(f"--diff_base={old}", new)
+    assert [(box.name, box.figures[:6]) for box in boxes if box.row == 1] == [
+        ("fast", "-1.60s"),
+        ("sh", "0 ± 15"),
+    ]
+
+
+def test_narrow_boxes_have_the_spread_of_their_sum(save):
+    def error(names):
+        runs = [save({"wide": 10**7, **dict.fromkeys(names, n // len(names))}) for n in counts]
+        bases = [f"--diff_base={run}" for run in runs[:2]]
+        return flame("--runs", *bases, *runs[2:])[-1].figures
+
+    counts = 9000, 12000, 10000, 15000
+    assert error([f"narrow{number}" for number in range(100)]) == error(["one"])
+
+
+def test_inverted_leaves_are_those_of_the_table(save):
+    profile = pprof.Profile()
+    for program, mode, stack, count in [
+        ("cc1", "user", "memset clear main", 20),
+        ("cc1", "kernel", "memset clear main", 15),
+        ("as", "kernel", "memset main", 5),
+        ("cc1", "user", "parse main", 35),
+        ("as", "kernel", "read main", 25),
+    ]:
+        profile.add(stack.split(), count, program=program, mode=mode)
+    boxes = flame("--inverted", save(profile))
+    leaves = [(box.name, box.width) for box in boxes if box.row == -1]
+    assert leaves == list(flat(save(profile)).items()) and leaves[0] == ("memset", 40)
+    assert [box.name for box in boxes[1:7]] == ["memset", "clear", "main", "cc1", "main", "as"]
+    assert "--inverted needs --flame" in refusal("--inverted", save(profile), status=2)
+
+
 def test_profile_without_samples(tmp_path):
     assert [box.name for box in flame(pprof.Profile().write(tmp_path / "idle.prof"))] == ["all"]
 
@@ -111,20 +156,3 @@ def test_hostile_names_stay_text(page, tmp_path):
     path = hostile().write(tmp_path / "hostile.prof")
     assert [box.name for box in flame(path)[2:]] == [as_shown(name) for name in HOSTILE_NAMES]
     assert len(page.open(path, view="flame").texts("script")) == 1
-
-
-def test_zoom_and_search(page, shop_profile):
-    def box(index):
-        return f"#frames g:nth-child({index + 1}) rect"
-
-    page.open(shop_profile, view="flame").find(box(5)).click()
-    whole = page.bounds(box(0))["width"]
-    assert page.bounds(box(6))["width"] == pytest.approx(0.6 * whole, abs=1)
-    assert not page.find(box(3)).is_displayed()
-    page.find("#reset").click()
-    assert page.bounds(box(3))["width"] == pytest.approx(0.5 * whole, abs=1)
-
-    page.find("#search").click()
-    page.driver.switch_to.alert.send_keys("parse|strlen|walk")
-    page.driver.switch_to.alert.accept()
-    assert page.text("#matched") == "Matched 78.00%"

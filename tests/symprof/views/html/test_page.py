@@ -93,7 +93,9 @@ def test_keys_work_while_a_menu_has_focus(page, shop_profile):
 def test_details_say_why_they_are_empty(page, shop_profile):
     page.open(shop_profile).select_function("parse")
     page.choose("[name=thread]", "back")
-    assert page.find("#details").text == "parse\nNone of this function's samples passes the filters."
+    assert (
+        page.find("#details").text == "parse\nNone of this function's samples passes the filters."
+    )
     page.search("absent")
     assert page.find("#details").text == "No function matches the search."
     page.find("#functions").send_keys("d")
@@ -131,7 +133,9 @@ def test_source_scrolls_to_its_hottest_line(page, save, tmp_path, size):
 
 def test_an_address_from_another_profile_is_harmless(page, shop_profile):
     page.open(shop_profile)
-    page.driver.get(page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x&crowd=5.2&order=x")
+    page.driver.get(
+        page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x&crowd=5.2&order=x"
+    )
     assert page.point(1, 50) == ("main", "1.00 s (100.0%)")
 
 

@@ -114,7 +114,9 @@ def test_inverted_leaves_are_those_of_text(page, save):
     assert page.point(1, 5)[0] == "memset" and "in the kernel300 ms" in page.text("#tooltip")
     assert page.is_underlined(1, 29) and not page.is_underlined(1, 31)
     page.find("#show-tree").click()
-    assert {name: [number(f) for f in row] for *row, name, _ in page.rows("#tree-rows")[1:]} == leaves
+    assert {
+        name: [number(f) for f in row] for *row, name, _ in page.rows("#tree-rows")[1:]
+    } == leaves
 
 
 def test_programs_stand_apart_unless_calls_are_merged(page, save):
@@ -211,11 +213,13 @@ def test_back_and_forward_keep_the_scroll_positions(page, save):
 
 def test_a_held_key_does_not_flood_the_history(page, save):
     page.open(save(counted(**{f"f{index:03}": 1 for index in range(400)}))).press("f")
-    page.run("""for (let count = 0; count < 300; count++) {
+    page.run(
+        """for (let count = 0; count < 300; count++) {
         const options = { key: "ArrowDown", repeat: count > 0, bubbles: true };
         document.activeElement.dispatchEvent(new KeyboardEvent("keydown", options));
     }
-    dispatchEvent(new KeyboardEvent("keyup"))""")
+    dispatchEvent(new KeyboardEvent("keyup"))"""
+    )
     page.driver.refresh()
     assert page.text("#details-name") == "f300"
 

@@ -53,7 +53,14 @@ def wordy(**counts):
 def test_nothing_is_cut_off(page, save, size):
     page.open(save(wordy(work=200)), size=size)
     assert len(page.texts("#facts li")) >= 6 and len(page.texts("#notes li")) >= 2
-    for part in "#facts li", "#notes li", "#details-name", "#callers .name", "#functions", "#details":
+    for part in (
+        "#facts li",
+        "#notes li",
+        "#details-name",
+        "#callers .name",
+        "#functions",
+        "#details",
+    ):
         assert page.texts_in_view(part) == page.texts(part)
 
 

@@ -1,93 +1,93 @@
 // Zoom and search for the standalone flame graph, which is complete without them.
-import { nameMatcher } from "../name-matcher.js";
+import { placeBoxes, placeCaptionAndGraph, placeControls, showStatus } from "./layout.js";
+import { markMatches } from "./matches.js";
+import { boxes, part } from "./picture.js";
 
-/** @type {(id: string) => HTMLElement} */
-const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+/** @typedef {import("./picture.js").SvgBox} SvgBox */
 
-const { left, width, padding, characterWidth, wholePercent, complete } = Object.fromEntries(
-  Object.entries(part("frames").dataset).map(([name, value]) => [name, Number(value)]),
-);
+let zoomed = boxes[0];
+/** @type {[string, string]} */
+let pointed = [part("pointed").textContent ?? "", ""];
+let query = "";
+let found = markMatches("");
 
-/** Callers come before their callees. `start` and `size` are in the profile's own unit. */
-const boxes = [...part("frames").querySelectorAll("g")].map((group) => {
-  const [title, rect, label] = group.children;
-  const description = title.textContent ?? "";
-  const [start, size] = (group.dataset.span ?? "").split(" ").map(Number);
-  const name = description.slice(0, description.lastIndexOf(" ("));
-  return { group, rect, label, description, name, start, size, y: Number(rect.getAttribute("y")) };
-});
-
-/** @typedef {(typeof boxes)[number]} SvgBox */
-
-/**
- * @param {SvgBox} box
- * @param {number} x
- * @param {number} room
- */
-function place({ group, rect, label, name }, x, room) {
-  const fitting = Math.floor((room - 2 * padding) / characterWidth);
-  const characters = [...(name.length <= fitting ? name : (group.dataset.short ?? name))];
-  if (characters.length > fitting) characters.splice(fitting - 1, Infinity, "…");
-  rect.setAttribute("x", String(x));
-  rect.setAttribute("width", String(room));
-  label.setAttribute("x", String(x + padding));
-  label.textContent = fitting < 3 ? "" : characters.join("");
+function showSearch() {
+  const stop = found.stops.indexOf(zoomed) + 1;
+  const place = stop ? ` (${stop} of ${found.stops.length})` : "";
+  showStatus("matched", query, query && `: ${found.summary}${place}`);
+  part("next").classList.toggle("out-of-view", !found.stops.length);
 }
 
 /** @param {SvgBox} target */
 function zoom(target) {
-  const scale = width / target.size;
-  for (const box of boxes) {
-    const overlaps = box.start < target.start + target.size && target.start < box.start + box.size;
-    const isCaller = box.y > target.y;
-    box.group.classList.toggle("out-of-view", !overlaps);
-    box.group.classList.toggle("caller-of-zoom", isCaller);
-    if (overlaps && isCaller) place(box, left, width);
-    else if (overlaps) place(box, left + (box.start - target.start) * scale, box.size * scale);
-  }
+  zoomed = target;
+  placeBoxes(target);
+  showSearch();
 }
 
-/** @param {string} query */
-function search(query) {
-  const matches = nameMatcher(
-    query,
-    boxes.map((box) => box.name),
-  );
-  let matched = 0;
-  let end = 0;
-  for (const box of boxes.slice(1)) {
-    if (
-      box.group.classList.toggle("found", query !== "" && matches(box.name)) &&
-      box.start >= end
-    ) {
-      matched += box.size;
-      end = box.start + box.size;
-    }
-  }
-  const percent = ((wholePercent * matched) / boxes[0].size).toFixed(2);
-  part("matched").textContent = query && `Matched ${complete ? "" : "at least "}${percent}%`;
+/** @param {SvgBox} box */
+function describe({ name, description }) {
+  pointed = [name, description.slice(name.length)];
+  showStatus("pointed", ...pointed);
+}
+
+/** @param {string} text */
+function search(text) {
+  query = text.trim();
+  found = markMatches(query);
+  showSearch();
 }
 
 function askAndSearch() {
-  search(prompt("Search by text or regular expression") ?? "");
+  const answer = prompt("Search by name or regular expression", query);
+  if (answer !== null) search(answer);
+}
+
+/** @param {-1 | 1} direction */
+function stepToMatch(direction) {
+  const { stops } = found;
+  const from = stops.indexOf(zoomed);
+  const target = stops.at(from < 0 ? Math.min(direction, 0) : (from + direction) % stops.length);
+  if (!target) return;
+  zoom(target);
+  describe(target);
+  target.rect.scrollIntoView({ block: "center" });
 }
 
 function reset() {
-  zoom(boxes[0]);
   search("");
+  zoom(boxes[0]);
 }
+
+function fitWindow() {
+  placeCaptionAndGraph();
+  zoom(zoomed);
+  showStatus("pointed", ...pointed);
+}
+
+/** @type {Map<string, () => void>} */
+const keyActions = new Map([
+  ["Escape", reset],
+  ["/", askAndSearch],
+  ["Control f", askAndSearch],
+  ["n", () => stepToMatch(1)],
+  ["N", () => stepToMatch(-1)],
+]);
 
 for (const box of boxes) {
   box.group.onclick = () => zoom(box);
-  box.group.onmouseenter = () => (part("pointed").textContent = box.description);
+  box.group.onmouseenter = () => describe(box);
 }
 part("controls").removeAttribute("display");
 part("search").onclick = askAndSearch;
+part("next").onclick = () => stepToMatch(1);
 part("reset").onclick = reset;
 addEventListener("keydown", (event) => {
-  if (event.key === "Escape") reset();
-  if (event.key !== "/" && !(event.key === "f" && (event.ctrlKey || event.metaKey))) return;
-  event.preventDefault();
-  askAndSearch();
+  const action = keyActions.get((event.ctrlKey || event.metaKey ? "Control " : "") + event.key);
+  if (action) event.preventDefault();
+  action?.();
 });
-addEventListener("load", () => boxes[0].group.scrollIntoView({ block: "center" }));
+addEventListener("resize", fitWindow);
+addEventListener("scroll", placeControls);
+addEventListener("load", () => boxes[0].rect.scrollIntoView({ block: "center" }));
+fitWindow();

@@ -132,8 +132,10 @@ static void put_edge(FILE *out, const struct report *report, const struct edge *
 {
     double share = share_of(report, edge->cost), weight = fmin(fabs(share), 1);
 
-    fprintf(out, "N%u -> N%u [label=\" %s%s\" tooltip=\"", edge->caller + 1, edge->callee + 1,
-            format_cost(report, edge->cost).text, edge->is_inlined ? "\\n (inline)" : "");
+    /* A minus sign must not touch the arrow. */
+    fprintf(out, "N%u -> N%u [label=\" %s%s%s\" tooltip=\"", edge->caller + 1, edge->callee + 1,
+            report->is_comparison ? " " : "", format_cost(report, edge->cost).text,
+            edge->is_inlined ? "\\n (inline)" : "");
     put_whole(out, report->nodes.items[edge->caller].name);
     fputs(edge->is_residual ? " ... " : " calls ", out);
     put_whole(out, report->nodes.items[edge->callee].name);
