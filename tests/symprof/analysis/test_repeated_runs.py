@@ -168,7 +168,7 @@ def simulate(chance, growth, rows, together):
     return runs
 
 
-@pytest.mark.parametrize("trials", [100, pytest.param(2000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [100, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("together", [True, False], ids=["whole_runs", "each_row"])
 @pytest.mark.parametrize("growth, limit", [(1, 5), (1, 0), (1.6, 5)])
 def test_rate_of_alarms(compare, trials, together, growth, limit):

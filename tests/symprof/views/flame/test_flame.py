@@ -3,8 +3,6 @@
 from collections import namedtuple
 from xml.etree import ElementTree
 
-import pytest
-
 from harness import pprof, symprof
 from harness.picture_profiles import (
     HOSTILE_NAMES,
