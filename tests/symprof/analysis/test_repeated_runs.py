@@ -130,6 +130,24 @@ def test_an_empty_run_is_left_out(compare):
     assert "new.0 has no samples" in result.stderr and result.stdout.startswith("60% slower")
 
 
+def test_a_run_whose_first_process_only_waits_is_not_empty(save):
+    names = [save(process(5, root=1), "p"), save(process(6, "f", parent_pid=5, start=9), "p_6")]
+    assert symprof("--runs", *names).stderr == ""
+
+
+def test_summed_recordings_are_pointed_out(save):
+    old, *new = (save(process(pid, "f", run=pid, root=1)) for pid in range(1, 5))
+    assert "summed: 1 in the base and 3 new" in symprof(f"--diff_base={old}", *new).stdout
+    assert "summed" not in symprof("--runs", f"--diff_base={old}", *new).stdout
+    assert f"the base is {old} alone" in symprof("--runs", "--diff_base", old, *new).stderr
+
+
+def test_a_pass_says_what_noise_could_hide(compare):
+    arguments = compare(OLD, OLD)
+    assert "up to 23.06% of the total would be" in symprof("--fail-above=5", *arguments).stderr
+    assert symprof("--fail-above=25", *arguments).stderr == ""
+
+
 def test_one_run_on_each_side_is_refused(compare):
     assert "--repeat" in refusal(*compare([9], [9]))
 

@@ -94,6 +94,37 @@ static void note_moved_addresses(struct report *report, const struct totals *tot
     free((void *)builds.items);
 }
 
+/* A job's other ranks, and the processes of a window, begin no run of their own. */
+static size_t count_recordings(const struct profile *profile, bool of_base)
+{
+    struct key_table ids = {0};
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+
+        if ((process->base == 1) == of_base && process->root == 1 && process->rank <= 0 &&
+            !*process->family)
+            key_table_add(&ids, (const void *)&process->run, sizeof(process->run), NULL);
+    }
+
+    size_t count = key_table_count(&ids);
+    key_table_release(&ids);
+    return count;
+}
+
+static void note_summed_runs(struct report *report, const struct totals *totals)
+{
+    size_t new = count_recordings(report->profile, false);
+    size_t old = count_recordings(report->profile, true);
+
+    if (!report->snapshots &&
+        ((new > 1 && report->run_counts[0] == 1) || (old > 1 && report->run_counts[1] == 1)))
+        add_note(report, totals,
+                 "The recordings were summed: %zu in the base and %zu new. If each is a run of the "
+                 "same work, add --runs to compare their means and allow for noise.",
+                 old, new);
+}
+
 static void note_unlike_runs(struct report *report, const struct totals *totals)
 {
     for (int of_base = 0; !report->options->normalize && of_base <= 1; of_base++) {
@@ -142,6 +173,7 @@ void diagnose_comparison(struct report *report, const struct totals *totals)
     note_renames(report, totals);
     note_unmatched_lines(report, totals);
     note_moved_addresses(report, totals);
+    note_summed_runs(report, totals);
     note_unlike_runs(report, totals);
     if (report->verdict != VERDICT_EMPTY)
         note_noise(report, totals);

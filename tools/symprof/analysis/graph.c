@@ -151,13 +151,18 @@ static size_t node_limit(const struct analysis_options *options, enum graph_styl
 }
 
 /* Or a limit on the number of nodes would keep noise and cut true changes. */
-static void put_noise_last(struct graph *graph, const struct report *report)
+static void put_noise_last(struct graph *graph, const struct report *report, enum graph_style style)
 {
     ARRAY(uint32_t) doubtful = {0};
     size_t kept = 0;
 
     for (size_t i = 0; i < graph->nodes.count; i++) {
-        if (has_changed(report, &report->nodes.items[graph->nodes.items[i]]))
+        const struct node *node = &report->nodes.items[graph->nodes.items[i]];
+
+        if (style == GRAPH_PICTURE
+                ? has_changed(report, node)
+                : is_significant(&report->noise,
+                                 report->options->sort_by_cum ? node->cum : node->flat))
             graph->nodes.items[kept++] = graph->nodes.items[i];
         else
             ARRAY_PUSH(doubtful, graph->nodes.items[i]);
@@ -185,13 +190,13 @@ static void choose_nodes(struct graph *graph, const struct report *report, enum 
     if (style == GRAPH_PICTURE && graph->nodes.count > limit) {
         rank_by_interest(graph, report);
         if (has_errors(&report->noise))
-            put_noise_last(graph, report);
+            put_noise_last(graph, report, style);
         graph->nodes.count = limit;
     }
     report_sort_nodes(report, graph->nodes.items, graph->nodes.count,
                       report->options->sort_by_cum || style == GRAPH_PICTURE);
     if (has_errors(&report->noise) && (style == GRAPH_TABLE || style == GRAPH_TREE))
-        put_noise_last(graph, report);
+        put_noise_last(graph, report, style);
     if (graph->nodes.count > limit)
         graph->nodes.count = limit;
 }

@@ -17,6 +17,17 @@ static bool is_blind(const struct report *report)
                                   report->selected.value > 0 && !report->selected.base);
 }
 
+static void qualify_pass(const struct report *report, double fail_above, struct error *reason)
+{
+    int64_t error = cost_error(&report->noise, report->selected);
+
+    reason->text[0] = '\0';
+    if (100 * (double)error > fail_above * (double)report->whole.base)
+        fail(
+            reason, "--fail-above=%g found no growth, but up to %s of the total would be within %s",
+            fail_above, format_percent(error, report->whole.base).text, noise_name(&report->noise));
+}
+
 enum exit_status find_regression(const struct report *report, double fail_above,
                                  struct error *reason)
 {
@@ -39,8 +50,10 @@ enum exit_status find_regression(const struct report *report, double fail_above,
             worst = node->flat;
         }
     }
-    if (!name)
+    if (!name) {
+        qualify_pass(report, fail_above, reason);
         return STATUS_OK;
+    }
     fail(reason, "%s grew by %s%s, which is %s of the base's total and above --fail-above=%g", name,
          format_value(report, worst.value).text, format_error(report, worst).text,
          format_percent(worst.value, report->whole.base).text, fail_above);

@@ -15,6 +15,7 @@ struct parser {
     const char *name;
     const char *value;     /* after '=', or NULL */
     const char *took_file; /* a flag whose value was the next argument, and names a file */
+    bool base_stood_alone; /* it was an argument of its own */
 };
 
 static void print_row(const char *name, const char *argument, const char *help)
@@ -121,6 +122,7 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
                                                                   : take_value(parser);
         break;
     case FLAG_LIST:
+        parser->base_stood_alone |= !parser->value && strcmp(flag->argument, "PROFILE") == 0;
         ARRAY_PUSH(*(string_list *)field, take_value(parser));
         break;
     case FLAG_COUNT:
@@ -225,6 +227,16 @@ static void warn_of_surprises(const struct options *options, bool has_view)
                      view->name);
 }
 
+/* After `--diff_base old.*`, the shell has made all the base's runs but one into new ones. */
+static void warn_of_expanded_base(const struct parser *parser, const struct input_options *input)
+{
+    const string_list *bases = input->bases.count ? &input->bases : &input->diff_bases;
+
+    if (input->runs && bases->count == 1 && parser->base_stood_alone && input->files.count > 2)
+        complain("the base is %s alone. For several runs, write --diff_base='old.*'",
+                 bases->items[0]);
+}
+
 const struct view *parse_arguments(int argc, char **argv, struct options *options)
 {
     struct parser parser = {.next = argv + (argc > 0)};
@@ -250,6 +262,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     }
     check_combination(&parser, options);
     warn_of_surprises(options, view);
+    warn_of_expanded_base(&parser, &options->input);
     if (!view)
         view = &views[0];
     if (options->view.inverted && view->write != view_flame)

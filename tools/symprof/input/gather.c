@@ -288,19 +288,6 @@ static bool add_named(struct loader *loader, struct folder_listing *listing, con
     return ok;
 }
 
-static bool add_run(struct loader *loader, struct folder_listing *listing, const char *name)
-{
-    size_t samples = loader->sum->samples.count;
-    int64_t runs = loader->runs->runs;
-
-    run_counter_begin_name(loader->runs);
-    if (!add_named(loader, listing, name))
-        return false;
-    if (loader->runs->runs > runs && loader->sum->samples.count == samples)
-        complain("%s has no samples, so it does not count as a run", name);
-    return true;
-}
-
 static bool load_side(struct loader *loader, const string_list *names)
 {
     struct folder_listing listing = {0};
@@ -316,9 +303,13 @@ static bool load_side(struct loader *loader, const string_list *names)
             skip[i] = !loader_take(loader, names->items[i]);
 
     loader->total = names->count;
-    for (size_t i = 0; ok && i < names->count; i++)
-        ok = skip[i] || add_run(loader, &listing, names->items[i]);
+    for (size_t i = 0; ok && i < names->count; i++) {
+        run_counter_begin_name(loader->runs, names->items[i]);
+        ok = skip[i] || add_named(loader, &listing, names->items[i]);
+    }
     progress_clear();
+    if (ok)
+        warn_of_empty_runs(loader->runs, loader->sum, loader->rules.as_base);
     free(skip);
     loader_release(loader);
     free((void *)listing.names.items);

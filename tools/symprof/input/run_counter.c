@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "input/siblings.h"
@@ -13,12 +12,13 @@
 void run_counter_begin_side(struct run_counter *counter, bool of_base)
 {
     counter->of_base = of_base;
-    counter->runs = 0;
+    counter->runs.count = 0;
 }
 
-void run_counter_begin_name(struct run_counter *counter)
+void run_counter_begin_name(struct run_counter *counter, const char *name)
 {
-    counter->earlier_runs = counter->runs;
+    counter->name = name;
+    counter->earlier_runs = (int64_t)counter->runs.count;
     counter->has_begun_name = true;
 }
 
@@ -88,12 +88,37 @@ bool run_counter_add(struct run_counter *counter, struct profile *file, const ch
     counter->has_begun_name = false;
 
     int64_t highest = renumber_runs(file, counter->earlier_runs, counter->each_name_is_a_run);
-    counter->runs = MAX(counter->runs, highest);
-    return counter->runs <= MAX_RUNS || fail(error, "there are more than %d runs", MAX_RUNS);
+    while ((int64_t)counter->runs.count < highest)
+        ARRAY_PUSH(counter->runs, counter->name);
+    return highest <= MAX_RUNS || fail(error, "there are more than %d runs", MAX_RUNS);
+}
+
+void warn_of_empty_runs(const struct run_counter *counter, const struct profile *sum, bool as_base)
+{
+    const string_list *runs = &counter->runs;
+    bool *has_samples = xcalloc(runs->count + 1, sizeof(*has_samples));
+    bool is_counted = false;
+
+    for (size_t i = 0; runs->count && i < sum->samples.count; i++) {
+        int64_t number = run_number(sum, sum->samples.items[i].labels);
+
+        if ((sum->samples.items[i].is_base || !as_base) && (size_t)number <= runs->count)
+            has_samples[number] = true;
+    }
+    for (size_t i = 0; i < runs->count; i++) {
+        is_counted |= has_samples[i + 1];
+        if (i + 1 < runs->count && runs->items[i + 1] == runs->items[i])
+            continue;
+        if (!is_counted)
+            complain("%s has no samples, so it does not count as a run", runs->items[i]);
+        is_counted = false;
+    }
+    free(has_samples);
 }
 
 void run_counter_release(struct run_counter *counter)
 {
     key_table_release(&counter->keys);
     free(counter->files.items);
+    free((void *)counter->runs.items);
 }

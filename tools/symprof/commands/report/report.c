@@ -46,7 +46,7 @@ static int write_view(const struct view *view, const struct report *report,
     if (status != STATUS_OK || options->fail_above < 0)
         return status;
     status = find_regression(report, options->fail_above, &error);
-    if (status != STATUS_OK)
+    if (*error.text)
         complain("%s", error.text);
     return status;
 }

@@ -81,7 +81,7 @@ int view_text(const struct report *report, const struct view_options *options, F
     (void)options;
 
     struct table table = {report, has_errors(&report->noise), .out = out};
-    bool is_in_noise = false;
+    ARRAY(const struct node *) doubtful = {0};
     struct winsize size = terminal_size(out);
     struct graph graph;
 
@@ -94,15 +94,19 @@ int view_text(const struct report *report, const struct view_options *options, F
     for (size_t i = 0; i < graph.nodes.count; i++) {
         const struct node *node = &report->nodes.items[graph.nodes.items[i]];
 
-        if (table.with_errors && !is_in_noise && !has_changed(report, node)) {
-            fprintf(out, "\nWithin %s, so perhaps no change at all:\n", noise_name(&report->noise));
-            is_in_noise = true;
-        }
-        print_row(&table, node);
+        if (table.with_errors && !has_changed(report, node))
+            ARRAY_PUSH(doubtful, node);
+        else
+            print_row(&table, node);
     }
+    if (doubtful.count)
+        fprintf(out, "\nWithin %s, so perhaps no change at all:\n", noise_name(&report->noise));
+    for (size_t i = 0; i < doubtful.count; i++)
+        print_row(&table, doubtful.items[i]);
     if (table.name_width && (graph.nodes.count < graph.nodes_above_cutoff || table.has_cut_names))
         fputs("Cut to fit the screen. To see the rest, add --nodecount=0 or pipe it to less.\n",
               out);
+    free((void *)doubtful.items);
     graph_release(&graph);
     return STATUS_OK;
 }
