@@ -8,7 +8,7 @@ from harness.made_up_files import at, legacy, process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
-    "libsampler/format/wire.c",
+    *sorted(ROOT.glob("libsampler/format/*.c")),
     *BASE_SOURCES,
     *(f"tools/symprof/input/{name}.c" for name in ("folded", "gunzip", "protobuf", "readers")),
     *sorted(
