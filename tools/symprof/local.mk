@@ -23,6 +23,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/diagnose_faults.h \
 	tools/symprof/analysis/diagnose_names.c \
 	tools/symprof/analysis/diagnose_names.h \
+	tools/symprof/analysis/diagnose_noise.c \
+	tools/symprof/analysis/diagnose_noise.h \
 	tools/symprof/analysis/diagnose_rows.c \
 	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \

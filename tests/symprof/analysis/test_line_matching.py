@@ -81,6 +81,12 @@ def test_comments_between_equal_lines(build, file, saves):
     assert changes(old, new) == {f"work {file}:10": -150}
 
 
+def test_a_listing_begins_at_the_function_s_first_line(build):
+    old = build(OLD, {7: 60})
+    new = build(INSIDE, {11: 30, 12: 1})
+    assert "2:int work(int n)" in listing(old, new)
+
+
 def test_a_saved_comparison_matches_without_any_source(build, tmp_path):
     old, new = build(OLD, COSTS), build(INSIDE, {4: 40, 7: 100, 10: 50, 11: 60})
     for name, options in ("whole", []), ("filtered", ["--focus=work"]):

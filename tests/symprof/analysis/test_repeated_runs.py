@@ -142,6 +142,12 @@ def test_summed_recordings_are_pointed_out(save):
     assert f"the base is {old} alone" in symprof("--runs", "--diff_base", old, *new).stderr
 
 
+@pytest.mark.parametrize("new_starts, is_warned", [((5, 6), True), ((1, 3), False)])
+def test_runs_that_did_not_take_turns_are_pointed_out(compare, new_starts, is_warned):
+    old, new = ([process(n + 1, "f", run=n, start=n) for n in s] for s in ((0, 2), new_starts))
+    assert ("in turns" in symprof(*compare(old, new)).stdout) == is_warned
+
+
 def test_a_pass_says_what_noise_could_hide(compare):
     arguments = compare(OLD, OLD)
     assert "up to 23.06% of the total would be" in symprof("--fail-above=5", *arguments).stderr

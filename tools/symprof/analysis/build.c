@@ -5,6 +5,7 @@
 
 #include "analysis/diagnose_comparison.h"
 #include "analysis/diagnose_names.h"
+#include "analysis/diagnose_noise.h"
 #include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
 #include "analysis/diagnose_stacks.h"
@@ -239,6 +240,7 @@ bool report_build(struct report *report, const struct profile *profile,
         diagnose_stacks(report, &base);
         diagnose_names(report, &base);
         diagnose_comparison(report, &new);
+        diagnose_noise(report, &new);
     }
     return true;
 }

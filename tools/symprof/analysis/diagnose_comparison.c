@@ -3,14 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/figures.h"
 #include "analysis/frame_match.h"
 #include "analysis/notes.h"
 #include "util/printable.h"
 #include "util/text.h"
 
 enum { MAX_LISTED = 3, LONGEST_LISTED = 80 };
-enum { AMPLE_RUNS = 8, UNLIKE_RUNS = 3 };
 
 static const char *list_some(const string_list *names)
 {
@@ -94,87 +92,9 @@ static void note_moved_addresses(struct report *report, const struct totals *tot
     free((void *)builds.items);
 }
 
-/* A job's other ranks, and the processes of a window, begin no run of their own. */
-static size_t count_recordings(const struct profile *profile, bool of_base)
-{
-    struct key_table ids = {0};
-
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-
-        if ((process->base == 1) == of_base && process->root == 1 && process->rank <= 0 &&
-            !*process->family)
-            key_table_add(&ids, (const void *)&process->run, sizeof(process->run), NULL);
-    }
-
-    size_t count = key_table_count(&ids);
-    key_table_release(&ids);
-    return count;
-}
-
-static void note_summed_runs(struct report *report, const struct totals *totals)
-{
-    size_t new = count_recordings(report->profile, false);
-    size_t old = count_recordings(report->profile, true);
-
-    if (!report->snapshots &&
-        ((new > 1 && report->run_counts[0] == 1) || (old > 1 && report->run_counts[1] == 1)))
-        add_note(report, totals,
-                 "The recordings were summed: %zu in the base and %zu new. If each is a run of the "
-                 "same work, add --runs to compare their means and allow for noise.",
-                 old, new);
-}
-
-static void note_unlike_runs(struct report *report, const struct totals *totals)
-{
-    for (int of_base = 0; !report->options->normalize && of_base <= 1; of_base++) {
-        struct run_range range = range_of_runs(report, of_base);
-
-        if (range.most / UNLIKE_RUNS > range.least)
-            add_note(
-                report, totals,
-                "The %s runs range from %s to %s, which hides changes. Check that they did the "
-                "same work: a first run may fill a cache, or use up its input.",
-                of_base ? "base's" : "new", format_quantity(range.least, report->type.unit).text,
-                format_quantity(range.most, report->type.unit).text);
-    }
-}
-
-static void note_noise(struct report *report, const struct totals *totals)
-{
-    static const char machine[] = "Machine noise (other load, clock speed, caches) comes on top: "
-                                  "to allow for it, record both with symprof record --repeat=5.";
-    const struct noise *noise = &report->noise;
-
-    if (noise->kind == NOISE_NONE)
-        add_note(report, totals,
-                 "These are two snapshots of one run. They subtract exactly, to the samples taken "
-                 "between them, and say nothing about a change in speed.");
-    else if (noise->kind == NOISE_RUNS)
-        add_note(report, totals,
-                 "The ± figures come from the spread between runs, at 95%% confidence for all rows "
-                 "together; ~ marks a change within them.%s",
-                 noise->base_runs + noise->new_runs < AMPLE_RUNS
-                     ? " So few runs show only large changes: record five on each side."
-                     : "");
-    else if (noise->kind == NOISE_SAMPLING)
-        add_note(report, totals,
-                 "The ± figures are sampling error alone, at 95%% confidence; ~ marks a change "
-                 "within them. %s",
-                 machine);
-    else
-        add_note(report, totals,
-                 "The profiles give no sample counts, so the sampling error is unknown. %s",
-                 machine);
-}
-
 void diagnose_comparison(struct report *report, const struct totals *totals)
 {
     note_renames(report, totals);
     note_unmatched_lines(report, totals);
     note_moved_addresses(report, totals);
-    note_summed_runs(report, totals);
-    note_unlike_runs(report, totals);
-    if (report->verdict != VERDICT_EMPTY)
-        note_noise(report, totals);
 }

@@ -1,4 +1,4 @@
-/* Notes on how far a comparison can be believed. */
+/* Notes on how the base's code was matched with the new side's. */
 #ifndef SYMPROF_ANALYSIS_DIAGNOSE_COMPARISON_H
 #define SYMPROF_ANALYSIS_DIAGNOSE_COMPARISON_H
 

@@ -134,13 +134,24 @@ static struct source_file *find_base_source(const struct report *report, const s
     return NULL;
 }
 
-/* In the numbers of the listing, which are not the base's if its lines have moved; or 0. */
-static int64_t start_of(const struct report *report, const struct frame *first)
+/* The function's first line, in the numbers of the listing; or 0. A line of the base that has moved
+ * tells it only roughly. */
+static int64_t start_of(const struct report *report, const struct spot *spots, size_t count)
 {
-    int64_t start = report->profile->functions.items[first->function].start_line;
-    if (!is_in_own_file(report, first) || start <= 0 || start > first->recorded->number)
-        return 0;
-    return start + (first->line - first->recorded->number);
+    int64_t rough = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct frame *frame = spots[i].frame;
+        int64_t start = is_in_own_file(report, frame)
+                            ? report->profile->functions.items[frame->function].start_line
+                            : 0;
+
+        if (start > 0 && frame->line == frame->recorded->number)
+            return start;
+        if (!rough && start > 0 && start <= frame->recorded->number)
+            rough = start + (frame->line - frame->recorded->number);
+    }
+    return rough;
 }
 
 /* Spots of one function in one file. */
@@ -159,7 +170,7 @@ static void print_section(const struct report *report, const struct source_optio
     if (source && !of_base && last->line > 0)
         print_source_doubt(report, source, frame->file, frame->location, last->line, "", out);
     if (source && !spots[0].is_inlined_callee && frame->match == LINE_MATCHED) {
-        print_with_context(&excerpt, spots, count, start_of(report, frame));
+        print_with_context(&excerpt, spots, count, start_of(report, spots, count));
     } else {
         for (size_t i = 0; i < count; i++)
             print_row(&excerpt, spots[i].frame->line, spots[i].cost);
