@@ -12,16 +12,21 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/caller_tree.h \
 	tools/symprof/analysis/children_time.c \
 	tools/symprof/analysis/children_time.h \
+	tools/symprof/analysis/cost.h \
 	tools/symprof/analysis/culprits.c \
 	tools/symprof/analysis/culprits.h \
 	tools/symprof/analysis/cut_stacks.c \
 	tools/symprof/analysis/cut_stacks.h \
+	tools/symprof/analysis/diagnose_comparison.c \
+	tools/symprof/analysis/diagnose_comparison.h \
 	tools/symprof/analysis/diagnose_endings.c \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \
 	tools/symprof/analysis/diagnose_faults.h \
 	tools/symprof/analysis/diagnose_names.c \
 	tools/symprof/analysis/diagnose_names.h \
+	tools/symprof/analysis/diagnose_noise.c \
+	tools/symprof/analysis/diagnose_noise.h \
 	tools/symprof/analysis/diagnose_rows.c \
 	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \
@@ -34,14 +39,23 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/frame_filter.c \
 	tools/symprof/analysis/frame_filter.h \
 	tools/symprof/analysis/frame_match.h \
+	tools/symprof/analysis/function_texts.c \
+	tools/symprof/analysis/function_texts.h \
 	tools/symprof/analysis/graph.c \
 	tools/symprof/analysis/graph.h \
 	tools/symprof/analysis/header.c \
 	tools/symprof/analysis/header.h \
+	tools/symprof/analysis/line_diff.c \
+	tools/symprof/analysis/line_diff.h \
+	tools/symprof/analysis/line_match.h \
+	tools/symprof/analysis/line_matching.c \
+	tools/symprof/analysis/line_matching.h \
 	tools/symprof/analysis/namesakes.c \
 	tools/symprof/analysis/namesakes.h \
 	tools/symprof/analysis/nodes.c \
 	tools/symprof/analysis/nodes.h \
+	tools/symprof/analysis/noise.c \
+	tools/symprof/analysis/noise.h \
 	tools/symprof/analysis/notes.c \
 	tools/symprof/analysis/notes.h \
 	tools/symprof/analysis/options.h \
@@ -55,6 +69,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/programs.h \
 	tools/symprof/analysis/regression.c \
 	tools/symprof/analysis/regression.h \
+	tools/symprof/analysis/renames.c \
+	tools/symprof/analysis/renames.h \
 	tools/symprof/analysis/renumbering.c \
 	tools/symprof/analysis/renumbering.h \
 	tools/symprof/analysis/report.c \
@@ -63,6 +79,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/rust_crates.h \
 	tools/symprof/analysis/sites.c \
 	tools/symprof/analysis/sites.h \
+	tools/symprof/analysis/snapshots.c \
+	tools/symprof/analysis/snapshots.h \
 	tools/symprof/analysis/tag_filter.c \
 	tools/symprof/analysis/tag_filter.h \
 	tools/symprof/analysis/tags.c \
@@ -71,6 +89,10 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/thinning.h \
 	tools/symprof/analysis/totals.c \
 	tools/symprof/analysis/totals.h \
+	tools/symprof/analysis/verdict.c \
+	tools/symprof/analysis/verdict.h \
+	tools/symprof/analysis/weighing.c \
+	tools/symprof/analysis/weighing.h \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
@@ -99,6 +121,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/record/request.h \
 	tools/symprof/commands/record/scratch.c \
 	tools/symprof/commands/record/scratch.h \
+	tools/symprof/commands/record/series.c \
+	tools/symprof/commands/record/series.h \
 	tools/symprof/commands/record/target.c \
 	tools/symprof/commands/record/target.h \
 	tools/symprof/commands/report/report.c \
@@ -109,6 +133,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/watch/screen.h \
 	tools/symprof/commands/watch/watch.c \
 	tools/symprof/commands/watch/watch.h \
+	tools/symprof/input/base_processes.c \
+	tools/symprof/input/base_processes.h \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \
@@ -124,6 +150,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/legacy.h \
 	tools/symprof/input/legacy_text.c \
 	tools/symprof/input/legacy_text.h \
+	tools/symprof/input/line_marks.c \
+	tools/symprof/input/line_marks.h \
 	tools/symprof/input/loader.c \
 	tools/symprof/input/loader.h \
 	tools/symprof/input/options.h \
@@ -147,6 +175,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/readers.h \
 	tools/symprof/input/recording.c \
 	tools/symprof/input/recording.h \
+	tools/symprof/input/run_counter.c \
+	tools/symprof/input/run_counter.h \
 	tools/symprof/input/siblings.c \
 	tools/symprof/input/siblings.h \
 	tools/symprof/input/source.c \
@@ -155,6 +185,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/source_changes.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
+	tools/symprof/profile/counterparts.c \
+	tools/symprof/profile/counterparts.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
 	tools/symprof/profile/identity.c \
@@ -167,6 +199,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/profile/runs.c \
+	tools/symprof/profile/runs.h \
 	tools/symprof/profile/sharers.h \
 	tools/symprof/symbols/clones.c \
 	tools/symprof/symbols/clones.h \
@@ -261,6 +295,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/util/printable.h \
 	tools/symprof/util/progress.c \
 	tools/symprof/util/progress.h \
+	tools/symprof/util/quantiles.c \
+	tools/symprof/util/quantiles.h \
 	tools/symprof/util/text.c \
 	tools/symprof/util/text.h \
 	tools/symprof/util/units.c \
@@ -272,9 +308,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/export/proto.c \
 	tools/symprof/views/flame/boxes.c \
 	tools/symprof/views/flame/boxes.h \
+	tools/symprof/views/flame/caption.c \
+	tools/symprof/views/flame/caption.h \
 	tools/symprof/views/flame/colour.c \
 	tools/symprof/views/flame/colour.h \
 	tools/symprof/views/flame/flame.c \
+	tools/symprof/views/flame/markup.c \
+	tools/symprof/views/flame/markup.h \
 	tools/symprof/views/frame_style.c \
 	tools/symprof/views/frame_style.h \
 	tools/symprof/views/graph/dot.c \

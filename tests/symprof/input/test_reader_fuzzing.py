@@ -8,16 +8,19 @@ from harness.made_up_files import at, legacy, process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
-    "libsampler/format/wire.c",
+    *sorted(ROOT.glob("libsampler/format/*.c")),
     *BASE_SOURCES,
     *(f"tools/symprof/input/{name}.c" for name in ("folded", "gunzip", "protobuf", "readers")),
     *sorted(
         path
         for pattern in (
             "input/legacy*.c",
+            "input/file.c",
+            "input/line_marks.c",
             "input/parsing.c",
             "input/perf_*.c",
             "input/pprof*.c",
+            "input/source*.c",
             "input/titles.c",
             "symbols/clones.c",
             "symbols/demangle*.c",

@@ -8,8 +8,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-#define MAX_MAGNITUDE (1ULL << 61)
-
 void profile_release(struct profile *profile)
 {
     free(profile->types.items);
@@ -20,6 +18,7 @@ void profile_release(struct profile *profile)
     free(profile->samples.items);
     free(profile->values.items);
     free(profile->processes.items);
+    free(profile->counterparts);
     free((void *)profile->comments.items);
     key_table_release(&profile->stacks);
     key_table_release(&profile->label_sets);
@@ -115,7 +114,8 @@ uint32_t profile_add_base_location(struct profile *profile, uint32_t mapping, ui
     const char *colon = strrchr(symbol, ':');
 
     return add_location(profile, mapping, address, lines, line_count,
-                        colon && colon[1] >= '0' && colon[1] <= '9');
+                        (colon && colon[1] >= '0' && colon[1] <= '9') ||
+                            (!address && line_count && lines->number > 0));
 }
 
 void profile_set_lines(struct profile *profile, uint32_t location, const struct line *lines,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/tags.h"
+#include "analysis/verdict.h"
 #include "format/metadata.h"
 #include "profile/identity.h"
 #include "util/printable.h"
@@ -86,14 +87,14 @@ static void write_sites_and_files(struct page_writer *writer)
     for (size_t i = 0; i < report->frames.count; i++) {
         const struct frame *frame = &report->frames.items[i];
         uint64_t key[] = {frame->node, (uintptr_t)frame->file, (uint64_t)frame->line,
-                          frame->is_inlined};
+                          frame->is_inlined, frame->match};
         bool added;
 
         writer->frame_sites[i] = key_table_add(&sites, key, sizeof(key), &added);
         if (added)
-            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d]", comma(i),
-                    frame->node, excerpts_add(&excerpts, frame->file, frame->line), frame->line,
-                    frame->is_inlined);
+            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d,%d]", comma(i),
+                    frame->node, excerpts_add(&excerpts, frame), frame->line, frame->is_inlined,
+                    frame->match);
     }
     fputs("],\n\"files\":", writer->out);
     excerpts_write(&excerpts, report, writer->options, writer->out);
@@ -209,6 +210,36 @@ static void write_labels(const struct page_writer *writer)
     key_table_release(&sets);
 }
 
+static void write_factors(FILE *out, const char *key, const double *factors)
+{
+    fprintf(out, ",\"%s\":[", key);
+    for (size_t i = 0; i < NOISE_FACTORS; i++)
+        fprintf(out, "%s%.9g", comma(i), factors[i]);
+    fputc(']', out);
+}
+
+/* With what the script needs to find errors as analysis/noise.c does. */
+static void write_verdict(const struct page_writer *writer)
+{
+    const struct report *report = writer->report;
+    const struct noise *noise = &report->noise;
+    FILE *out = writer->out;
+
+    fputs(",\n\"headline\":", out);
+    put_json_string(out, report->headline);
+    fprintf(out,
+            ",\"verdict\":\"%s\",\n\"noise\":{\"name\":\"%s\",\"runs\":[%" PRIu32 ",%" PRIu32
+            "],\"weight\":%.17g",
+            verdict_word(report->verdict), noise_name(noise), noise->base_runs, noise->new_runs,
+            noise->weight);
+    write_factors(out, "student", noise->student);
+    write_factors(out, "normal", noise->normal);
+    fputs("},\n\"sampleRuns\":[", out);
+    for (size_t i = 0; noise->kind == NOISE_RUNS && i < writer->samples.count; i++)
+        fprintf(out, "%s%" PRIu32, comma(i), writer->samples.items[i]->cost.run);
+    fputc(']', out);
+}
+
 void write_page_data(const struct report *report, const struct view_options *options, FILE *out)
 {
     struct page_writer writer = {
@@ -235,6 +266,8 @@ void write_page_data(const struct report *report, const struct view_options *opt
     write_stacks(&writer);
     write_values(&writer);
     write_labels(&writer);
+    if (report->is_comparison)
+        write_verdict(&writer);
     fputc('}', out);
     free((void *)writer.samples.items);
     free(writer.frame_sites);
