@@ -176,6 +176,19 @@ static ALWAYS_INLINE size_t search(const struct eh_index_entry *index, size_t fi
     return first;
 }
 
+void eh_fill_hints(const struct eh_tables *tables)
+{
+    enum { STRIDE = CACHE_LINE / sizeof *tables->index };
+
+    for (size_t i = 0; i < tables->count; i += STRIDE) {
+        uintptr_t pc = tables->base + tables->shift + (uintptr_t)(intptr_t)tables->index[i].function;
+
+        /* The entry nearest to the middle of each stretch stays. */
+        atomic_store_explicit(eh_search_hint(pc + EH_HINT_STRETCH / 2), (uint32_t)i,
+                              memory_order_relaxed);
+    }
+}
+
 MISS_PATH bool eh_find_fde(const struct eh_tables *tables, uintptr_t pc, struct fde *fde)
 {
     const struct eh_index_entry *index = tables->index;

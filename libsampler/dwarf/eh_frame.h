@@ -63,6 +63,9 @@ static ALWAYS_INLINE _Atomic uint32_t *eh_search_hint(uintptr_t pc)
     return &eh_search_hints[pc / EH_HINT_STRETCH % EH_HINTS];
 }
 
+/* Sets the hints for all of a module's code, in one pass over its index. */
+void eh_fill_hints(const struct eh_tables *tables);
+
 uintptr_t eh_read_pointer(struct cursor *cursor, uint8_t encoding);
 
 #endif

@@ -128,7 +128,7 @@ static bool is_same_code(uintptr_t in_copy, const struct module *module, uintptr
            copied == original;
 }
 
-bool code_copies_resolve(live_frame *frames, size_t depth)
+RARE_PATH bool code_copies_resolve(live_frame *frames, size_t depth)
 {
     const struct code_mapping *checked = NULL;
     bool may_search = true;

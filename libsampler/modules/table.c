@@ -108,13 +108,14 @@ RARE_PATH static void map_unwind_data(const struct eh_tables *tables, size_t lar
 
     if ((uintptr_t)tables->frames < start)
         start = (uintptr_t)tables->frames;
-    if (end - start <= largest)
-        SYS(SYS_madvise, page_of(start), end - page_of(start), POPULATE_READ);
+    if (end - start <= largest &&
+        SYS(SYS_madvise, page_of(start), end - page_of(start), POPULATE_READ) == 0)
+        eh_fill_hints(tables);
 }
 
 MISS_PATH void module_expect_lookups(struct module_table *table, unsigned id)
 {
-    enum { FEW = 3, SMALL = 768 * 1024, MANY = 200, LARGE = 4096 * 1024 };
+    enum { FEW = 3, SMALL = 768 * 1024, MANY = 100, LARGE = 4096 * 1024 };
     struct module *module = &table->entries[id];
     unsigned lookups = atomic_load_explicit(&module->lookups, memory_order_relaxed);
 

@@ -282,6 +282,15 @@ __attribute__((noinline)) bool recording_store_module(struct recording *recordin
     return true;
 }
 
+static ALWAYS_INLINE bool has_generated_code(const live_frame *frames, size_t depth)
+{
+    bool has_any = false;
+
+    for (size_t i = 0; i < depth; i++)
+        has_any |= live_frame_module(frames[i]) == LIVE_NO_MODULE;
+    return has_any;
+}
+
 SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live_frame *frames,
                                          size_t depth)
 {
@@ -306,7 +315,7 @@ SAMPLE_PATH uint32_t recording_tally(struct recording *recording, live_frame *fr
     uint32_t tally = stack_find(store, &key);
     if (tally)
         return tally;
-    if (code_copies_resolve(frames, depth))
+    if (has_generated_code(frames, depth) && code_copies_resolve(frames, depth))
         return recording_tally(recording, frames, depth, context, mode);
     PUBLISH(store->header->sampled, 1);
     if (store_modules_of(recording, frames, depth))

@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 
+enum { WARMED_PARTS = 3 };
+
 SAMPLE_PATH void stack_key_init(struct stack_key *key, const live_frame *frames, size_t depth,
                                 uint32_t context, enum live_mode mode)
 {
@@ -28,11 +30,16 @@ static ALWAYS_INLINE struct store_key key_of_counter(const struct stack_key *key
     return linked_key(LIVE_COUNTER, 0, key->hash, &key->fields, sizeof key->fields);
 }
 
+static ALWAYS_INLINE size_t part_length(const struct stack_key *key, size_t first)
+{
+    return (key->depth - first - 1) % FRAMES_IN_PART + 1;
+}
+
 /* The part that begins at frame `first`, whose hash is given. */
 static ALWAYS_INLINE struct store_key key_of_part(const struct stack_key *key, size_t first,
                                                   uint64_t hash)
 {
-    size_t length = (key->depth - first - 1) % FRAMES_IN_PART + 1;
+    size_t length = part_length(key, first);
 
     return linked_key(LIVE_FRAMES, length, hash, key->frames + first, length * sizeof(live_frame));
 }
@@ -42,14 +49,25 @@ static uint32_t tally_of(uint32_t counter)
     return counter ? counter + (uint32_t)offsetof(struct live_counter, values) : 0;
 }
 
+static ALWAYS_INLINE void warm_first_record(struct store *store, uint64_t hash)
+{
+    warm((const char *)store->header +
+             atomic_load_explicit(store_root(store, (uint32_t)(hash >> 32)), memory_order_relaxed),
+         (size_t)2 * CACHE_LINE);
+}
+
 SAMPLE_PATH uint32_t stack_find(struct store *store, const struct stack_key *key)
 {
     struct store_key counter = key_of_counter(key);
-    _Atomic uint32_t *root = store_root(store, (uint32_t)(key->hash_of_callers >> 32));
+    uint64_t hash = key->hash_of_callers;
 
-    /* A new stack will ask for its callers next. */
-    __builtin_prefetch((const char *)store->header +
-                       atomic_load_explicit(root, memory_order_relaxed));
+    /* A new stack will ask for its inner parts next, and these misses can overlap. */
+    warm_first_record(store, key->hash);
+    for (size_t first = 1, left = WARMED_PARTS; first < key->depth && left > 0; left--) {
+        warm_first_record(store, hash);
+        for (size_t end = first + part_length(key, first); first < end; first++)
+            hash = hash_remove(hash, key->frames[first]);
+    }
     return tally_of(store_find(store, &counter));
 }
 
