@@ -181,7 +181,8 @@ void eh_fill_hints(const struct eh_tables *tables)
     enum { STRIDE = CACHE_LINE / sizeof *tables->index };
 
     for (size_t i = 0; i < tables->count; i += STRIDE) {
-        uintptr_t pc = tables->base + tables->shift + (uintptr_t)(intptr_t)tables->index[i].function;
+        uintptr_t pc =
+            tables->base + tables->shift + (uintptr_t)(intptr_t)tables->index[i].function;
 
         /* The entry nearest to the middle of each stretch stays. */
         atomic_store_explicit(eh_search_hint(pc + EH_HINT_STRETCH / 2), (uint32_t)i,

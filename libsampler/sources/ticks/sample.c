@@ -8,7 +8,7 @@
 
 enum {
     NAME_CHECK_SAMPLES = 64,
-    CLOCK_SAMPLES = 32,
+    CLOCK_SAMPLES = 64,
     REFRESH_SAMPLES = 256,
     PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
     PERIOD_NS_PER_EFFORT = 256,
@@ -178,7 +178,7 @@ static void count_sample(struct sampler *sampler, int64_t weight_ns, int64_t gap
     /* A system call costs as much as a sample. So a whole refresh is rare, and in between only the
      * times are updated: often at first, and then a few times a second. */
     uint32_t scale = gap_ns < sampler->tick_ns ? 8 : 1;
-    if (taken % (scale * REFRESH_SAMPLES) == 0 || taken == 2 * CLOCK_SAMPLES)
+    if (taken % (scale * REFRESH_SAMPLES) == 0)
         sampler_refresh(sampler);
     else if (taken % (scale * CLOCK_SAMPLES) == 0 || (taken & (taken - 1)) == 0)
         recording_refresh_times(&sampler->recording);
