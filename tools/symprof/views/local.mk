@@ -12,6 +12,7 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/profile.js \
 	$(PAGE_DIR)/script/noise.js \
 	$(PAGE_DIR)/script/cost.js \
+	$(PAGE_DIR)/script/function-calls.js \
 	$(PAGE_DIR)/script/labels.js \
 	$(VIEWS_DIR)/name-matcher.js \
 	$(PAGE_DIR)/script/search.js \

@@ -1,6 +1,6 @@
-// Sums of samples, and the questions that the table and the details ask of them.
+// Sums of samples.
 import { errorOf, runCount } from "./noise.js";
-import { data, functionCount, stackFunctions, stackSites, stackStart } from "./profile.js";
+import { data, functionCount, stackFunctions, stackStart } from "./profile.js";
 
 const sampleWeights = Float64Array.from(data.values, Math.abs);
 
@@ -50,7 +50,7 @@ export class Cost {
 /** @typedef {{self: Cost, total: Cost}} Costs */
 
 /** @returns {Costs} */
-function newCosts() {
+export function newCosts() {
   return { self: new Cost(), total: new Cost() };
 }
 
@@ -89,91 +89,16 @@ export function weightOf(samples) {
 
 /**
  * @param {number[]} samples
- * @param {number} fn
- * @returns {number[]} Those whose stack holds it.
- */
-export function samplesThrough(samples, fn) {
-  return samples.filter((sample) => {
-    for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
-      if (stackFunctions[at] === fn) return true;
-    }
-    return false;
-  });
-}
-
-/**
- * @param {number[]} samples
- * @param {Int32Array} stacks Of sites, or of functions.
- * @param {(Costs | null)[]} costs By the same.
- */
-function addToCosts(samples, stacks, costs) {
-  for (const sample of samples) {
-    const leaf = stackStart[sample + 1] - 1;
-    for (let at = stackStart[sample]; at <= leaf; at++) {
-      costs[stacks[at]]?.total.add(sample);
-      if (at === leaf) costs[stacks[at]]?.self.add(sample);
-    }
-  }
-}
-
-/**
- * @param {number[]} samples
  * @returns {Costs[]} By function.
  */
 export function functionCosts(samples) {
   const costs = Array.from({ length: functionCount }, newCosts);
-  addToCosts(samples, stackFunctions, costs);
-  return costs;
-}
-
-/** @typedef {{fn: number, cost: Cost}} Edge */
-
-/**
- * @param {number[]} samples
- * @param {number} fn
- * @param {-1 | 1} direction To its callers, or to its callees.
- * @returns {Edge[]} Largest first, with none to itself.
- */
-export function edgesOf(samples, fn, direction) {
-  /** @type {Edge[]} */
-  const edges = [];
-  const positions = new Int32Array(functionCount).fill(-1);
   for (const sample of samples) {
-    const end = stackStart[sample + 1] - Math.max(direction, 0);
-    for (let at = stackStart[sample] + Math.max(-direction, 0); at < end; at++) {
-      if (stackFunctions[at] !== fn) continue;
-      const other = stackFunctions[at + direction];
-      if (other === fn) continue;
-      if (positions[other] < 0) positions[other] = edges.push({ fn: other, cost: new Cost() }) - 1;
-      edges[positions[other]].cost.add(sample);
+    const leaf = stackStart[sample + 1] - 1;
+    for (let at = stackStart[sample]; at <= leaf; at++) {
+      costs[stackFunctions[at]].total.add(sample);
+      if (at === leaf) costs[stackFunctions[at]].self.add(sample);
     }
   }
-  return edges.sort((a, b) => Math.abs(b.cost.value) - Math.abs(a.cost.value));
-}
-
-/**
- * The lines of a function that are in one file, and match the other profile's in one way.
- * @typedef {{file: number, match: number, lines: Map<number, Costs>}} Listing
- */
-
-/**
- * @param {number[]} samples
- * @param {number} fn
- * @returns {Listing[]} Matched lines first.
- */
-export function lineCosts(samples, fn) {
-  /** @type {Map<string, Listing>} */
-  const listings = new Map();
-  const bySite = data.sites.map((site) => {
-    if (site[0] !== fn) return null;
-    const [, file, line, , match] = site;
-    const listing = entryOf(listings, `${file} ${match}`, () => ({
-      file,
-      match,
-      lines: new Map(),
-    }));
-    return entryOf(listing.lines, line, newCosts);
-  });
-  addToCosts(samples, stackSites, bySite);
-  return [...listings.values()].sort((a, b) => a.match - b.match);
+  return costs;
 }

@@ -1,8 +1,8 @@
 // One function: its costs, callers, callees and source.
 import { costCells, nameCell, remarkRow } from "./cells.js";
-import { edgesOf, lineCosts, samplesThrough } from "./cost.js";
 import { byId, element, fill } from "./dom.js";
 import { describeBothSides, describeCost } from "./format.js";
+import { callsOf } from "./function-calls.js";
 import { data, frames, moduleName, NO_FRAME } from "./profile.js";
 import { showSource } from "./source.js";
 import { navigate, UNZOOMED } from "./state.js";
@@ -13,7 +13,7 @@ const EDGES_AT_FIRST = 6;
 
 /**
  * @param {HTMLTableSectionElement} body
- * @param {import("./cost.js").Edge[]} edges
+ * @param {import("./function-calls.js").Edge[]} edges
  * @param {number} fullBar
  * @param {number} [limit]
  */
@@ -100,10 +100,10 @@ export function showDetails(fn, samples, costs) {
   ];
   showDetailsHeading(fn, facts, true);
 
-  const through = samplesThrough(samples, fn);
+  const { callers, callees, listings } = callsOf(samples, fn);
   const fullBar = Math.max(total.before, total.after);
-  showEdges(byId("tbody", "callers"), edgesOf(through, fn, -1), fullBar);
-  showEdges(byId("tbody", "callees"), edgesOf(through, fn, 1), fullBar);
-  showSource(fn, lineCosts(through, fn), fullBar);
+  showEdges(byId("tbody", "callers"), callers, fullBar);
+  showEdges(byId("tbody", "callees"), callees, fullBar);
+  showSource(fn, listings, fullBar);
   byId("div", "edges").scrollTop = 0;
 }

@@ -181,8 +181,11 @@ function paintFrame(brush, scene, box) {
  * @returns {Brush}
  */
 function clearCanvas(canvas, { width, height }) {
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+  const pixels = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) {
+    [canvas.width, canvas.height] = pixels;
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  }
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const style = getComputedStyle(canvas);
   const brush = {
@@ -194,9 +197,8 @@ function clearCanvas(canvas, { width, height }) {
     width,
     y: 0,
   };
-  canvas.style.width = `${width}px`;
-  canvas.style.height = `${height}px`;
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
   context.textBaseline = "middle";
   context.strokeStyle = brush.ink;
   return brush;

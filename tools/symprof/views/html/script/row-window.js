@@ -9,6 +9,7 @@ export class RowWindow {
   items = [];
   #body;
   #buildRows;
+  #shownTop = 0;
 
   /**
    * @param {HTMLElement} scroller
@@ -18,7 +19,9 @@ export class RowWindow {
     this.scroller = scroller;
     this.#body = /** @type {HTMLElement} */ (scroller.querySelector("tbody"));
     this.#buildRows = buildRows;
-    scroller.addEventListener("scroll", () => this.show());
+    scroller.addEventListener("scroll", () => {
+      if (Math.floor(this.top) !== Math.floor(this.#shownTop)) this.show();
+    });
     new ResizeObserver(() => this.show()).observe(scroller);
   }
 
@@ -38,6 +41,7 @@ export class RowWindow {
     const lastStart = Math.max(this.items.length - count, 0);
     const first = Math.max(Math.min(Math.floor(top), lastStart), 0);
     const hasMoved = top !== this.top;
+    this.#shownTop = top;
     this.#body.style.setProperty("--above", `${first * TABLE_ROW_HEIGHT}px`);
     this.#body.style.setProperty("--below", `${(lastStart - first) * TABLE_ROW_HEIGHT}px`);
     this.#body.replaceChildren(...this.#buildRows(this.items.slice(first, first + count)));

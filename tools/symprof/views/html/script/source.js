@@ -4,7 +4,7 @@ import { byId, element, fill } from "./dom.js";
 import { formatValue } from "./format.js";
 import { data, frames, LINE_OF_BASE, LINE_UNMATCHED } from "./profile.js";
 
-/** @typedef {import("./cost.js").Listing} Listing */
+/** @typedef {import("./function-calls.js").Listing} Listing */
 /** @typedef {import("./cost.js").Costs} Costs */
 
 /** Lines shown around each that has a cost, as far as the page holds them. */
@@ -19,7 +19,7 @@ const LISTING_TITLES = ["", "Only in the base: ", "Unmatched, new: ", "Unmatched
  */
 function linesToShow({ file, lines }) {
   const text = data.files[file][1];
-  const sampled = [...lines].filter(([, { total }]) => total.weight > 0).map(([line]) => line);
+  const sampled = [...lines.keys()];
   const shown = new Set(sampled);
   for (const line of sampled) {
     for (let near = line - CONTEXT_LINES; near <= line + CONTEXT_LINES; near++) {
@@ -101,7 +101,7 @@ function annotatedListing(listing, fullBar, hottest) {
     const row = element(
       "tr",
       {},
-      ...(costs?.total.weight
+      ...(costs
         ? lineCells(listing, costs, fullBar)
         : headings.map(({ className }) => element("td", { className }))),
       element("td", { className: "number faint" }, String(line)),
