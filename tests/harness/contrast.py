@@ -1,4 +1,4 @@
-"""The contrast of the page's text, as WCAG defines it. Each text has the least that it occurs with."""
+"""The contrast of the page's text, as WCAG defines it: for each text, the least that it has."""
 
 PRELUDE = """
 const mixer = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
@@ -26,7 +26,8 @@ const theme = document.getElementById("theme");
 theme.click();
 context.fillText = (text, x, y) => {
     const [r, g, b, a] = context.getImageData(x, y, 1, 1).data;
-    note(text, [[paper], [`rgb(${r} ${g} ${b})`, a / 255]], [context.fillStyle, context.globalAlpha]);
+    const behind = [[paper], [`rgb(${r} ${g} ${b})`, a / 255]];
+    note(text, behind, [context.fillStyle, context.globalAlpha]);
 };
 theme.click();
 delete context.fillText;

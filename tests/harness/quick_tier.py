@@ -12,7 +12,7 @@ COSTLY_FIXTURES = {"installed", "release"}
 # Patterns for a part of FILE::TEST[CASE].
 COSTLY = [
     r"fuzz|_(java|node)\b|go_pprof|real_programs",
-    r"^test_(agreement|clocks|growth|hosts|page|test_runner|watch)\.py",
+    r"^test_(agreement|clocks|growth|hosts|page\w*|test_runner|watch)\.py",
     r"200_random|itself_fills_it|refused_timer|low_rates|rebuilt_program|hostile_names_stay",
     r"io_uring|3000_brief|valgrind|gprof_build|is_frozen|watch_follows",
 ]
@@ -21,7 +21,7 @@ CHOSEN = [
     r"test_host\[(fork_tree|sigprof_actions|thread_cancel)-(4000Hz|wall)",
     r"test_host\[(plugin_swap|poll_no_eintr|thread_mix)-250Hz",
     r"test_bash\[250Hz|the_choice_of_clock|waits_have_whole_stacks.*-O2",
-    r"test_table_agrees_with_text|finished_profile_is_shown_once",
+    r"test_table_agrees_with_text\[chromium|finished_profile_is_shown_once",
 ]
 
 

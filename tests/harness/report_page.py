@@ -50,9 +50,15 @@ class Page:
         symprof(f"--{view}", f"--output={self.path}", *arguments)
         self.driver.get("about:blank")
         self.browser.set_viewport(*size)
+        self.mouse(0, 0)
         self.driver.get(self.path.as_uri())
         self.settle()
         return self
+
+    def reload(self):
+        self.mouse(0, 0)  # or pointing at the same spot again would be no move
+        self.driver.refresh()
+        self.settle()
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -92,13 +98,17 @@ class Page:
 
     def tree(self):
         """The names in the call tree's rows, each after a space for every level."""
-        return self.run("""return [...document.querySelectorAll("#tree-rows tr")].map(
-            (row) => " ".repeat(row.ariaLevel - 1) + row.querySelector(".name").textContent)""")
+        return self.run(
+            """return [...document.querySelectorAll("#tree-rows tr")].map(
+            (row) => " ".repeat(row.ariaLevel - 1) + row.querySelector(".name").textContent)"""
+        )
 
     def menus(self):
         """The choices in each filter's menu."""
-        return self.run("""return Object.fromEntries([...document.querySelectorAll("#filters select")]
-            .map((menu) => [menu.name, [...menu.options].slice(1).map((o) => o.textContent)]))""")
+        return self.run(
+            """return Object.fromEntries([...document.querySelectorAll("#filters select")]
+            .map((menu) => [menu.name, [...menu.options].slice(1).map((o) => o.textContent)]))"""
+        )
 
     def texts_in_view(self, selector):
         script = """return [...document.querySelectorAll(arguments[0])].filter(isInView)

@@ -30,6 +30,10 @@ const clickBox = (row, fraction) => () => {
   canvas.dispatchEvent(new MouseEvent("click", spot));
 };
 const clickButton = (id) => () => document.getElementById(id).click();
+const search = (query) => () => {
+  const box = Object.assign(document.getElementById("search"), { value: query });
+  box.dispatchEvent(new Event("input"));
+};
 async function time(action) {
   await painted();
   const [address, start] = [location.href, performance.now()];
@@ -44,7 +48,11 @@ async function time(action) {
       zooms.push(...(await time(clickBox(row, fraction))), ...(await time(clickButton("reset"))));
     }
   }
-  done([zooms, ...(await time(clickButton("inverted")))]);
+  const others = [];
+  for (const action of [clickButton("inverted"), clickButton("show-tree"), search("e")]) {
+    others.push(...(await time(action)));
+  }
+  done([zooms, ...others]);
 })();
 """
 )
@@ -54,8 +62,8 @@ def visit(driver: Any, page: Path) -> list[float]:
     driver.get("about:blank")
     driver.get(page.resolve().as_uri())
     opening = driver.execute_async_script(OPEN)
-    zooms, inverting = driver.execute_async_script(REDRAW)
-    return [opening, statistics.median(zooms), max(zooms), inverting]
+    zooms, *others = driver.execute_async_script(REDRAW)
+    return [opening, statistics.median(zooms), max(zooms), *others]
 
 
 def measure(rounds: int) -> None:
@@ -72,7 +80,10 @@ def measure(rounds: int) -> None:
     small, large = figures.values()
     table(
         "The --html page, in headless Chromium at 1920×1080",
-        ["Profile", "Size, kB", "Write, ms", "Open, ms", "Zoom, ms", "Slowest zoom", "Invert, ms"],
+        [
+            *("Profile", "Size, kB", "Write, ms", "Open, ms", "Zoom, ms", "Slowest zoom"),
+            *("Invert, ms", "Call tree, ms", "Search, ms"),
+        ],
         [
             *([name, *(f"{figure:.0f}" for figure in row)] for name, row in figures.items()),
             ["large ÷ small", *(times(a / b) for a, b in zip(large, small))],

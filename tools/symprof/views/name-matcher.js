@@ -1,7 +1,7 @@
 // How the page and the SVG flame graph read a search.
 
 /** As patterns, `[kernel]` and `operator()` would find other names than themselves. */
-const NAME_WITH_SYMBOLS = /^\[[a-z][^\]-]*\]?$|\(\)|\boperator(?:\[\]|[|^*+]+=?)$/;
+const NAME_WITH_SYMBOLS = /^\[[a-z][^\]-]*\]$|\boperator(?:\(\)|\[\]|[|^*+]+=?)$/;
 
 /**
  * A query is text if some name contains it, and else a regular expression. In text, `…` stands for

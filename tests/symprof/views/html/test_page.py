@@ -1,5 +1,7 @@
 """The page's table, filters and details. picture_profiles.shop draws the tree that most use."""
 
+import html
+
 import pytest
 
 from harness import pprof, public_profiles, symprof
@@ -93,7 +95,9 @@ def test_keys_work_while_a_menu_has_focus(page, shop_profile):
 def test_details_say_why_they_are_empty(page, shop_profile):
     page.open(shop_profile).select_function("parse")
     page.choose("[name=thread]", "back")
-    assert page.find("#details").text == "parse\nNone of this function's samples passes the filters."
+    assert (
+        page.find("#details").text == "parse\nNone of this function's samples passes the filters."
+    )
     page.search("absent")
     assert page.find("#details").text == "No function matches the search."
     page.find("#functions").send_keys("d")
@@ -111,7 +115,7 @@ def test_only_native_code_is_told_to_build_with_g(page, save):
 def test_table_scrolls_to_the_selected_row(page, save):
     page.open(save(ladder())).click(9, 75)
     assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
-    page.driver.refresh()
+    page.reload()
     assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
 
 
@@ -131,7 +135,9 @@ def test_source_scrolls_to_its_hottest_line(page, save, tmp_path, size):
 
 def test_an_address_from_another_profile_is_harmless(page, shop_profile):
     page.open(shop_profile)
-    page.driver.get(page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x&crowd=5.2&order=x")
+    page.driver.get(
+        page.path.as_uri() + "#zoom=999.x&selected=999&filters=999&group=x&sort=x&crowd=5.2&order=x"
+    )
     assert page.point(1, 50) == ("main", "1.00 s (100.0%)")
 
 
@@ -221,3 +227,17 @@ def test_hostile_source_stays_text(page, tmp_path):
     leaf = pprof.Location(lines=(pprof.Line("f", str(source), 4),))
     page.open(pprof.Profile().add([leaf], 1).write(tmp_path / "source.prof"))
     assert page.texts("#source .code") == [as_shown(line) for line in lines]
+
+
+def test_works_in_a_frame_that_denies_storage(page, shop_profile, tmp_path):
+    report = html.escape(symprof("--html", shop_profile).stdout)
+    outer = tmp_path / "notebook.html"
+    outer.write_text(
+        f'<iframe sandbox="allow-scripts" width=900 height=700 srcdoc="{report}"></iframe>'
+    )
+    page.open(shop_profile).driver.get(outer.as_uri())
+    page.driver.switch_to.frame(0)
+    page.find("#theme").click()
+    page.select_function("strlen")
+    assert page.text("#details-name") == "strlen" and page.texts("[data-theme=dark]")
+    page.driver.switch_to.default_content()

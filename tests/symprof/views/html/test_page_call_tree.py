@@ -18,7 +18,14 @@ def test_opens_row_by_row(page, shop_profile):
     assert page.tree() == ["all", " main", "  serve", "  walk"]
     expand(page, "serve")
     expand(page, "render")
-    assert page.tree()[2:] == ["  serve", "   parse", "   render", "    escape", "    write", "  walk"]
+    assert page.tree()[2:] == [
+        "  serve",
+        "   parse",
+        "   render",
+        "    escape",
+        "    write",
+        "  walk",
+    ]
     assert page.rows("#tree-rows")[3] == ["500 ms", "50.0%", "300 ms", "30.0%", "parse", "shop"]
     assert page.rows("#tree-rows")[6][:4] == ["120 ms", "12.0%", "120 ms", "12.0%"]
     assert page.text("#details-name") == "render"
@@ -49,7 +56,9 @@ def test_follows_filters_and_splits(page, shop_profile):
     page.choose("#group", "Split by thread")
     assert page.tree() == ["all", " front", " back"]
     page.choose("[name=mode]", "kernel")
-    assert [row.strip() for row in page.tree()] == "all back main serve render write [kernel]".split()
+    assert [
+        row.strip() for row in page.tree()
+    ] == "all back main serve render write [kernel]".split()
 
 
 def test_opens_where_the_flame_graph_is_zoomed(page, shop_profile):

@@ -43,7 +43,7 @@ def test_zoom_and_history(page, shop_profile):
     assert page.point(3, 10)[0] == "parse"
     page.driver.forward()
     assert page.point(3, 10)[0] == "render"
-    page.driver.refresh()
+    page.reload()
     assert page.point(3, 10)[0] == "render"
     page.click(1, 50)
     assert page.point(3, 10)[0] == "parse"
@@ -94,7 +94,7 @@ def test_keyboard_alone(page, shop_profile):
     page.press(ESCAPE)
     assert page.point(2, 90)[0] == "walk"
     page.press("r", "f")
-    page.press(DOWN, DOWN)
+    page.press(DOWN)
     assert page.text("#details-name") == "strlen"
     page.press("i", "?")
     assert page.find("#inverted").get_attribute("aria-pressed") == "true"
@@ -114,7 +114,9 @@ def test_inverted_leaves_are_those_of_text(page, save):
     assert page.point(1, 5)[0] == "memset" and "in the kernel300 ms" in page.text("#tooltip")
     assert page.is_underlined(1, 29) and not page.is_underlined(1, 31)
     page.find("#show-tree").click()
-    assert {name: [number(f) for f in row] for *row, name, _ in page.rows("#tree-rows")[1:]} == leaves
+    assert {
+        name: [number(f) for f in row] for *row, name, _ in page.rows("#tree-rows")[1:]
+    } == leaves
 
 
 def test_programs_stand_apart_unless_calls_are_merged(page, save):
@@ -135,7 +137,7 @@ def test_narrow_frames_open(page, save):
         page.click(2, 95)
     name, total = page.point(2, 95)
     assert name.startswith("narrow9") and total == "10 ms (0.01%)"
-    page.driver.refresh()
+    page.reload()
     assert page.point(2, 95)[0] == name
     page.click(1, 50)
     assert page.point(2, 25)[0] == "wide"
@@ -211,12 +213,14 @@ def test_back_and_forward_keep_the_scroll_positions(page, save):
 
 def test_a_held_key_does_not_flood_the_history(page, save):
     page.open(save(counted(**{f"f{index:03}": 1 for index in range(400)}))).press("f")
-    page.run("""for (let count = 0; count < 300; count++) {
+    page.run(
+        """for (let count = 0; count < 300; count++) {
         const options = { key: "ArrowDown", repeat: count > 0, bubbles: true };
         document.activeElement.dispatchEvent(new KeyboardEvent("keydown", options));
     }
-    dispatchEvent(new KeyboardEvent("keyup"))""")
-    page.driver.refresh()
+    dispatchEvent(new KeyboardEvent("keyup"))"""
+    )
+    page.reload()
     assert page.text("#details-name") == "f300"
 
 

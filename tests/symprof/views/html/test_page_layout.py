@@ -22,10 +22,10 @@ def test_themes(page, shop_profile):
     assert min(brightness()) > 150
     page.find("#theme").click()
     assert max(brightness()) < 110
-    page.driver.refresh()
+    page.reload()
     assert max(brightness()) < 110
     page.press("t")
-    page.driver.refresh()
+    page.reload()
     assert min(brightness()) > 150
 
 
@@ -53,7 +53,14 @@ def wordy(**counts):
 def test_nothing_is_cut_off(page, save, size):
     page.open(save(wordy(work=200)), size=size)
     assert len(page.texts("#facts li")) >= 6 and len(page.texts("#notes li")) >= 2
-    for part in "#facts li", "#notes li", "#details-name", "#callers .name", "#functions", "#details":
+    for part in (
+        "#facts li",
+        "#notes li",
+        "#details-name",
+        "#callers .name",
+        "#functions",
+        "#details",
+    ):
         assert page.texts_in_view(part) == page.texts(part)
 
 

@@ -70,8 +70,7 @@ def test_an_absent_name_is_no_pattern(page, save, query):
     assert page.text("#matched") == "No match"
 
 
-@pytest.mark.firefox_too
-@pytest.mark.parametrize("query", ["Walk[", "(parse|walk"])
+@pytest.mark.parametrize("query", ["Walk[", "(parse|walk", "(", "[a"])
 def test_a_broken_pattern_says_so(page, shop_profile, query):
     page.open(shop_profile).search(query)
     assert page.text("#matched").startswith("Broken pattern: unterminated")

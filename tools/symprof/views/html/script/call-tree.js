@@ -1,12 +1,15 @@
 // The tree behind the flame graph and the tree table. A node finds its children only when they are
 // to be shown, so a redraw costs what is on the screen, not what is in the profile.
 import { CallPaths } from "./call-paths.js";
-import { costOf, weightOf } from "./cost.js";
+import { costOf, sampleWeights, weightOf } from "./cost.js";
 import { outsideFrames } from "./labels.js";
-import { frames, isFunction, NO_FRAME, ROOT_FRAME } from "./profile.js";
+import { compareNames, frames, isFunction, NO_FRAME, ROOT_FRAME } from "./profile.js";
 
 /** A chain of nodes is a trunk as long as it holds this much of the cost. */
 const TRUNK_SHARE = 0.9;
+
+/** By frame: its place among the children that were last sorted out. Faster than a map for each. */
+const childPlaces = new Int32Array(frames.length);
 
 export class CallNode {
   /** @type {CallNode[] | undefined} */
@@ -65,21 +68,22 @@ export class CallNode {
   }
 
   #findChildren() {
-    const { paths, samples } = this;
-    /** @type {Map<number, number[]>} */
-    const byFrame = new Map();
-    for (const sample of samples) {
-      const frame = paths.frameAt(sample, this.depth + 1);
-      const group = byFrame.get(frame);
-      if (group) group.push(sample);
-      else if (frame !== NO_FRAME) byFrame.set(frame, [sample]);
-    }
     /** @type {CallNode[]} */
     const children = [];
-    byFrame.forEach((group, frame) => children.push(new CallNode(paths, this, frame, group)));
-    return children.sort(
-      (a, b) => b.weight - a.weight || (frames[a.frame].name < frames[b.frame].name ? -1 : 1),
-    );
+    for (const sample of this.samples) {
+      const frame = this.paths.frameAt(sample, this.depth + 1);
+      if (frame === NO_FRAME) continue;
+      const sibling = children[childPlaces[frame]];
+      if (sibling?.frame === frame) sibling.#add(sample);
+      else childPlaces[frame] = children.push(new CallNode(this.paths, this, frame, [sample])) - 1;
+    }
+    return children.sort((a, b) => b.weight - a.weight || compareNames(a.frame, b.frame));
+  }
+
+  /** @param {number} sample */
+  #add(sample) {
+    this.samples.push(sample);
+    this.weight += sampleWeights[sample];
   }
 
   /** The nodes from the root to this one. */

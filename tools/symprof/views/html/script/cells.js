@@ -1,7 +1,14 @@
 // The cells that the tables share.
 import { frameColour } from "./colours.js";
 import { element, swatch } from "./dom.js";
-import { costShare, costValue, describeBothSides, describeCost, formatValue } from "./format.js";
+import {
+  costShare,
+  costValue,
+  describeBothSides,
+  describeCost,
+  formatValue,
+  isNoise,
+} from "./format.js";
 import { NOISE } from "./noise.js";
 import { data, frames, moduleName } from "./profile.js";
 import { partsOfName } from "./short-names.js";
@@ -20,8 +27,9 @@ export function costCells(cost, fullBar) {
     element("td", { className: "number bar", title }, costShare(cost)),
   ];
   cells[1].style.setProperty("--bar", `${(100 * Math.abs(cost.value)) / (fullBar || 1)}%`);
+  cells[1].classList.toggle("noise", isNoise(cost));
   for (const cell of cells) {
-    if (cost.value === 0 || (data.comparison && cost.withinError)) cell.classList.add("faint");
+    if (cost.value === 0 || isNoise(cost)) cell.classList.add("faint");
     else if (data.comparison) cell.classList.add(cost.value > 0 ? "slower" : "faster");
   }
   return cells;

@@ -2,7 +2,7 @@
 import { errorOf, runCount } from "./noise.js";
 import { data, functionCount, stackFunctions, stackStart } from "./profile.js";
 
-const sampleWeights = Float64Array.from(data.values, Math.abs);
+export const sampleWeights = Float64Array.from(data.values, Math.abs);
 
 export class Cost {
   after = 0;

@@ -97,11 +97,10 @@ export const flameGraph = {
   reveal(node, series) {
     const shown = boxOf(node);
     const isAboveZoom = node.depth < (scene.zoomed?.depth ?? 0);
-    if (!shown || isAboveZoom || shown.width < REVEALED_SHARE * flameScroller.clientWidth) {
+    const width = shown && !shown.crowd ? shown.width : 0;
+    if (isAboveZoom || width < REVEALED_SHARE * flameScroller.clientWidth) {
       const around = node.lineage.find(({ weight }) => node.weight >= REVEALED_SHARE * weight);
       navigate({ zoom: (around ?? node).path, crowd: [] }, series);
-    } else if (shown.crowd) {
-      navigate({ zoom: node.path, crowd: [] }, series);
     }
     const box = boxOf(node);
     if (box) moveCursorTo(box, series);

@@ -2,7 +2,7 @@
 import { frameColour, grey, nodeColour } from "./colours.js";
 import { entryOf, weightOf } from "./cost.js";
 import { ROW_HEIGHT, sumOfWeights } from "./flame-layout.js";
-import { costShare } from "./format.js";
+import { costShare, isNoise } from "./format.js";
 import { BLOCKED_FRAME, data, frames, KERNEL_FRAME } from "./profile.js";
 import { fitName, shortNames } from "./short-names.js";
 
@@ -74,7 +74,7 @@ function paintLabel(brush, { node, crowd, x, width }, names) {
   const middle = brush.y + ROW_HEIGHT / 2;
   context.fillText(label, x + PADDING, middle, room);
   if (crowd || label !== names[0]) return;
-  const figure = costShare(node.cost);
+  const figure = (isNoise(node.cost) ? "~" : "") + costShare(node.cost);
   if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);
   }

@@ -31,6 +31,14 @@ export function formatShare(value, whole = data.total) {
 
 /**
  * @param {Cost} cost
+ * @returns {boolean} Whether it is a change that chance would explain, which is marked with ~.
+ */
+export function isNoise(cost) {
+  return data.comparison && cost.value !== 0 && cost.withinError;
+}
+
+/**
+ * @param {Cost} cost
  * @returns {string}
  */
 function signOf(cost) {

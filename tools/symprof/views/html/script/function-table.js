@@ -31,7 +31,10 @@ function functionRow(fn) {
   const { self, total } = tableCosts[fn];
   return element(
     "tr",
-    { ariaSelected: String(fn === markedFunction), onclick: () => navigate({ selected: fn }) },
+    {
+      ariaSelected: String(fn === markedFunction),
+      onclick: ({ detail }) => detail < 2 && navigate({ selected: fn }),
+    },
     ...costColumn(self),
     ...costColumn(total),
     nameCell(fn),
@@ -50,9 +53,11 @@ export function listFunctions(costs, found) {
     .sort(functionOrder(costs, state.sort, state.order));
   if (!NOISE) return listed;
   /** @type {(fn: number) => boolean} */
-  const isNoise = (fn) => costs[fn].self.withinError && costs[fn].total.withinError;
-  const noise = listed.filter(isNoise);
-  return noise.length > 0 ? [...listed.filter((fn) => !isNoise(fn)), NOISE_ROW, ...noise] : listed;
+  const isDoubtful = (fn) => costs[fn].self.withinError && costs[fn].total.withinError;
+  const noise = listed.filter(isDoubtful);
+  return noise.length > 0
+    ? [...listed.filter((fn) => !isDoubtful(fn)), NOISE_ROW, ...noise]
+    : listed;
 }
 
 /**

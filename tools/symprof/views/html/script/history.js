@@ -36,10 +36,11 @@ function rewriteEntry() {
 
 /**
  * Call it before the page changes.
- * @param {string} address
+ * @param {string} fragment Of the address.
  * @param {string} series Steps of one series, such as the letters of a search, share an entry.
  */
-export function recordStep(address, series) {
+export function recordStep(fragment, series) {
+  const address = new URL(fragment, location.href).href;
   if (series && series === currentSeries) {
     currentAddress = address;
     // Browsers shut out a page that writes its history as fast as a key repeats.

@@ -1,5 +1,5 @@
 // The orders that the tables can be sorted in.
-import { data, frames, moduleName } from "./profile.js";
+import { compareNames, compareText, data, moduleName } from "./profile.js";
 
 /** @typedef {import("./cost.js").Cost} Cost */
 
@@ -33,15 +33,6 @@ export function compareCosts(a, b, order) {
 }
 
 /**
- * @param {string} a
- * @param {string} b
- * @returns {number}
- */
-function compareText(a, b) {
-  return a < b ? -1 : Number(a > b);
-}
-
-/**
  * @param {import("./cost.js").Costs[]} costs
  * @param {string} column
  * @param {string} order
@@ -49,13 +40,11 @@ function compareText(a, b) {
  */
 export function functionOrder(costs, column, order) {
   /** @type {(a: number, b: number) => number} */
-  const byName = (a, b) => compareText(frames[a].name, frames[b].name);
-  /** @type {(a: number, b: number) => number} */
   const byColumn = (a, b) => {
     if (isCostColumn(column)) return compareCosts(costs[a][column], costs[b][column], order);
-    if (column !== "module") return byName(a, b);
+    if (column !== "module") return compareNames(a, b);
     const byModule = compareText(moduleName(a), moduleName(b));
     return byModule || compareCosts(costs[a].self, costs[b].self, order);
   };
-  return (a, b) => (order === "reversed" ? -1 : 1) * byColumn(a, b) || byName(a, b);
+  return (a, b) => (order === "reversed" ? -1 : 1) * byColumn(a, b) || compareNames(a, b);
 }

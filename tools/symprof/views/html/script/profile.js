@@ -94,6 +94,12 @@ export const UNLABELLED_FRAME = frames.push(madeUpFrame("(no label)", "group")) 
 export const FIRST_LABEL_FRAME = frames.length;
 for (const [, value] of data.labels) frames.push(madeUpFrame(value, "group"));
 
+/** By frame: its place in the order of names, which many sorts need for ties. */
+const nameRanks = new Int32Array(frames.length);
+[...frames.keys()]
+  .sort((a, b) => compareText(frames[a].name, frames[b].name))
+  .forEach((frame, rank) => (nameRanks[frame] = rank));
+
 export const sampleCount = data.values.length;
 const siteFunction = Int32Array.from(data.sites, (site) => site[0]);
 export const siteInlined = Uint8Array.from(data.sites, (site) => site[3]);
@@ -121,6 +127,24 @@ function expandStacks() {
     }
   }
   return sites;
+}
+
+/**
+ * @param {string} a
+ * @param {string} b
+ * @returns {number}
+ */
+export function compareText(a, b) {
+  return a < b ? -1 : Number(a > b);
+}
+
+/**
+ * @param {number} a A frame.
+ * @param {number} b
+ * @returns {number}
+ */
+export function compareNames(a, b) {
+  return nameRanks[a] - nameRanks[b];
 }
 
 /**

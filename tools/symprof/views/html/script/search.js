@@ -2,17 +2,11 @@
 import { nameMatcher } from "../../name-matcher.js";
 import { costOf } from "./cost.js";
 import { labelFrames, outsideFrames } from "./labels.js";
-import {
-  data,
-  frames,
-  isFunction,
-  moduleName,
-  NO_FRAME,
-  stackFunctions,
-  stackStart,
-} from "./profile.js";
+import { data, frames, isFunction, NO_FRAME, stackFunctions, stackStart } from "./profile.js";
 
 export const MODULE_PREFIX = "module:";
+/** `module::name` is a name. */
+const MODULE_QUERY = new RegExp(`^${MODULE_PREFIX} *([^:].*)`);
 
 /**
  * @typedef {object} Search
@@ -26,14 +20,32 @@ export const MODULE_PREFIX = "module:";
  * @returns {boolean[]}
  */
 function findByName(query, split) {
-  const names = frames.map(({ name }) => name);
-  const matches = nameMatcher(query, names);
-  const found = frames.map(({ name, kind }) => kind !== "group" && matches(name));
-  // Only as a last resort: a thread named after a function would add all of its cost to that.
-  if (split && !found.includes(true)) {
-    for (const frame of labelFrames(split)) found[frame] = matches(names[frame]);
+  const outside = new Set(outsideFrames);
+  const called = [...frames.keys()].filter((frame) => isFunction(frame) || outside.has(frame));
+  const labels = split ? labelFrames(split) : [];
+  const matches = nameMatcher(
+    query,
+    [...called, ...labels].map((frame) => frames[frame].name),
+  );
+  const found = frames.map(() => false);
+  // Labels are a last resort: a thread named after a function would add all of its cost to that.
+  for (const candidates of [called, labels]) {
+    for (const frame of candidates) found[frame] = matches(frames[frame].name);
+    if (found.includes(true)) break;
   }
   return found;
+}
+
+/**
+ * @param {string} query
+ * @returns {boolean[]} A module's whole name finds that module alone.
+ */
+function findByModule(query) {
+  const { modules } = data;
+  const matches = nameMatcher(query, modules);
+  const isWhole = modules.includes(query);
+  const wanted = modules.map((name) => (isWhole ? name === query : matches(name)));
+  return frames.map(({ module }) => wanted[module] ?? false);
 }
 
 /**
@@ -43,14 +55,9 @@ function findByName(query, split) {
  */
 export function searchFor(query, split) {
   if (!query) return null;
-  const module = query.startsWith(MODULE_PREFIX) && query.slice(MODULE_PREFIX.length).trim();
+  const module = MODULE_QUERY.exec(query)?.[1];
   try {
-    if (!module || module.startsWith(":")) return { found: findByName(query, split) };
-    const isWhole = data.modules.includes(module);
-    const matches = isWhole ? null : nameMatcher(module, data.modules);
-    /** @type {(name: string) => boolean} */
-    const wanted = (name) => (matches ? matches(name) : name === module);
-    return { found: frames.map((_, frame) => isFunction(frame) && wanted(moduleName(frame))) };
+    return { found: module ? findByModule(module) : findByName(query, split) };
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     return { found: frames.map(() => false), mistake: error.message.split(": ").at(-1) };

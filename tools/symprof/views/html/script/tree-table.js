@@ -54,8 +54,10 @@ function treeRow(node, indent) {
       ariaExpanded: node.children.length > 0 ? String(treeRows?.isOpen(node)) : null,
       ariaSelected: String(node === treeCursor),
       onclick: (event) => {
-        if (event.detail === (event.target === expander ? 1 : 2)) treeRows?.toggle(node);
-        moveTreeCursor(node);
+        // The first click of a double click may have scrolled another row under the pointer.
+        const chosen = event.detail > 1 ? (treeCursor ?? node) : node;
+        if (event.detail === (event.target === expander ? 1 : 2)) treeRows?.toggle(chosen);
+        moveTreeCursor(chosen);
       },
     },
     ...costColumn(node.cost),
@@ -146,9 +148,7 @@ export function showTreeTable(root, zoomed, matches) {
   const hasMoved = zoomed !== lastZoomed;
   if (hasMoved) treeRows.openDownTo(zoomed);
   if (hasMoved && zoomed !== root) treeCursor = zoomed;
-  if (treeGraph.isOffFunctions() === false && treeCursor?.frame !== state.selected) {
-    treeCursor = undefined;
-  }
+  if (!treeGraph.isOffFunctions() && treeCursor?.frame !== state.selected) treeCursor = undefined;
   [lastZoomed, treeMatches] = [zoomed, matches];
   treeScroller.classList.toggle("inverted", state.inverted);
   listTreeRows();
