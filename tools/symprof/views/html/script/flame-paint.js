@@ -74,7 +74,7 @@ function paintLabel(brush, { node, crowd, x, width }, names) {
   const middle = brush.y + ROW_HEIGHT / 2;
   context.fillText(label, x + PADDING, middle, room);
   if (crowd || label !== names[0]) return;
-  const figure = (isNoise(node.cost) ? "~" : "") + costShare(node.cost);
+  const figure = (isNoise(node.cost) ? "~ " : "") + costShare(node.cost);
   if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);
   }
