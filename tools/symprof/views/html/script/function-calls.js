@@ -10,56 +10,66 @@ import { data, stackFunctions, stackSites, stackStart } from "./profile.js";
  * @typedef {{file: number, match: number, lines: Map<number, Costs>}} Listing
  */
 
+const newCost = () => new Cost();
+
 /**
  * @param {Map<number, Cost>} costs By function.
  * @returns {Edge[]} Largest first.
  */
 function edgesFrom(costs) {
-  const edges = Array.from(costs, ([fn, cost]) => ({ fn, cost }));
+  /** @type {Edge[]} */
+  const edges = [];
+  costs.forEach((cost, fn) => edges.push({ fn, cost }));
   return edges.sort((a, b) => Math.abs(b.cost.value) - Math.abs(a.cost.value));
 }
 
 /**
- * @param {number[]} samples In rising order.
- * @param {number} fn
- * @param {(sample: number, at: number) => void} visit Gets each place of it in their stacks.
+ * @param {Map<number, Cost>} edges
+ * @param {number} other The function at the far end.
+ * @param {number} sample
  */
-function forEachCall(samples, fn, visit) {
-  let at = stackFunctions.indexOf(fn);
-  for (const sample of samples) {
-    for (; at >= 0 && at < stackStart[sample + 1]; at = stackFunctions.indexOf(fn, at + 1)) {
-      if (at >= stackStart[sample]) visit(sample, at);
-    }
-    if (at < 0) return;
-  }
+function addToEdge(edges, other, sample) {
+  entryOf(edges, other, newCost).add(sample);
+}
+
+/**
+ * @param {Map<number, Listing>} listings By a key that puts matched lines first.
+ * @param {number} site
+ * @returns {Costs} Of its line.
+ */
+function costsOfSite(listings, site) {
+  const [, file, line, , match] = data.sites[site];
+  const key = match * data.files.length + file;
+  const { lines } = entryOf(listings, key, () => ({ file, match, lines: new Map() }));
+  return entryOf(lines, line, newCosts);
 }
 
 /**
  * @param {number[]} samples
  * @param {number} fn
- * @returns {{callers: Edge[], callees: Edge[], listings: Listing[]}} With no edge to itself, and
- *   matched lines first.
+ * @returns {{callers: Edge[], callees: Edge[], listings: Listing[]}} With no edge to itself.
  */
 export function callsOf(samples, fn) {
   /** @type {Map<number, Cost>[]} */
   const [callers, callees] = [new Map(), new Map()];
   /** @type {Map<number, Listing>} */
   const listings = new Map();
+  /** @type {Costs[]} */
+  const bySite = new Array(data.sites.length);
 
-  /** @type {(edges: Map<number, Cost>, other: number, sample: number) => void} */
-  const addEdge = (edges, other, sample) => {
-    if (other !== fn) entryOf(edges, other, () => new Cost()).add(sample);
-  };
-  forEachCall(samples, fn, (sample, at) => {
-    const [, file, line, , match] = data.sites[stackSites[at]];
-    const key = match * data.files.length + file;
-    const { lines } = entryOf(listings, key, () => ({ file, match, lines: new Map() }));
-    const { self, total } = entryOf(lines, line, newCosts);
-    total.add(sample);
-    if (at > stackStart[sample]) addEdge(callers, stackFunctions[at - 1], sample);
-    if (at + 1 < stackStart[sample + 1]) addEdge(callees, stackFunctions[at + 1], sample);
-    else self.add(sample);
-  });
+  for (const sample of samples) {
+    const root = stackStart[sample];
+    const leaf = stackStart[sample + 1] - 1;
+    for (let at = root; at <= leaf; at++) {
+      if (stackFunctions[at] !== fn) continue;
+      const line = (bySite[stackSites[at]] ??= costsOfSite(listings, stackSites[at]));
+      line.total.add(sample);
+      if (at > root) addToEdge(callers, stackFunctions[at - 1], sample);
+      if (at < leaf) addToEdge(callees, stackFunctions[at + 1], sample);
+      else line.self.add(sample);
+    }
+  }
+  for (const edges of [callers, callees]) edges.delete(fn);
   return {
     callers: edgesFrom(callers),
     callees: edgesFrom(callees),
