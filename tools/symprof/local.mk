@@ -23,6 +23,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/diagnose_faults.h \
 	tools/symprof/analysis/diagnose_names.c \
 	tools/symprof/analysis/diagnose_names.h \
+	tools/symprof/analysis/diagnose_noise.c \
+	tools/symprof/analysis/diagnose_noise.h \
 	tools/symprof/analysis/diagnose_rows.c \
 	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \
@@ -304,9 +306,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/export/proto.c \
 	tools/symprof/views/flame/boxes.c \
 	tools/symprof/views/flame/boxes.h \
+	tools/symprof/views/flame/caption.c \
+	tools/symprof/views/flame/caption.h \
 	tools/symprof/views/flame/colour.c \
 	tools/symprof/views/flame/colour.h \
 	tools/symprof/views/flame/flame.c \
+	tools/symprof/views/flame/markup.c \
+	tools/symprof/views/flame/markup.h \
 	tools/symprof/views/frame_style.c \
 	tools/symprof/views/frame_style.h \
 	tools/symprof/views/graph/dot.c \
