@@ -18,7 +18,7 @@ const ROWS_ABOVE_ZOOM = 2;
 const LONGEST_TRUNK = 0.25;
 const NARROWEST_NAMED = 50;
 
-// The canvas is only as large as the view: stacks can be deeper than a canvas can be tall.
+// The canvas is never larger than the view: stacks can be deeper than a canvas can be tall.
 export const flameScroller = byId("div", "flame");
 export const flameCanvas = byId("canvas", "flame-canvas");
 const flameExtent = byId("div", "flame-extent");
@@ -107,7 +107,8 @@ export function anchorTooltip(anchor) {
 let paintedTop = 0;
 
 export function repaintFlame() {
-  const { clientWidth: width, clientHeight: height, scrollTop: top } = flameScroller;
+  const { clientWidth: width, clientHeight, scrollTop: top } = flameScroller;
+  const height = Math.min(clientHeight, scene.rows.length * ROW_HEIGHT);
   paintFlame(flameCanvas, scene, { width, height, top });
   paintedTop = top;
   updateTooltip();
