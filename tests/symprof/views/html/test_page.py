@@ -1,5 +1,7 @@
 """The page's table, filters and details. picture_profiles.shop draws the tree that most use."""
 
+import html
+
 import pytest
 
 from harness import pprof, public_profiles, symprof
@@ -113,7 +115,7 @@ def test_only_native_code_is_told_to_build_with_g(page, save):
 def test_table_scrolls_to_the_selected_row(page, save):
     page.open(save(ladder())).click(9, 75)
     assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
-    page.driver.refresh()
+    page.reload()
     assert page.texts_in_view("#functions [aria-selected=true] .name") == ["right8"]
 
 
@@ -225,3 +227,17 @@ def test_hostile_source_stays_text(page, tmp_path):
     leaf = pprof.Location(lines=(pprof.Line("f", str(source), 4),))
     page.open(pprof.Profile().add([leaf], 1).write(tmp_path / "source.prof"))
     assert page.texts("#source .code") == [as_shown(line) for line in lines]
+
+
+def test_works_in_a_frame_that_denies_storage(page, shop_profile, tmp_path):
+    report = html.escape(symprof("--html", shop_profile).stdout)
+    outer = tmp_path / "notebook.html"
+    outer.write_text(
+        f'<iframe sandbox="allow-scripts" width=900 height=700 srcdoc="{report}"></iframe>'
+    )
+    page.open(shop_profile).driver.get(outer.as_uri())
+    page.driver.switch_to.frame(0)
+    page.find("#theme").click()
+    page.select_function("strlen")
+    assert page.text("#details-name") == "strlen" and page.texts("[data-theme=dark]")
+    page.driver.switch_to.default_content()

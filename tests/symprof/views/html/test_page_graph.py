@@ -43,7 +43,7 @@ def test_zoom_and_history(page, shop_profile):
     assert page.point(3, 10)[0] == "parse"
     page.driver.forward()
     assert page.point(3, 10)[0] == "render"
-    page.driver.refresh()
+    page.reload()
     assert page.point(3, 10)[0] == "render"
     page.click(1, 50)
     assert page.point(3, 10)[0] == "parse"
@@ -94,7 +94,7 @@ def test_keyboard_alone(page, shop_profile):
     page.press(ESCAPE)
     assert page.point(2, 90)[0] == "walk"
     page.press("r", "f")
-    page.press(DOWN, DOWN)
+    page.press(DOWN)
     assert page.text("#details-name") == "strlen"
     page.press("i", "?")
     assert page.find("#inverted").get_attribute("aria-pressed") == "true"
@@ -137,7 +137,7 @@ def test_narrow_frames_open(page, save):
         page.click(2, 95)
     name, total = page.point(2, 95)
     assert name.startswith("narrow9") and total == "10 ms (0.01%)"
-    page.driver.refresh()
+    page.reload()
     assert page.point(2, 95)[0] == name
     page.click(1, 50)
     assert page.point(2, 25)[0] == "wide"
@@ -220,7 +220,7 @@ def test_a_held_key_does_not_flood_the_history(page, save):
     }
     dispatchEvent(new KeyboardEvent("keyup"))"""
     )
-    page.driver.refresh()
+    page.reload()
     assert page.text("#details-name") == "f300"
 
 

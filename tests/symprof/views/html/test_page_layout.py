@@ -22,10 +22,10 @@ def test_themes(page, shop_profile):
     assert min(brightness()) > 150
     page.find("#theme").click()
     assert max(brightness()) < 110
-    page.driver.refresh()
+    page.reload()
     assert max(brightness()) < 110
     page.press("t")
-    page.driver.refresh()
+    page.reload()
     assert min(brightness()) > 150
 
 

@@ -2,7 +2,7 @@
 import { frameColour, grey, nodeColour } from "./colours.js";
 import { entryOf, weightOf } from "./cost.js";
 import { ROW_HEIGHT, sumOfWeights } from "./flame-layout.js";
-import { costShare } from "./format.js";
+import { costShare, isNoise } from "./format.js";
 import { BLOCKED_FRAME, data, frames, KERNEL_FRAME } from "./profile.js";
 import { fitName, shortNames } from "./short-names.js";
 
@@ -74,7 +74,7 @@ function paintLabel(brush, { node, crowd, x, width }, names) {
   const middle = brush.y + ROW_HEIGHT / 2;
   context.fillText(label, x + PADDING, middle, room);
   if (crowd || label !== names[0]) return;
-  const figure = costShare(node.cost);
+  const figure = (isNoise(node.cost) ? "~ " : "") + costShare(node.cost);
   if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);
   }
@@ -181,8 +181,11 @@ function paintFrame(brush, scene, box) {
  * @returns {Brush}
  */
 function clearCanvas(canvas, { width, height }) {
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+  const pixels = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) {
+    [canvas.width, canvas.height] = pixels;
+    Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+  }
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const style = getComputedStyle(canvas);
   const brush = {
@@ -194,9 +197,8 @@ function clearCanvas(canvas, { width, height }) {
     width,
     y: 0,
   };
-  canvas.style.width = `${width}px`;
-  canvas.style.height = `${height}px`;
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width + 1, height + 1);
   context.textBaseline = "middle";
   context.strokeStyle = brush.ink;
   return brush;
