@@ -94,7 +94,7 @@ enum live_rate_limit {
     LIVE_RATE_PERF_OPEN,    /* perf_event_open failed with rate_errno */
     LIVE_RATE_PERF_MAP,     /* mapping the event failed with rate_errno */
     LIVE_RATE_PERF_SECCOMP, /* a seccomp filter might have killed the process for asking */
-    LIVE_RATE_DEEP_STACKS,  /* samples were skipped to bound the cost of very deep stacks */
+    LIVE_RATE_DEEP_STACKS,  /* samples were skipped to bound the cost of walking stacks */
     LIVE_RATE_PERF_THREADS, /* too many threads had an event already */
     LIVE_RATE_PERF_SIGNAL,  /* a real-time signal, which the host could block unseen */
 };

@@ -62,7 +62,9 @@ static void describe_rate_limit(struct text *phrase, const struct live_header *h
         text_add(phrase, "a seccomp filter rules out perf_event_open");
         break;
     case LIVE_RATE_DEEP_STACKS:
-        text_add(phrase, "very deep stacks were sampled less often, to bound the cost");
+        text_add(
+            phrase,
+            "very deep stacks, or ones hard to walk, were sampled less often to bound the cost");
         break;
     case LIVE_RATE_PERF_THREADS:
         text_add(phrase, "only 2048 threads at a time get a perf event");

@@ -69,14 +69,16 @@ bool may_lead_to(struct walk *walk, uintptr_t entry, uintptr_t pc)
            is_stub(walk, entry);
 }
 
-static bool is_tail_call(struct walk *walk, const struct instruction *instruction, uintptr_t pc,
-                         const struct eh_stretch *function)
+static bool jumps_away(const struct instruction *instruction, const struct eh_stretch *function)
 {
-    if ((instruction->flow != FLOW_JUMP && instruction->flow != FLOW_BRANCH) ||
-        instruction->target - function->start < function->size)
-        return false;
+    return (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) &&
+           instruction->target - function->start >= function->size;
+}
 
+static bool has_no_frame_at(struct walk *walk, uintptr_t pc)
+{
     struct rule rule = rule_find(walk->code, pc, false, &walk->checked_module);
+
     return rule.kind == RULE_FROM_SP && rule.cfa_words == ARCH_CALL_PUSHES;
 }
 
@@ -113,9 +115,13 @@ static bool holds_throughout(struct walk *walk, uintptr_t entry, enum claim clai
     for (uintptr_t pc = function.start; holds && pc - function.start < function.size;
          pc += instruction.size) {
         code_read(&code, pc, &instruction);
-        holds =
-            instruction.size && !is_tail_call(walk, &instruction, pc, &function) &&
-            (claim == CLAIM_REGULAR ? !grows_frame(&instruction) : instruction.flow != FLOW_RETURN);
+        if (!instruction.size)
+            holds = false;
+        else if (jumps_away(&instruction, &function))
+            holds = claim == CLAIM_REGULAR && !has_no_frame_at(walk, pc);
+        else
+            holds = claim == CLAIM_REGULAR ? !grows_frame(&instruction)
+                                           : instruction.flow != FLOW_RETURN;
     }
     verdict_keep(verdicts, place, holds ? VERDICT_TRUE : VERDICT_FALSE);
     return holds;
@@ -128,5 +134,5 @@ bool function_is_regular(struct walk *walk, uintptr_t entry)
 
 bool function_never_returns(struct walk *walk, uintptr_t entry)
 {
-    return !is_stub(walk, entry) && holds_throughout(walk, entry, CLAIM_NEVER_RETURNS);
+    return holds_throughout(walk, entry, CLAIM_NEVER_RETURNS);
 }

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-enum { DEPTH = 6, SHARE_MS = 250 };
+constexpr int DEPTH = 6, SHARE_MS = 250;
 
 static thread_local long open_scopes;
 

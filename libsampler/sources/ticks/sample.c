@@ -12,6 +12,7 @@ enum {
     REFRESH_SAMPLES = 256,
     PERIOD_NS_PER_FRAME = 128, /* keeps walking to a twentieth of the time or so */
     PERIOD_NS_PER_EFFORT = 256,
+    EFFORT_MEMORY = 32, /* walks */
 };
 
 RARE_PATH static int64_t own_cpu_ns(void)
@@ -132,8 +133,11 @@ static void walk_stack(const struct tick *tick, int64_t gap_ns)
     else
         end = walk_keeping_errno(&walk, sampler, tick->context);
 
+    /* Much effort is spent once, and then saved by what has been learnt. */
+    uint32_t effort = tick->ticker->usual_effort =
+        (tick->ticker->usual_effort * (EFFORT_MEMORY - 1) + walk.effort) / EFFORT_MEMORY;
     uint32_t wanted_gap_ns =
-        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + walk.effort * PERIOD_NS_PER_EFFORT;
+        (uint32_t)walk.trace.depth * PERIOD_NS_PER_FRAME + effort * PERIOD_NS_PER_EFFORT;
     if (wanted_gap_ns > sampler->period_ns)
         slow_down(tick->ticker, wanted_gap_ns, gap_ns);
     if (end != WALK_ROOT || walk.trace.depth - 1 >= TRACE_WHOLE_FRAMES)

@@ -16,6 +16,7 @@ struct ticker {
     uint32_t expiries; /* of its timer, not yet in the ledger */
     uint32_t samples;
     uint32_t signals_to_skip;
+    uint32_t usual_effort; /* of its recent walks */
     bool has_timer;
     bool counts_user_time; /* its timer does, so no tick in the kernel is signalled */
     struct stored_context context;

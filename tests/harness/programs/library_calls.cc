@@ -32,8 +32,10 @@ extern "C" NOINLINE void compare_names(const char *left, const char *right)
     }
 }
 
-extern "C" NOINLINE void cast_shapes(Shape *volatile shape)
+extern "C" NOINLINE void cast_shapes(Shape *given)
 {
+    Shape *volatile shape = given;
+
     FOR_CPU_MS (200) {
         for (int i = 0; i < 10000; i++)
             REQUIRE(dynamic_cast<Polygon *>(shape) != nullptr);

@@ -5,8 +5,9 @@ import platform
 import pytest
 
 from harness.ports import AARCH64
-from harness.walkers import FP, NATIVE, PLAIN, SHARED, Build, builds
+from harness.walkers import FP, NATIVE, NO_FP, PLAIN, SHARED, Build, builds
 
+NO_TABLES = ("-fno-asynchronous-unwind-tables", "-fno-unwind-tables")
 REAL_CODE = {
     "big_numbers": "libgmp.so.10",
     "lua_traces": "libluajit-5.1.so.2",
@@ -37,6 +38,14 @@ def test_odd_frames(build, place):
     assert counts["[anonymous]"] > 40 and counts["unmarked gap"] == 0
     # Unknown are the place of SP in a probing loop, and whether a frameless indirect call returns.
     assert counts["cfi right"] >= 0.9 * counts["points"]
+
+
+@pytest.mark.parametrize("workload", ["frames", "c_library"])
+@builds(*(Build(port, (NO_FP, *NO_TABLES)) for port in (NATIVE, AARCH64)))
+def test_compiled_code_with_neither_unwind_data_nor_frame_pointers(build, workload):
+    counts = build.run("stepped", workload, LITTER=1)
+    assert counts["false caller"] == counts["unmarked gap"] == counts["start cut short"] == 0
+    assert counts["cfi right"] >= 0.95 * counts["points"]
 
 
 @pytest.mark.parametrize("library", ["libz.so.1", "libm.so.6", "libc.so.6"])

@@ -35,7 +35,7 @@ CASES = {
         "leaf", at("f", mapping=MODULE, address=0x1001), "[truncated: no unwind data]"
     ),
     "25.00% of the time has stacks too deep": with_stack(*["f"] * 512, "[frames omitted]", "main"),
-    "25.00% of the time has stacks that may lack callers of code in libasm.so": with_stack(
+    "25.00% of the time has stacks in which callers of libasm.so may be missing": with_stack(
         at("f", mapping=MODULE, address=0x1001), "[frames omitted]", "main"
     ),
     "25.00% of the time is in or under generated code": with_stack(0x7000, "main"),

@@ -179,11 +179,12 @@ static void write_note(struct report *report, const struct totals *totals,
                  explain_cut(profile, finding->mapping, finding->frame));
         break;
     case GAP:
-        add_note(report, totals,
-                 "%s of the time has stacks that may lack callers of code in %s, where %s stands; "
-                 "the frames on both sides of it are sure. %s",
-                 share.text, module_phrase(profile, finding->mapping), finding->frame,
-                 explain_cut(profile, finding->mapping, finding->frame));
+        add_note(
+            report, totals,
+            "%s of the time has stacks in which callers of %s may be missing, where %s stands; "
+            "the frames on both sides of it are sure. %s",
+            share.text, module_phrase(profile, finding->mapping), finding->frame,
+            explain_cut(profile, finding->mapping, finding->frame));
         break;
     case TOO_DEEP:
         add_note(

@@ -60,11 +60,15 @@ void spawn(int count)
     call([] { sink = 0x4001; });
     {
         int inner = count;
-        call([inner] { sink = 0x4002, sink = inner; });
+        call([inner] {
+            sink = 0x4002;
+            sink = inner;
+        });
     }
     auto apart = [](int value) __attribute__((noinline))
     {
-        sink = 0x4003, sink = value;
+        sink = 0x4003;
+        sink = value;
     };
     apart(count);
     apply([] { sink = 0x4004; }), apply([] { sink = 0x4005; });
