@@ -12,7 +12,8 @@ static bool changes(unsigned number, const struct elf_image *image, uintptr_t pc
          pc < end && pc >= image->code_start && pc + ARCH_DECODE_SIZE <= image->readable_end;
          pc += instruction.size) {
         arch_decode((const uint8_t *)(pc - image->tables.shift), pc, &instruction);
-        if (instruction.flow == FLOW_STOP)
+        /* Where instructions have one size, the next is found even after a trap. */
+        if (instruction.flow == FLOW_STOP && ARCH_CALL_PUSHES)
             break;
         if (instruction.flow == FLOW_NEXT && instruction_changes(&instruction, number))
             return true;
