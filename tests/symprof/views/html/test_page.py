@@ -1,6 +1,6 @@
 """The page's table, filters and details. picture_profiles.shop draws the tree that most use."""
 
-import html
+from xml.sax.saxutils import escape
 
 import pytest
 
@@ -230,7 +230,7 @@ def test_hostile_source_stays_text(page, tmp_path):
 
 
 def test_works_in_a_frame_that_denies_storage(page, shop_profile, tmp_path):
-    report = html.escape(symprof("--html", shop_profile).stdout)
+    report = escape(symprof("--html", shop_profile).stdout, {'"': "&quot;", "'": "&#39;"})
     outer = tmp_path / "notebook.html"
     outer.write_text(
         f'<iframe sandbox="allow-scripts" width=900 height=700 srcdoc="{report}"></iframe>'
