@@ -9,6 +9,14 @@
 #define LABEL_MODE "mode"     /* MODE_*; absent from blocked samples */
 #define LABEL_STATE "state"   /* STATE_*; in wall-clock profiles only */
 
+/* In heap profiles. */
+#define LABEL_BYTES "bytes"              /* number: a block's size, to within a quarter */
+#define LABEL_INTERVAL "heap_interval"   /* number: mean bytes between samples; absent if exact */
+#define LABEL_KIND "heap_kind"           /* KIND_MAPPING; absent for the allocator's blocks */
+#define LABEL_INHERITED "heap_inherited" /* INHERITED_BY_FORK, for what a parent allocated */
+
+#define KIND_MAPPING "mapping"
+#define INHERITED_BY_FORK "fork"
 #define MODE_USER "user"
 #define MODE_KERNEL "kernel"
 #define STATE_RUNNING "running"
@@ -80,6 +88,22 @@ enum { INNER_FRAMES_KEPT = 512 };
 #define FACT_FOLDER_ERROR "folder_error"         /* descendants could not make their files */
 #define FACT_DISTURBED "disturbed"               /* the program noticed the profiler */
 
+/* Of a heap profile, which has no clock or frequency. Sizes are in bytes. */
+#define FACT_HEAP_INTERVAL "heap_interval" /* the widest that was used; 1 if all is exact */
+#define FACT_HEAP_FIXED "heap_fixed"       /* 1 if the user chose that interval */
+#define FACT_HEAP_COUNTS "heap_counts"     /* "blocks", "mappings" or "blocks,mappings" */
+#define FACT_ALLOCATOR "allocator"         /* the path of the module that defines malloc */
+#define FACT_PEAK_NS "peak_ns"             /* the wall_ns at about which the heap was largest */
+#define FACT_RESIDENT "resident"           /* the process's resident size, at the last reading */
+#define FACT_RESIDENT_ANONYMOUS "resident_anonymous" /* the part of it that no file backs */
+#define FACT_RESIDENT_PEAK "resident_peak"
+#define FACT_PROFILER_MEMORY "profiler_memory" /* at most this much of it is the heap profiler's \
+                                                */
+#define FACT_HEAP_MISSED "heap_missed"         /* sampled calls that could not be recorded */
+#define FACT_DUMP "dump"                       /* the number of a numbered dump */
+#define FACT_DUMP_REASON "dump_reason"
+#define FACT_ALLOCATOR_ERROR "allocator_error" /* a phrase: what cannot be seen, and what to do */
+
 #define END_NORMAL "normal"     /* ProfilerStop, exit or _exit */
 #define END_FLUSHED "flushed"   /* ProfilerFlush wrote it; a live file may hold more */
 #define END_EXEC "exec"         /* the process replaced its program */
@@ -91,6 +115,11 @@ enum { INNER_FRAMES_KEPT = 512 };
 enum writer_state { WRITER_ENDED, WRITER_RUNNING, WRITER_OUT_OF_SIGHT };
 
 #define LIVE_SUFFIX ".live"
+/* The profile of HEAPPROFILE=PREFIX is PREFIX.heap.prof. */
+#define HEAP_SUFFIX ".heap.prof"
+/* A numbered dump is gperftools' text. It ends with the whole profile, gzipped and in base64, on
+ * lines that begin like this. */
+#define HEAP_EMBEDDED_PREFIX "#sampler.pprof "
 /* A full store is kept as NAME.partN.live. */
 #define PART_SUFFIX ".part"
 
