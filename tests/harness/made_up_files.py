@@ -10,6 +10,13 @@ MAPS = (
     "70000000-70010000 r-xp 00000000 00:00 12   /gone/libc.so.6\n"
     "71000000-71010000 rwxp 00000000 00:00 0    \n"
 )
+HEAP_TYPES = [
+    ("alloc_objects", "count"),
+    ("alloc_space", "bytes"),
+    ("inuse_objects", "count"),
+    ("inuse_space", "bytes"),
+    ("peak_space", "bytes"),
+]
 START_NS = 1_700_000_000 * 10**9
 HOSTILE = 'a"];<b>&amp;\\N</script>\x1b[2J\n\udcff\u202e;é' + "x" * 20000
 
@@ -46,3 +53,18 @@ def process(pid, function=None, count=200, start=0, **facts):
     usual = dict(version=1, run="ab12", pid=pid, program="app", end="normal", clock="thread")
     usual.update(frequency=250, delivered=250, cpu_ns=spent, wall_ns=spent)
     return profile.add_facts(**{**usual, **facts})
+
+
+def heap_process(pid, start=0, **facts):
+    """What libsampler_heap writes for a process. Each sample needs the five HEAP_TYPES' values."""
+    usual = dict(version=1, run="cd34", pid=pid, program="app", end="normal", heap_interval=1)
+    usual.update(heap_counts="blocks", cpu_ns=10**9, wall_ns=10**9)
+    facts = {**usual, **facts}
+    return pprof.Profile(
+        sample_types=HEAP_TYPES,
+        default_type="inuse_space",
+        period_type=("space", "bytes"),
+        period=facts["heap_interval"],
+        time_nanos=START_NS + start,
+        duration_nanos=facts["wall_ns"],
+    ).add_facts(**facts)

@@ -69,6 +69,7 @@ class Profile:
     period: int = 4_000_000
     time_nanos: int = 0
     duration_nanos: int = 0
+    default_type: str = ""
 
     @property
     def facts(self) -> dict[str, str]:
@@ -161,6 +162,7 @@ def _encode(profile: Profile) -> bytes:
     fields += [(9, profile.time_nanos), (10, profile.duration_nanos), (12, profile.period)]
     fields.append((11, wire.message(*map(text, profile.period_type))))
     fields += [(13, text(comment)) for comment in profile.comments]
+    fields += [(14, text(profile.default_type))] if profile.default_type else []
     fields += [(6, string.encode(errors="surrogateescape")) for string in strings]
     return b"".join(wire.field(*pair) for pair in fields)
 
@@ -202,4 +204,5 @@ def read(source: Union[Path, str, bytes]) -> Profile:
         period=top[12],
         time_nanos=top[9],
         duration_nanos=top[10],
+        default_type=text[top[14]],
     )

@@ -132,12 +132,10 @@ const char *pprof_comments_sharers(const struct pprof_comments *comments, uint64
     return index == NO_ID ? NULL : comments->sharers.items[index];
 }
 
-void pprof_comments_complete(struct pprof_comments *comments, struct profile *profile)
+static void add_up_time(struct process *process, const struct profile *profile)
 {
-    struct process *process = &profile->processes.items[0];
     int64_t stackless_ns = 0;
 
-    process->time_ns = profile->time_ns;
     process->sampled_ns = 0;
     for (size_t i = 0; i < profile->samples.count; i++) {
         int64_t value = llabs(sample_values(profile, i)[profile_default_type(profile)]);
@@ -147,12 +145,21 @@ void pprof_comments_complete(struct pprof_comments *comments, struct profile *pr
             stackless_ns += value;
     }
     process->stackless_ns = stackless_ns ? stackless_ns : -1;
-    process->first_part = process->last_part;
-    process->parts_read = process->last_part > 0 ? 1 : -1;
     /* A live file's clocks are written now and then, so they trail its samples. */
     if (strcmp(process->end, END_OPEN) == 0 && strcmp(process->clock, "wall") != 0 &&
         process->cpu_ns >= 0 && process->cpu_ns < process->sampled_ns)
         process->cpu_ns = process->sampled_ns;
+}
+
+void pprof_comments_complete(struct pprof_comments *comments, struct profile *profile)
+{
+    struct process *process = &profile->processes.items[0];
+
+    process->time_ns = profile->time_ns;
+    process->first_part = process->last_part;
+    process->parts_read = process->last_part > 0 ? 1 : -1;
+    if (!is_heap_record(process))
+        add_up_time(process, profile);
     if (profile->mappings.count && profile->mappings.items[0].is_main)
         process->executable = printable(profile->mappings.items[0].path);
     if (comments->titles.count)

@@ -69,6 +69,19 @@ static const struct fact {
     NUMBER("overrun_ns", overrun_ns),
     TEXT("executable", executable),
     TEXT("title", title),
+    NUMBER(FACT_HEAP_INTERVAL, heap_interval),
+    NUMBER(FACT_HEAP_FIXED, heap_fixed),
+    TEXT(FACT_HEAP_COUNTS, heap_counts),
+    TEXT(FACT_ALLOCATOR, allocator),
+    NUMBER(FACT_PEAK_NS, peak_ns),
+    NUMBER(FACT_RESIDENT, resident),
+    NUMBER(FACT_RESIDENT_ANONYMOUS, resident_anonymous),
+    NUMBER(FACT_RESIDENT_PEAK, resident_peak),
+    NUMBER(FACT_PROFILER_MEMORY, profiler_memory),
+    NUMBER(FACT_HEAP_MISSED, heap_missed),
+    NUMBER(FACT_DUMP, dump),
+    TEXT(FACT_DUMP_REASON, dump_reason),
+    TEXT(FACT_ALLOCATOR_ERROR, allocator_error),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)

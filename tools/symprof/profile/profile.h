@@ -100,7 +100,7 @@ struct value_type {
 };
 
 /* One profile that libsampler wrote, with its parts: see the facts in format/metadata.h. Unknown
- * numbers are -1. */
+ * numbers are -1. A process whose time and heap were both profiled has two of these. */
 struct process {
     const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
     const char *no_kernel_stacks, *signal_error, *watcher_error, *growth_error, *folder_error;
@@ -121,7 +121,18 @@ struct process {
     int64_t sampled_ns;   /* the sum of its samples, lost ones included */
     int64_t running;      /* WRITER_*, when its file was read */
     int64_t base;         /* 1 if it belongs to the profile compared against */
+
+    /* In a heap record only. */
+    const char *heap_counts, *allocator, *allocator_error, *dump_reason;
+    int64_t heap_interval, heap_fixed, heap_missed, peak_ns, dump;
+    int64_t resident, resident_anonymous, resident_peak, profiler_memory;
 };
+
+/* Otherwise it is the record of a CPU or wall-clock profile. */
+static inline bool is_heap_record(const struct process *process)
+{
+    return process->heap_interval > 0;
+}
 
 /* Starts zeroed. */
 struct profile {
