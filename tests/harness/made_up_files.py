@@ -1,5 +1,6 @@
 """Profiles whose right values are known, in each format."""
 
+import base64
 import struct
 
 from . import pprof
@@ -68,3 +69,9 @@ def heap_process(pid, start=0, **facts):
         time_nanos=START_NS + start,
         duration_nanos=facts["wall_ns"],
     ).add_facts(**facts)
+
+
+def heap_dump(profile, text="heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @ 0x400101\n"):
+    """A numbered dump, with `profile` embedded in it."""
+    lines = base64.encodebytes(profile.encode()).decode().splitlines(keepends=True)
+    return f"{text}\nMAPPED_LIBRARIES:\n{MAPS}" + "".join(f"#sampler.pprof {s}" for s in lines)

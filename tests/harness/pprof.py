@@ -103,6 +103,9 @@ class Profile:
     def total(self, keep: Callable[[Sample], object] = lambda _: True, index: int = -1) -> int:
         return sum(sample.values[index] for sample in self.samples if keep(sample))
 
+    def totals(self, keep: Callable[[Sample], object] = lambda _: True) -> dict[str, int]:
+        return {name: self.total(keep, i) for i, (name, _) in enumerate(self.sample_types)}
+
     def flat(self, function: str) -> int:
         return self.total(lambda sample: sample.leaf == function)
 

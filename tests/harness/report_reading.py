@@ -3,7 +3,7 @@
 import json
 import re
 
-from . import symprof
+from . import pprof, require_program, run, symprof
 
 MS = 1_000_000
 PERIOD = 4 * MS
@@ -27,6 +27,19 @@ def stacks(*arguments, **options):
     """Maps each folded stack to its count."""
     lines = symprof("--collapsed", *arguments, **options).stdout.splitlines()
     return {stack: int(count) for stack, count in (line.rsplit(" ", 1) for line in lines)}
+
+
+def saved(*arguments, **options):
+    """The profile that --proto writes."""
+    return pprof.read(symprof("--proto", *arguments, binary=True, **options).stdout)
+
+
+def go_total(type_name, *files):
+    """The total of one sample type, by go tool pprof."""
+    unit = "ns" if type_name in ("cpu", "wall", "delay") else "B"
+    options = "-top", f"-unit={unit}", f"-sample_index={type_name}", "-symbolize=none"
+    text = run(require_program("go"), "tool", "pprof", *options, *files).stdout
+    return int(re.search(r" of (\d+)\w* total", text)[1])
 
 
 def page_data(*arguments):

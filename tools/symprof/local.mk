@@ -135,6 +135,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/commands/watch/watch.h \
 	tools/symprof/input/base_processes.c \
 	tools/symprof/input/base_processes.h \
+	tools/symprof/input/contention.c \
+	tools/symprof/input/contention.h \
 	tools/symprof/input/file.c \
 	tools/symprof/input/file.h \
 	tools/symprof/input/folded.c \
@@ -143,7 +145,15 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/gather.h \
 	tools/symprof/input/gunzip.c \
 	tools/symprof/input/gunzip.h \
+	tools/symprof/input/heap_dump.c \
+	tools/symprof/input/heap_dump.h \
+	tools/symprof/input/heap_rows.c \
+	tools/symprof/input/heap_rows.h \
+	tools/symprof/input/heap_text.c \
+	tools/symprof/input/heap_text.h \
 	tools/symprof/input/id_map.h \
+	tools/symprof/input/jemalloc.c \
+	tools/symprof/input/jemalloc.h \
 	tools/symprof/input/kinship.c \
 	tools/symprof/input/kinship.h \
 	tools/symprof/input/legacy.c \
@@ -183,12 +193,16 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/source.h \
 	tools/symprof/input/source_changes.c \
 	tools/symprof/input/source_changes.h \
+	tools/symprof/input/stack_text.c \
+	tools/symprof/input/stack_text.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
 	tools/symprof/profile/counterparts.c \
 	tools/symprof/profile/counterparts.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
+	tools/symprof/profile/heap.c \
+	tools/symprof/profile/heap.h \
 	tools/symprof/profile/identity.c \
 	tools/symprof/profile/identity.h \
 	tools/symprof/profile/merge.c \

@@ -1,11 +1,12 @@
 """The heap profiles of a run: their facts, their files, and what forks and execs do to them."""
 
-from harness import pprof, symprof
+from harness import symprof
 from harness.made_up_files import heap_process
+from harness.report_reading import saved
 
 
 def saved_processes(*arguments):
-    comments = pprof.read(symprof("--proto", *arguments, binary=True).stdout).comments
+    comments = saved(*arguments).comments
     records = (c.split("=", 1)[1] for c in comments if c.startswith("#symprof.process="))
     return [dict(fact.split("=", 1) for fact in record.split("\t")) for record in records]
 

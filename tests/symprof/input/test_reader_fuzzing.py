@@ -4,7 +4,7 @@ import pytest
 
 from harness import ROOT, fuzz, pprof, symprof
 from harness.paths import BASE_SOURCES
-from harness.made_up_files import at, legacy, process
+from harness.made_up_files import MAPS, at, heap_dump, heap_process, legacy, process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
@@ -15,12 +15,16 @@ SOURCES = [
         path
         for pattern in (
             "input/legacy*.c",
+            "input/contention.c",
             "input/file.c",
+            "input/heap_*.c",
+            "input/jemalloc.c",
             "input/line_marks.c",
             "input/parsing.c",
             "input/perf_*.c",
             "input/pprof*.c",
             "input/source*.c",
+            "input/stack_text.c",
             "input/titles.c",
             "symbols/clones.c",
             "symbols/demangle*.c",
@@ -65,7 +69,20 @@ def legacy_seeds(_):
     ]
 
 
+def stack_text_seeds(_):
+    maps = f"\nMAPPED_LIBRARIES:\n{MAPS}"
+    texts = [
+        "heap profile: 2: 64 [3: 96] @ heap_v2/512\n2: 64 [3: 96] @ 0x400101 0x70000101\n" + maps,
+        "heap profile: 1: 8 [2: 16] @ heap/2\n1: 8 [2: 16] @ 0x11\n#\t0x10\tmain.f+0x1\ta.go:3\n",
+        "heap_v2/64\n t*: 1: 8 [0: 0]\n t0: 1: 8 [0: 0] a\n@ 0x400101\n t0: 1: 8 [0: 0]\n" + maps,
+        "--- mutex:\ncycles/second=2000\nsampling period=5\n10 2 @ 0x400101\n" + maps,
+        heap_dump(heap_process(1, dump=1).add(["grow"], 2, 64, 1, 32, 64, bytes=32)),
+    ]
+    return [text.encode() for text in texts]
+
+
 SEEDS = {
+    "stack text": stack_text_seeds,
     "pprof": pprof_seeds,
     "legacy": legacy_seeds,
     "folded": lambda _: [FOLDED],

@@ -12,7 +12,7 @@ struct input_options {
     string_list pids;
     bool no_children;
     bool runs;        /* each name is one run of the same work */
-    bool keep_labels; /* otherwise only mode, state and run are kept, and merges stay small */
+    bool keep_labels; /* otherwise only those that every report needs: merges stay small */
 };
 
 static inline bool has_base(const struct input_options *options)

@@ -5,8 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "input/contention.h"
 #include "input/folded.h"
 #include "input/gunzip.h"
+#include "input/heap_dump.h"
+#include "input/heap_text.h"
+#include "input/jemalloc.h"
 #include "input/legacy.h"
 #include "input/perf_script.h"
 #include "input/pprof.h"
@@ -58,6 +62,12 @@ static bool read_uncompressed(struct profile *profile, struct bytes input, struc
         return fail(error,
                     "this is %s text; convert it to UTF-8, as with: iconv -f %s -t UTF-8 FILE",
                     encoding, encoding);
+    if (is_heap_text(input))
+        return read_heap_dump(profile, input, error);
+    if (is_jemalloc(input))
+        return read_jemalloc(profile, input, error);
+    if (is_contention(input))
+        return read_contention(profile, input, error);
     if (is_perf_script(input))
         return read_perf_script(profile, input, error);
     if (is_folded(input))
@@ -66,7 +76,8 @@ static bool read_uncompressed(struct profile *profile, struct bytes input, struc
         return fail(error, "this is a program or library, not a profile");
     if (begins_like_pprof(input))
         return read_pprof(profile, input, error);
-    return fail(error, "not a profile: it is neither pprof, nor a gperftools CPU profile, nor the "
+    return fail(error, "not a profile: it is neither pprof, nor a profile of gperftools or "
+                       "jemalloc, nor the "
                        "text of perf script with its usual fields, nor folded stacks (lines of "
                        "UTF-8 text such as \"main;work 12\")");
 }

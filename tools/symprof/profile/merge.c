@@ -5,6 +5,7 @@
 
 #include "format/metadata.h"
 #include "profile/facts.h"
+#include "profile/heap.h"
 #include "profile/identity.h"
 #include "profile/parts.h"
 #include "profile/runs.h"
@@ -191,6 +192,15 @@ static void merge_code(const struct merger *merger)
     free(lines.items);
 }
 
+/* Blocks keep their process, which tells whether a relative holds the same ones. */
+static bool is_always_needed(const struct label *label, bool is_of_blocks)
+{
+    if (strcmp(label->key, LABEL_PID) == 0 || strcmp(label->key, IDENTITY_LABEL) == 0)
+        return is_of_blocks;
+    return strcmp(label->key, LABEL_MODE) == 0 || strcmp(label->key, LABEL_STATE) == 0 ||
+           is_run_label(label) || is_heap_label(label);
+}
+
 /* A set whose process is not wanted becomes NO_ID. */
 static void merge_labels(const struct merger *merger)
 {
@@ -201,13 +211,13 @@ static void merge_labels(const struct merger *merger)
     for (uint32_t id = 0; id < key_table_count(&part->label_sets); id++) {
         const struct label *pid = profile_find_label(part, id, LABEL_PID);
         const struct label *identity = profile_find_label(part, id, IDENTITY_LABEL);
+        bool is_of_blocks = profile_find_label(part, id, LABEL_BYTES);
         size_t count;
         const struct label *labels = profile_labels(part, id, &count);
 
         kept.count = 0;
         for (size_t i = 0; i < count; i++)
-            if (merger->rules->keep_labels || strcmp(labels[i].key, LABEL_MODE) == 0 ||
-                strcmp(labels[i].key, LABEL_STATE) == 0 || is_run_label(&labels[i]))
+            if (merger->rules->keep_labels || is_always_needed(&labels[i], is_of_blocks))
                 ARRAY_PUSH(kept, labels[i]);
         merger->label_sets[id] = wants_process(merger->rules, pid ? pid->number : only_pid,
                                                identity ? identity->text : "")

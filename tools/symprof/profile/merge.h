@@ -6,7 +6,7 @@
 
 struct merge_rules {
     bool as_base;
-    bool keep_labels;             /* otherwise only mode, state and run are kept */
+    bool keep_labels;             /* otherwise only those that every report needs are kept */
     const struct key_table *pids; /* int64_t keys: the only processes to take; NULL for all */
     /* Narrows `pids` to some of the processes that have them. The keys are a pid and then its
      * process_identity, as two uint64_t. NULL for all. */
