@@ -147,6 +147,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/gunzip.h \
 	tools/symprof/input/heap_dump.c \
 	tools/symprof/input/heap_dump.h \
+	tools/symprof/input/heap_prefix.c \
+	tools/symprof/input/heap_prefix.h \
 	tools/symprof/input/heap_rows.c \
 	tools/symprof/input/heap_rows.h \
 	tools/symprof/input/heap_text.c \
@@ -197,6 +199,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/stack_text.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
+	tools/symprof/profile/ancestry.c \
+	tools/symprof/profile/ancestry.h \
 	tools/symprof/profile/counterparts.c \
 	tools/symprof/profile/counterparts.h \
 	tools/symprof/profile/facts.c \
@@ -205,6 +209,10 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/heap.h \
 	tools/symprof/profile/identity.c \
 	tools/symprof/profile/identity.h \
+	tools/symprof/profile/inheritance.c \
+	tools/symprof/profile/inheritance.h \
+	tools/symprof/profile/kinds.c \
+	tools/symprof/profile/kinds.h \
 	tools/symprof/profile/merge.c \
 	tools/symprof/profile/merge.h \
 	tools/symprof/profile/parts.c \

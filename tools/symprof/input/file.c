@@ -13,6 +13,7 @@
 #include "format/metadata.h"
 #include "input/pprof.h"
 #include "input/readers.h"
+#include "profile/heap.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -114,7 +115,10 @@ static bool read_empty_live(struct profile *profile, const char *path, int fd)
     if (!ends_with(path, LIVE_SUFFIX) || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_size)
         return false;
-    profile_add_cpu_types(profile);
+    if (strstr(base_name(path), HEAP_SUFFIX))
+        profile_add_heap_types(profile, ALLOC_OBJECTS, PEAK_SPACE, 1);
+    else
+        profile_add_cpu_types(profile);
     profile->time_ns = modified_ns(&status);
     return true;
 }
@@ -136,8 +140,10 @@ static bool read_file(struct profile *profile, const char *path, struct error *e
         profile_release(profile);
         return fail(error, "%s: %s", is_stdin ? "standard input" : path, error->text);
     }
-    for (size_t i = 0; i < profile->processes.count; i++)
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        profile->processes.items[i].path = intern(is_stdin ? "standard input" : path);
         profile->processes.items[i].directory = directory_name(path);
+    }
     return true;
 }
 

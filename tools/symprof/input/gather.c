@@ -19,6 +19,8 @@
 #include "profile/counterparts.h"
 #include "profile/facts.h"
 #include "profile/identity.h"
+#include "profile/inheritance.h"
+#include "profile/kinds.h"
 #include "util/progress.h"
 #include "util/text.h"
 
@@ -178,10 +180,12 @@ static bool add_recording(struct loader *loader, const char *name, const string_
     bool ok = paths->count || fail(loader->error, "%s: nothing has been recorded yet", name);
 
     loader->total += paths->count;
-    for (size_t i = 0; ok && i < paths->count && !(i && loader->no_children); i++) {
+    for (size_t i = 0; ok && i < paths->count; i++) {
         struct profile file = {0};
         struct error error;
 
+        if (loader->no_children && !is_recorded_root(paths, i))
+            continue;
         if (is_part_name(paths->items[i]) && loader_has_taken(loader, paths->items[i]))
             continue;
         if (read_profile(&file, paths->items[i], &error))
@@ -197,7 +201,8 @@ static bool add_with_descendants(struct loader *loader, struct folder_listing *l
                                  struct profile *file, const char *path, const char *name)
 {
     struct root root = {writer_of(file) ? *writer_of(file) : unknown_process(), name};
-    bool has_descendants = (root.process.root == 1 || path != name) && strcmp(name, "-") != 0;
+    bool has_descendants =
+        (root.process.root == 1 || path != name) && strcmp(name, "-") != 0 && root.process.dump < 0;
 
     /* One rank's own file, as under OMPI_HOME, does not stand for the others. */
     if (path == name &&
@@ -384,6 +389,21 @@ static bool load_base(struct loader loader, const string_list *given)
     return ok;
 }
 
+/* A saved file cannot give back to a process what was counted under its relatives. */
+static void tell_of_shared_blocks(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+
+        if (process->shared_space > 0 && process->base != 1)
+            profile_add_comment(profile,
+                                intern_format("Process %" PRId64 " also holds %" PRId64
+                                              " inherited bytes, which this file counts under its "
+                                              "relatives.",
+                                              process->pid, process->shared_space));
+    }
+}
+
 bool gather_profiles(struct profile *profile, const struct input_options *options,
                      const string_list *names, struct error *error)
 {
@@ -406,10 +426,13 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
     ok = ok && (!bases->count || load_base(fresh, bases));
     key_table_release(&pids);
     run_counter_release(&runs);
-    if (!ok)
+    if (!ok || !keep_whole_kinds(profile, error))
         return false;
     if (bases->count)
         name_base(profile, bases, names);
+    if (options->pids.count)
+        tell_of_shared_blocks(profile);
+    count_inherited_blocks_once(profile);
     label_namespaces(profile);
     for (size_t i = 0; i < profile->processes.count; i++)
         profile->has_titles |= *profile->processes.items[i].title != '\0';

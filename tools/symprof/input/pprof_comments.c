@@ -6,6 +6,7 @@
 #include "format/metadata.h"
 #include "input/parsing.h"
 #include "profile/facts.h"
+#include "profile/inheritance.h"
 #include "profile/sharers.h"
 #include "util/printable.h"
 #include "util/text.h"
@@ -158,7 +159,9 @@ void pprof_comments_complete(struct pprof_comments *comments, struct profile *pr
     process->time_ns = profile->time_ns;
     process->first_part = process->last_part;
     process->parts_read = process->last_part > 0 ? 1 : -1;
-    if (!is_heap_record(process))
+    if (is_heap_record(process))
+        read_fork_and_exec(profile);
+    else
         add_up_time(process, profile);
     if (profile->mappings.count && profile->mappings.items[0].is_main)
         process->executable = printable(profile->mappings.items[0].path);

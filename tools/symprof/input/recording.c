@@ -13,10 +13,20 @@ static int is_raw_folder(const struct dirent *entry)
     return starts_with(entry->d_name, RAW_FOLDER_PREFIX);
 }
 
-static int is_raw_profile(const struct dirent *entry)
+/* A process that was killed while saving leaves a temporary file, and its live one too. */
+static bool is_profile_named(const struct dirent *entry, const char *prefix)
 {
-    /* A process that was killed while saving leaves a temporary file, and its live one too. */
-    return starts_with(entry->d_name, RAW_PROFILE_NAME) && !strstr(entry->d_name, ".tmp");
+    return starts_with(entry->d_name, prefix) && !strstr(entry->d_name, ".tmp");
+}
+
+static int is_time_profile(const struct dirent *entry)
+{
+    return is_profile_named(entry, RAW_PROFILE_NAME);
+}
+
+static int is_heap_profile(const struct dirent *entry)
+{
+    return is_profile_named(entry, RAW_HEAP_PREFIX HEAP_SUFFIX);
 }
 
 static string_list list_folder(const char *folder, int (*wanted)(const struct dirent *))
@@ -33,12 +43,9 @@ static string_list list_folder(const char *folder, int (*wanted)(const struct di
     return paths;
 }
 
-static bool add_profiles(const char *folder, string_list *paths)
+static void add_files(const char *folder, int (*wanted)(const struct dirent *), string_list *paths)
 {
-    string_list raw_folders = list_folder(folder, is_raw_folder);
-    bool found = raw_folders.count == 1;
-    string_list files =
-        found ? list_folder(raw_folders.items[0], is_raw_profile) : (string_list){0};
+    string_list files = list_folder(folder, wanted);
 
     for (size_t i = 0; i < files.count; i++) {
         const char *name = finished_name(files.items[i]);
@@ -50,6 +57,17 @@ static bool add_profiles(const char *folder, string_list *paths)
             ARRAY_PUSH(*paths, name);
     }
     free((void *)files.items);
+}
+
+static bool add_profiles(const char *folder, string_list *paths)
+{
+    string_list raw_folders = list_folder(folder, is_raw_folder);
+    bool found = raw_folders.count == 1;
+
+    if (found) {
+        add_files(raw_folders.items[0], is_time_profile, paths);
+        add_files(raw_folders.items[0], is_heap_profile, paths);
+    }
     free((void *)raw_folders.items);
     return found;
 }
@@ -57,4 +75,14 @@ static bool add_profiles(const char *folder, string_list *paths)
 bool list_recording(const char *name, string_list *paths)
 {
     return add_profiles(live_name(name), paths) || add_profiles(name, paths);
+}
+
+static bool is_of_heap(const char *path)
+{
+    return starts_with(base_name(path), RAW_HEAP_PREFIX);
+}
+
+bool is_recorded_root(const string_list *paths, size_t index)
+{
+    return !index || is_of_heap(paths->items[index]) != is_of_heap(paths->items[index - 1]);
 }

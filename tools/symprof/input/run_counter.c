@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "input/siblings.h"
+#include "profile/identity.h"
 #include "profile/runs.h"
 #include "util/text.h"
 
@@ -41,11 +42,41 @@ static const char *recording_key(const struct profile *file, const char *path)
     struct stat status;
 
     if (first && *first->run)
-        return intern_format("process %s %" PRId64 " %" PRId64, first->run, first->pid,
-                             first->time_ns);
+        return intern_format("process %s %" PRId64 " %" PRId64 " %d", first->run, first->pid,
+                             first->time_ns, is_heap_record(first));
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
         return intern_format("file %ju %ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
     return intern_format("path %s", path);
+}
+
+/* The file that has this process's time if this one has its heap, or the reverse; or NULL. */
+static const struct counted_file *find_other_kind(struct run_counter *counter,
+                                                  const struct process *root, const char *path)
+{
+    const char *process = intern_format("root %d %" PRId64 " %s", counter->of_base, root->pid,
+                                        process_identity(root));
+    const char *other = intern_format("%s %d", process, !is_heap_record(root));
+    uint32_t id = key_table_find(&counter->keys, other, strlen(other));
+    bool is_first =
+        !find_earlier(counter, intern_format("%s %d", process, is_heap_record(root)), path);
+
+    return is_first && id != NO_ID ? &counter->files.items[id] : NULL;
+}
+
+/* A wildcard names all of a process's dumps, each of which counts from its start. */
+static void warn_of_summed_dumps(struct run_counter *counter, const struct profile *file,
+                                 const char *path)
+{
+    if (!file->processes.count || !is_heap_record(file->processes.items) || counter->has_warned)
+        return;
+
+    const struct counted_file *twin = find_earlier(
+        counter, intern_format("side %d %s", counter->of_base, recording_key(file, path)), path);
+    counter->has_warned = twin && strcmp(twin->path, path) != 0;
+    if (counter->has_warned)
+        complain("%s and %s are snapshots of one process, so their sum counts blocks twice. Give "
+                 "the last alone, or an earlier one as --diff_base",
+                 twin->path, path);
 }
 
 /* A wildcard names the files of a run's other ranks and processes too. */
@@ -66,7 +97,8 @@ static void join_relatives(struct run_counter *counter, const struct profile *fi
     } else if (first && *first->run) {
         relative =
             find_earlier(counter, intern_format("tree %d %s", counter->of_base, first->run), path);
-        relative = first->root == 1 ? NULL : relative;
+        if (first->root == 1)
+            relative = find_other_kind(counter, first, path);
     }
     if (relative && counter->has_begun_name)
         counter->earlier_runs = relative->earlier_runs;
@@ -85,6 +117,7 @@ bool run_counter_add(struct run_counter *counter, struct profile *file, const ch
                         twin->path);
         join_relatives(counter, file, path);
     }
+    warn_of_summed_dumps(counter, file, path);
     counter->has_begun_name = false;
 
     int64_t highest = renumber_runs(file, counter->earlier_runs, counter->each_name_is_a_run);

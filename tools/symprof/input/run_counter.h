@@ -17,6 +17,7 @@ struct run_counter {
     const char *name;      /* that is being read */
     int64_t earlier_runs;  /* than that name's */
     bool has_begun_name;   /* and none of its files has been counted */
+    bool has_warned;       /* that snapshots are summed */
     struct key_table keys; /* of the recordings, process trees and jobs that have been seen */
     ARRAY(struct counted_file) files; /* the first for each key */
 };

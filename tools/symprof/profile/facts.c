@@ -82,6 +82,8 @@ static const struct fact {
     NUMBER(FACT_DUMP, dump),
     TEXT(FACT_DUMP_REASON, dump_reason),
     TEXT(FACT_ALLOCATOR_ERROR, allocator_error),
+    NUMBER("forked", forked),
+    NUMBER("shared_space", shared_space),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)
@@ -104,7 +106,8 @@ const char *side_comment(const char *comment, const char *prefix, bool of_base)
 
 struct process unknown_process(void)
 {
-    struct process process = {.directory = intern(""), .parts_path = intern("")};
+    struct process process = {
+        .path = intern(""), .directory = intern(""), .parts_path = intern("")};
 
     for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++) {
         if (fact->is_text)
@@ -198,7 +201,7 @@ static int64_t sum_spans(struct span *spans, size_t count)
     return elapsed;
 }
 
-int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
+static int64_t elapsed_in_records(const struct profile *profile, bool of_base, bool of_heap)
 {
     struct span *spans = xcalloc(profile->processes.count, sizeof(*spans));
     struct key_table runs = {0};
@@ -207,7 +210,8 @@ int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
         const struct process *process = &profile->processes.items[i];
         bool added;
 
-        if ((process->base == 1) != of_base || process->wall_ns < 0)
+        if ((process->base == 1) != of_base || is_heap_record(process) != of_heap ||
+            process->wall_ns < 0)
             continue;
         struct span *run = &spans[key_table_add(&runs, process->run, strlen(process->run), &added)];
         if (added || process->time_ns < run->start)
@@ -221,6 +225,13 @@ int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
     key_table_release(&runs);
     free(spans);
     return elapsed;
+}
+
+int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
+{
+    int64_t elapsed = elapsed_in_records(profile, of_base, false);
+
+    return elapsed ? elapsed : elapsed_in_records(profile, of_base, true);
 }
 
 void label_with_rank(struct profile *profile, int64_t rank)

@@ -23,7 +23,7 @@ enum heap_type heap_type_of(struct value_type type)
     return found;
 }
 
-uint32_t find_heap_type(const struct profile *profile, enum heap_type type)
+uint32_t index_of_heap_type(const struct profile *profile, enum heap_type type)
 {
     for (uint32_t i = 0; i < profile->types.count; i++)
         if (heap_type_of(profile->types.items[i]) == type)

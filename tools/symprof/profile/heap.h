@@ -11,7 +11,7 @@ const char *heap_type_name(enum heap_type type);
 /* HEAP_TYPES for any other. */
 enum heap_type heap_type_of(struct value_type type);
 /* Its index in the profile, or NO_ID. */
-uint32_t find_heap_type(const struct profile *profile, enum heap_type type);
+uint32_t index_of_heap_type(const struct profile *profile, enum heap_type type);
 
 /* Adds the types from `first` to `last`, and sets the period. */
 void profile_add_heap_types(struct profile *profile, enum heap_type first, enum heap_type last,

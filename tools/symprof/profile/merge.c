@@ -7,6 +7,7 @@
 #include "profile/facts.h"
 #include "profile/heap.h"
 #include "profile/identity.h"
+#include "profile/kinds.h"
 #include "profile/parts.h"
 #include "profile/runs.h"
 #include "util/numbers.h"
@@ -19,40 +20,6 @@ struct merger {
     const struct merge_rules *rules;
     uint32_t *processes, *mappings, *functions, *locations, *label_sets;
 };
-
-static uint32_t find_type(const struct profile *profile, struct value_type wanted)
-{
-    for (uint32_t i = 0; i < profile->types.count; i++)
-        if (profile->types.items[i].type == wanted.type &&
-            profile->types.items[i].unit == wanted.unit)
-            return i;
-    return NO_ID;
-}
-
-static bool has_default_type_of(const struct profile *profile, const struct profile *other)
-{
-    return find_type(profile, other->types.items[profile_default_type(other)]) != NO_ID;
-}
-
-static void keep_shared_types(struct profile *sum, const struct profile *part)
-{
-    size_t kept = 0, count = sum->types.count;
-
-    for (size_t i = 0; i < count; i++)
-        kept += find_type(part, sum->types.items[i]) != NO_ID;
-    if (kept == count)
-        return;
-
-    kept = 0;
-    for (size_t i = 0; i < sum->values.count; i++)
-        if (find_type(part, sum->types.items[i % count]) != NO_ID)
-            sum->values.items[kept++] = sum->values.items[i];
-    sum->values.count = kept;
-    sum->types.count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (find_type(part, sum->types.items[i]) != NO_ID)
-            sum->types.items[sum->types.count++] = sum->types.items[i];
-}
 
 /* Where one has fractions of a count, so must the other. */
 static bool match_precision(struct profile *sum, struct profile *part, struct error *error)
@@ -98,10 +65,8 @@ static bool merge_header(const struct merger *merger, struct error *error)
     }
     if (merger->rules->as_base && !sum->base_written_ns)
         sum->base_written_ns = part->time_ns ? part->time_ns : part->written_ns;
-    if (!has_default_type_of(sum, part) && !has_default_type_of(part, sum))
-        return fail(error, "it measures %s, but the profiles before it measure %s",
-                    profile_type_names(part), profile_type_names(sum));
-    keep_shared_types(sum, part);
+    if (!merge_types(sum, part, error))
+        return false;
 
     if (merger->rules->as_base) {
         keep_source_facts(sum, part);
@@ -246,8 +211,11 @@ static bool merge_samples(const struct merger *merger, struct error *error)
         ARRAY_RESERVE(stack, depth);
         for (size_t k = 0; k < depth; k++)
             stack.items[k] = merger->locations[locations[k]];
-        for (size_t k = 0; k < sum->types.count; k++)
-            values[k] = sample_values(part, i)[find_type(part, sum->types.items[k])];
+        for (size_t k = 0; k < sum->types.count; k++) {
+            uint32_t type = profile_find_type(part, sum->types.items[k]);
+
+            values[k] = type == NO_ID ? 0 : sample_values(part, i)[type];
+        }
         sample.stack = profile_add_stack(sum, stack.items, depth);
         sample.is_base |= merger->rules->as_base;
         ok = profile_add_sample(sum, sample, values, error);

@@ -15,7 +15,7 @@ struct merge_rules {
     const uint32_t *joins;
 };
 
-/* The sum keeps the sample types that both have. Releases `part`, also after a failure. */
+/* profile/kinds.h says which sample types the sum keeps. Releases `part`, also after a failure. */
 bool profile_merge(struct profile *sum, struct profile *part, const struct merge_rules *rules,
                    struct error *error);
 

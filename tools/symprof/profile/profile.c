@@ -187,7 +187,13 @@ void profile_replace_label_sets(struct profile *profile, struct key_table sets, 
     profile->label_sets = sets;
     if (keeps_ids)
         return;
+    for (size_t i = 0; i < profile->samples.count; i++)
+        profile->samples.items[i].labels = ids[profile->samples.items[i].labels];
+    profile_sum_equal_samples(profile);
+}
 
+void profile_sum_equal_samples(struct profile *profile)
+{
     struct profile old = *profile;
     struct error cannot_overflow;
 
@@ -195,12 +201,8 @@ void profile_replace_label_sets(struct profile *profile, struct key_table sets, 
     profile->values = (__typeof__(profile->values)){0};
     profile->sample_index = (struct key_table){0};
     profile->magnitude = 0;
-    for (size_t i = 0; i < old.samples.count; i++) {
-        struct sample sample = old.samples.items[i];
-
-        sample.labels = ids[sample.labels];
-        profile_add_sample(profile, sample, sample_values(&old, i), &cannot_overflow);
-    }
+    for (size_t i = 0; i < old.samples.count; i++)
+        profile_add_sample(profile, old.samples.items[i], sample_values(&old, i), &cannot_overflow);
     free(old.samples.items);
     free(old.values.items);
     key_table_release(&old.sample_index);
@@ -227,6 +229,54 @@ void profile_label_all(struct profile *profile, struct label label)
     profile_replace_label_sets(profile, renewed.label_sets, ids);
     free(labels.items);
     free(ids);
+}
+
+void profile_remove_empty_samples(struct profile *profile)
+{
+    size_t kept = 0, types = profile->types.count;
+
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        bool is_empty = true;
+
+        for (size_t k = 0; k < types; k++) {
+            is_empty &= !sample_values(profile, i)[k];
+            sample_values(profile, kept)[k] = sample_values(profile, i)[k];
+        }
+        profile->samples.items[kept] = profile->samples.items[i];
+        kept += !is_empty;
+    }
+    profile->samples.count = kept;
+    profile_sum_equal_samples(profile);
+}
+
+uint32_t profile_find_type(const struct profile *profile, struct value_type type)
+{
+    for (uint32_t i = 0; i < profile->types.count; i++)
+        if (profile->types.items[i].type == type.type && profile->types.items[i].unit == type.unit)
+            return i;
+    return NO_ID;
+}
+
+void profile_set_types(struct profile *profile, value_types types)
+{
+    struct profile old = *profile;
+
+    if (types.count == old.types.count &&
+        memcmp(types.items, old.types.items, types.count * sizeof(*types.items)) == 0) {
+        free(types.items);
+        return;
+    }
+    profile->types = types;
+    profile->values = (__typeof__(profile->values)){0};
+    for (size_t i = 0; i < old.samples.count; i++) {
+        for (size_t k = 0; k < types.count; k++) {
+            uint32_t source = profile_find_type(&old, types.items[k]);
+
+            ARRAY_PUSH(profile->values, source == NO_ID ? 0 : sample_values(&old, i)[source]);
+        }
+    }
+    free(old.types.items);
+    free(old.values.items);
 }
 
 void profile_add_type(struct profile *profile, const char *type, const char *unit)

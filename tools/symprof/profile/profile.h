@@ -99,17 +99,19 @@ struct value_type {
     const char *type, *unit;
 };
 
+typedef ARRAY(struct value_type) value_types;
+
 /* One profile that libsampler wrote, with its parts: see the facts in format/metadata.h. Unknown
  * numbers are -1. A process whose time and heap were both profiled has two of these. */
 struct process {
     const char *run, *program, *end, *clock, *unwinder, *rate_limit, *timer_error;
     const char *no_kernel_stacks, *signal_error, *watcher_error, *growth_error, *folder_error;
     const char *disturbed, *boot, *job, *family;
-    const char *executable;      /* the path of its program, with links followed */
-    const char *title;           /* its samples' TITLE_LABEL */
-    const char *directory;       /* of its profile */
-    const char *parts_path;      /* not escaped, unlike the other facts, and not saved */
-    const char *namespace_label; /* its samples' NAMESPACE_LABEL */
+    const char *executable;       /* the path of its program, with links followed */
+    const char *title;            /* its samples' TITLE_LABEL */
+    const char *path, *directory; /* of the file that it was read from */
+    const char *parts_path;       /* not escaped, unlike the other facts, and not saved */
+    const char *namespace_label;  /* its samples' NAMESPACE_LABEL */
     int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
     int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
     int64_t pid_namespace, birth, unsaved_children;
@@ -126,6 +128,9 @@ struct process {
     const char *heap_counts, *allocator, *allocator_error, *dump_reason;
     int64_t heap_interval, heap_fixed, heap_missed, peak_ns, dump;
     int64_t resident, resident_anonymous, resident_peak, profiler_memory;
+    int64_t forked; /* 1 if it inherited blocks */
+    /* Once those were compared with its relatives': the bytes in use that count under them. */
+    int64_t shared_space;
 };
 
 /* Otherwise it is the record of a CPU or wall-clock profile. */
@@ -136,7 +141,7 @@ static inline bool is_heap_record(const struct process *process)
 
 /* Starts zeroed. */
 struct profile {
-    ARRAY(struct value_type) types;
+    value_types types;
     ARRAY(struct mapping) mappings;
     ARRAY(struct function) functions;
     ARRAY(struct location) locations;
@@ -193,10 +198,19 @@ void profile_label_all(struct profile *profile, struct label label);
 void profile_replace_label_sets(struct profile *profile, struct key_table sets,
                                 const uint32_t *ids);
 
+/* Must follow any change to the samples' stacks or labels. */
+void profile_sum_equal_samples(struct profile *profile);
+
 /* Adds one value of each type to the sample. Fails if sums over the profile could overflow. */
 bool profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values,
                         struct error *error);
 
+void profile_remove_empty_samples(struct profile *profile);
+
+/* NO_ID if the profile lacks it. */
+uint32_t profile_find_type(const struct profile *profile, struct value_type type);
+/* Takes over `types`. Samples keep their values, and get zeros for the types that are new. */
+void profile_set_types(struct profile *profile, value_types types);
 void profile_add_type(struct profile *profile, const char *type, const char *unit);
 /* Holds a type's values in `unit` from now on, if both are counts and that one is finer. */
 bool profile_refine_type(struct profile *profile, size_t type, const char *unit,
