@@ -81,10 +81,15 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/unwind/callees.c \
 	libsampler/unwind/callees.h \
 	libsampler/unwind/calls.c \
+	libsampler/unwind/claims.c \
+	libsampler/unwind/claims.h \
 	libsampler/unwind/code_reader.c \
 	libsampler/unwind/code_reader.h \
 	libsampler/unwind/follow.c \
 	libsampler/unwind/follow.h \
+	libsampler/unwind/follow_path.c \
+	libsampler/unwind/follow_return.c \
+	libsampler/unwind/follow_steps.h \
 	libsampler/unwind/rules.c \
 	libsampler/unwind/rules.h \
 	libsampler/unwind/symbolic.c \

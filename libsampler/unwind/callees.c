@@ -1,5 +1,6 @@
 #include "unwind/callees.h"
 
+#include "unwind/claims.h"
 #include "unwind/code_reader.h"
 #include "unwind/walk_steps.h"
 
@@ -8,20 +9,6 @@ enum {
     LONGEST_FUNCTION = 64 * 1024, /* as a rule */
     LONGEST_SEARCHED = 16 * 1024,
 };
-
-bool is_stub(struct walk *walk, uintptr_t entry)
-{
-    struct instruction instruction;
-    struct code_reader code;
-
-    code_reader_begin(&code, walk, NULL, 0);
-    for (int count = 0; count < LONGEST_STUB; count++, entry += instruction.size) {
-        code_read(&code, entry, &instruction);
-        if (instruction.flow != FLOW_NEXT || instruction_changes(&instruction, ARCH_SP))
-            return instruction.flow == FLOW_JUMP;
-    }
-    return false;
-}
 
 /* Follows the constants with which a stub finds its pointer. 0 stands for any other value. */
 static void track_constants(struct walk *walk, const struct instruction *instruction,
@@ -41,24 +28,41 @@ static void track_constants(struct walk *walk, const struct instruction *instruc
         values[__builtin_ctz(bits)] = 0;
 }
 
-uintptr_t skip_stubs(struct walk *walk, uintptr_t entry)
+/* Reads as far as the first jump, unless more than `*budget` instructions or a frame come first.
+ * Tracks `values` on the way, if given. */
+static bool reach_jump(struct walk *walk, uintptr_t pc, int *budget, uintptr_t *values,
+                       struct instruction *last)
 {
-    uintptr_t values[OPERAND_COUNT] = {0}, pc = entry;
-    struct instruction instruction;
     struct code_reader code;
 
     code_reader_begin(&code, walk, NULL, 0);
-    for (int count = 0; count < 2 * LONGEST_STUB && pc; count++) {
-        code_read(&code, pc, &instruction);
-        if ((instruction.flow != FLOW_NEXT && instruction.flow != FLOW_JUMP) ||
-            instruction_changes(&instruction, ARCH_SP))
+    for (; (*budget)-- > 0; pc += last->size) {
+        code_read(&code, pc, last);
+        if ((last->flow != FLOW_NEXT && last->flow != FLOW_JUMP) ||
+            instruction_changes(last, ARCH_SP))
             break;
-        track_constants(walk, &instruction, values);
-        pc += instruction.size;
-        if (instruction.flow == FLOW_JUMP)
-            entry = pc =
-                instruction.target ? instruction.target : arch_code_address(values[OPERAND_TARGET]);
+        if (values)
+            track_constants(walk, last, values);
+        if (last->flow == FLOW_JUMP)
+            return true;
     }
+    return false;
+}
+
+bool is_stub(struct walk *walk, uintptr_t entry)
+{
+    struct instruction jump;
+
+    return reach_jump(walk, entry, &(int){LONGEST_STUB}, NULL, &jump);
+}
+
+uintptr_t skip_stubs(struct walk *walk, uintptr_t entry)
+{
+    uintptr_t values[OPERAND_COUNT] = {0};
+    struct instruction jump;
+
+    for (int budget = 2 * LONGEST_STUB; entry && reach_jump(walk, entry, &budget, values, &jump);)
+        entry = jump.target ? jump.target : arch_code_address(values[OPERAND_TARGET]);
     return entry;
 }
 
@@ -69,7 +73,7 @@ bool may_lead_to(struct walk *walk, uintptr_t entry, uintptr_t pc)
            is_stub(walk, entry);
 }
 
-static bool jumps_away(const struct instruction *instruction, const struct eh_stretch *function)
+static bool jumps_away(const struct instruction *instruction, const struct claim *function)
 {
     return (instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH) &&
            instruction->target - function->start >= function->size;
@@ -92,39 +96,40 @@ static bool grows_frame(const struct instruction *instruction)
     return instruction->spoiled & REGISTER_BIT(ARCH_SP);
 }
 
-/* Whether the whole of a function has been read, and no instruction in it says otherwise. */
-static bool holds_throughout(struct walk *walk, uintptr_t entry, enum claim claim)
-{
-    struct verdicts *verdicts = &walk->code.rules->verdicts;
-    struct instruction instruction;
+struct callee_claim {
+    struct claim claim;
     struct code_reader code;
+};
 
-    code_reader_begin(&code, walk, NULL, 0);
-    code_read(&code, entry, &instruction);
+static enum verdict judge_callee(struct claim *claim, uintptr_t pc, struct instruction *instruction)
+{
+    struct code_reader *code = &((struct callee_claim *)claim)->code;
+    bool holds;
 
-    struct eh_stretch function = code.stretch;
-    if (!function.has_data || function.size > LONGEST_SEARCHED)
-        return false;
+    code_read(code, pc, instruction);
+    if (!instruction->size)
+        holds = false;
+    else if (jumps_away(instruction, claim))
+        holds = claim->kind == CLAIM_REGULAR && !has_no_frame_at(code->walk, pc);
+    else if (claim->kind == CLAIM_REGULAR)
+        holds = !grows_frame(instruction);
+    else
+        holds = instruction->flow != FLOW_RETURN;
+    return holds ? VERDICT_NONE : VERDICT_FALSE;
+}
 
-    live_frame place = claim_place(claim, function.start, code.module->id);
-    enum verdict verdict = verdict_find(verdicts, place);
-    if (verdict)
-        return verdict == VERDICT_TRUE;
+static bool holds_throughout(struct walk *walk, uintptr_t entry, enum claim_kind kind)
+{
+    struct instruction first;
+    struct callee_claim callee;
+    const struct eh_stretch *function = &callee.code.stretch;
 
-    bool holds = true;
-    for (uintptr_t pc = function.start; holds && pc - function.start < function.size;
-         pc += instruction.size) {
-        code_read(&code, pc, &instruction);
-        if (!instruction.size)
-            holds = false;
-        else if (jumps_away(&instruction, &function))
-            holds = claim == CLAIM_REGULAR && !has_no_frame_at(walk, pc);
-        else
-            holds = claim == CLAIM_REGULAR ? !grows_frame(&instruction)
-                                           : instruction.flow != FLOW_RETURN;
-    }
-    verdict_keep(verdicts, place, holds ? VERDICT_TRUE : VERDICT_FALSE);
-    return holds;
+    code_reader_begin(&callee.code, walk, NULL, 0);
+    code_read(&callee.code, entry, &first);
+    callee.claim =
+        (struct claim){kind, callee.code.module, function->start, function->size, judge_callee};
+    return function->has_data && function->size <= LONGEST_SEARCHED &&
+           kept_claim_holds(&walk->code.rules->verdicts, &callee.claim);
 }
 
 bool function_is_regular(struct walk *walk, uintptr_t entry)

@@ -22,15 +22,18 @@ enum call_kind call_before(struct walk *walk, const struct module *module, uintp
     return arch_call_before(code, return_address, target);
 }
 
+const struct module *module_before(struct walk *walk, uintptr_t word)
+{
+    if (!may_be_return_address(walk, word))
+        return NULL;
+    walk->effort += 2;
+    return walk_held_module_at(walk, word - 1);
+}
+
 enum call_kind call_in_module_before(struct walk *walk, uintptr_t word, uintptr_t *target)
 {
-    const struct stack_extent *stack = &walk->reader.stack;
+    const struct module *module = module_before(walk, word);
 
-    if (!may_be_code(word) || word - stack->low < stack->high - stack->low)
-        return CALL_NONE;
-
-    const struct module *module = walk_held_module_at(walk, word - 1);
-    walk->effort += 2;
     return module ? call_before(walk, module, word, target) : CALL_NONE;
 }
 
@@ -46,17 +49,28 @@ bool is_generated_return_address(struct walk *walk, uintptr_t word)
     return call_before(walk, NULL, word, &target) != CALL_NONE;
 }
 
-bool is_return_address(struct walk *walk, uintptr_t word)
+bool is_return_address_in(struct walk *walk, const struct module *module, uintptr_t address)
 {
-    const struct module *module = may_be_code(word) ? walk_held_module_at(walk, word - 1) : NULL;
     uintptr_t target;
 
     if (!module)
-        return may_be_code(word) &&
-               (is_generated_return_address(walk, word) || is_sigreturn(walk, NULL, word));
-    return call_before(walk, module, word, &target) != CALL_NONE ||
-           word == walk->code.modules->landmarks.coroutine_return ||
-           is_sigreturn(walk, module, word);
+        return may_be_code(address) &&
+               (is_generated_return_address(walk, address) || is_sigreturn(walk, NULL, address));
+    return call_before(walk, module, address, &target) != CALL_NONE ||
+           address == walk->code.modules->landmarks.coroutine_return ||
+           is_sigreturn(walk, module, address);
+}
+
+bool is_return_address(struct walk *walk, uintptr_t word)
+{
+    return is_return_address_in(walk, module_before(walk, word), word);
+}
+
+bool returns_into_module(struct walk *walk, uintptr_t word)
+{
+    const struct module *module = module_before(walk, word);
+
+    return module && is_return_address_in(walk, module, word);
 }
 
 bool is_in_same_runtime(struct walk *walk, struct rule rule, uintptr_t word)

@@ -55,9 +55,9 @@ struct follower {
 void follower_begin(struct follower *follower, struct walk *walk, const struct module *running,
                     uintptr_t running_page);
 
-/* Each search gives up when the walk's effort has grown by
- * `effort`. The first starts at the frame in the walk's registers. It leaves the return address in
- * OPERAND_TARGET, and may leave SP unknown if that address is in a frame record. */
+/* Each search gives up when the walk's effort has grown by `effort`. The first starts at the frame
+ * in the walk's registers. It leaves the return address in OPERAND_TARGET, and may leave SP unknown
+ * if that address is in a frame record. */
 bool follow_to_return(struct follower *follower, unsigned effort);
 
 /* Looks for a way from a function's first instruction to `goal`. */

@@ -18,14 +18,6 @@ enum verdict {
     VERDICT_FALSE,
 };
 
-/* Claims about a whole function, which take reading all of it. */
-enum claim { CLAIM_REGULAR = 1, CLAIM_NEVER_RETURNS, CLAIM_BLANKET_IS_WRONG };
-
-static inline live_frame claim_place(enum claim claim, uintptr_t function, unsigned module)
-{
-    return hash_add(hash_add(0, claim), function | (uint64_t)module << LIVE_MODULE_SHIFT);
-}
-
 enum { VERDICT_BITS = 3, VERDICT_SET_BITS = 11, VERDICT_WAYS = 2 };
 
 /* Starts zeroed. Any thread may read and write it; a verdict that is lost is reached again. */

@@ -191,8 +191,7 @@ static bool is_on_own_stack(const struct walk *walk)
 {
     uintptr_t sp = walk->registers.value[ARCH_SP];
 
-    return reader_window_holds(&walk->reader, sp) && sp >= walk->reader.stack.low &&
-           sp < walk->reader.stack.high;
+    return reader_window_holds(&walk->reader, sp) && is_on_thread_stack(walk, sp);
 }
 
 enum walk_end walk_on(struct walk *walk)

@@ -222,8 +222,11 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
         return end;
     if (!walk_can_enter(walk, caller.pc))
         return WALK_NO_UNWIND_DATA;
+
+    const struct module *module = module_before(walk, caller.pc);
+    bool follows_call = is_return_address_in(walk, module, caller.pc);
     /* Go and some interpreters make up return addresses, which only a frame record vouches for. */
-    if (!is_return_address(walk, caller.pc)) {
+    if (!follows_call) {
         if (has_layout && is_record(&layout)) {
             *verdict = VERDICT_RECORD;
             return WALK_NO_UNWIND_DATA;
@@ -243,7 +246,7 @@ static enum walk_end take_return(struct walk *walk, struct rule rule, struct fol
     else if (is_lasting && is_record(&layout) && layout.cfa == (intptr_t)2 * WORD_SIZE)
         *verdict = VERDICT_EXACT_RECORD;
     walk->registers = caller;
-    walk_enter_caller(walk, sp_is_exact);
+    walk_enter_caller(walk, module && follows_call, sp_is_exact);
     return WALK_GOES_ON;
 }
 
@@ -335,7 +338,7 @@ __attribute__((noinline)) enum walk_end step_by_entry(struct walk *walk, struct 
         if (!entry || entry == tried || !may_lead_to(walk, entry, registers->pc))
             continue;
         if (try_entry(walk, rule, &follower, entry)) {
-            walk_enter_caller(walk, true);
+            walk_enter_caller(walk, returns_into_module(walk, registers->pc), true);
             return WALK_GOES_ON;
         }
         tried = entry;

@@ -3,8 +3,7 @@
  *   1. following its instructions to a return
  *   2. its frame pointer, if no other return address lies below the frame record
  *   3. following its instructions from an entry that a call on the stack names
- *   4. its frame pointer, if that looks like part of a chain, with a mark where frames may be
- * missing
+ *   4. its frame pointer, if that looks like part of a chain, with a mark for the possible gap
  *
  * A frame that is found in these ways stays only if it, or a frame beyond it, returns to just after
  * a call. */
@@ -18,17 +17,14 @@ enum {
     WALKS_BETWEEN_AUDITS = 64,
 };
 
-void walk_enter_caller(struct walk *walk, bool sp_is_exact)
+void walk_enter_caller(struct walk *walk, bool is_sure, bool sp_is_exact)
 {
-    struct registers *registers = &walk->registers;
-    uintptr_t pc = registers->pc;
+    const struct registers *registers = &walk->registers;
 
     if (!reader_window_holds(&walk->reader, registers->value[ARCH_SP]))
         reader_enter_stack(&walk->reader, registers->value[ARCH_SP]);
     walk->effort += EFFORT_OF_LOOKUP;
-
-    const struct module *module = may_be_code(pc) ? walk_held_module_at(walk, pc - 1) : NULL;
-    walk->is_guess = !module || !is_return_address(walk, pc);
+    walk->is_guess = !is_sure;
     /* Where a call pushes, compiled code leaves SP just above the record of its callee. */
     walk->sp_is_vague = !sp_is_exact && (!ARCH_CALL_PUSHES || walk->is_guess ||
                                          !rule_is_from_data(walk_current_rule(walk)));
@@ -72,7 +68,7 @@ static enum walk_end leave_record(struct walk *walk, const struct frame_record *
     registers->known = REGISTER_BIT(ARCH_SP) | REGISTER_BIT(ARCH_FP);
     registers->pc = record->return_address;
     registers->follows_call = true;
-    walk_enter_caller(walk, sp_is_exact);
+    walk_enter_caller(walk, returns_into_module(walk, registers->pc), sp_is_exact);
     return WALK_GOES_ON;
 }
 
@@ -107,24 +103,24 @@ enum clutter { NO_CALLER, UNLIKELY_CALLER, POSSIBLE_CALLER };
  * code has many of those, and no unwind data to tell a function's end by. */
 static bool may_have_led_here(struct walk *walk, struct rule rule, uintptr_t callee)
 {
-    struct rule first = rule_find(walk->code, callee, false, &walk->checked_module);
+    if (may_lead_to(walk, callee, walk->registers.pc))
+        return true;
 
-    return may_lead_to(walk, callee, walk->registers.pc) ||
-           ((rule_is_from_data(first) || first.module != rule.module) &&
-            !function_is_regular(walk, callee));
+    struct rule first = rule_find(walk->code, callee, false, &walk->checked_module);
+    return (rule_is_from_data(first) || first.module != rule.module) &&
+           !function_is_regular(walk, callee);
 }
 
 static enum clutter judge_word(struct walk *walk, struct rule rule, uintptr_t word)
 {
-    const struct stack_extent *stack = &walk->reader.stack;
     uintptr_t target = 0;
 
     /* An adapter that moves a return address leaves the old copy. */
-    if (word == walk->registers.pc || !may_be_code(word) ||
-        word - stack->low < stack->high - stack->low)
+    if (word == walk->registers.pc || !may_be_return_address(walk, word))
         return NO_CALLER;
 
-    enum call_kind call = call_in_module_before(walk, word, &target);
+    const struct module *module = module_before(walk, word);
+    enum call_kind call = module ? call_before(walk, module, word, &target) : CALL_NONE;
     if (call == CALL_DIRECT && walk_held_module_at(walk, target) &&
         !may_have_led_here(walk, rule, target))
         return UNLIKELY_CALLER;
@@ -132,8 +128,7 @@ static enum clutter judge_word(struct walk *walk, struct rule rule, uintptr_t wo
         verdict_find(&walk->code.rules->verdicts, frame_at(word, LIVE_NO_MODULE, true)))
         return POSSIBLE_CALLER;
 
-    bool may_be_generated =
-        rule.module ? !walk_held_module_at(walk, word) : is_in_same_runtime(walk, rule, word);
+    bool may_be_generated = !module && (rule.module || is_in_same_runtime(walk, rule, word));
     return may_be_generated && walk_can_read_anywhere(walk) &&
                    is_generated_return_address(walk, word)
                ? POSSIBLE_CALLER
@@ -142,10 +137,8 @@ static enum clutter judge_word(struct walk *walk, struct rule rule, uintptr_t wo
 
 static bool are_on_one_stack(const struct walk *walk, uintptr_t sp, uintptr_t fp)
 {
-    const struct stack_extent *stack = &walk->reader.stack;
-
-    if (sp - stack->low < stack->high - stack->low)
-        return fp >= sp && fp < stack->high;
+    if (is_on_thread_stack(walk, sp))
+        return fp >= sp && is_on_thread_stack(walk, fp);
     return fp - sp < LARGEST_OTHER_STACK;
 }
 

@@ -14,6 +14,16 @@ static inline bool may_be_code(uint64_t address)
     return address >= SMALLEST_PAGE && address <= LIVE_ADDRESS_MASK;
 }
 
+static inline bool is_on_thread_stack(const struct walk *walk, uintptr_t address)
+{
+    return address >= walk->reader.stack.low && address < walk->reader.stack.high;
+}
+
+static inline bool may_be_return_address(const struct walk *walk, uintptr_t word)
+{
+    return may_be_code(word) && !is_on_thread_stack(walk, word);
+}
+
 /* Starts at the frame in walk->registers. */
 static ALWAYS_INLINE void walk_restart(struct walk *walk, bool tracks_all)
 {
@@ -54,8 +64,9 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule);
 enum walk_end step_by_following(struct walk *walk, struct rule rule, enum verdict *verdict);
 enum walk_end step_by_entry(struct walk *walk, struct rule rule);
 
-/* Ends each such step, once the registers are the caller's: judges how far to believe in them. */
-void walk_enter_caller(struct walk *walk, bool sp_is_exact);
+/* Ends each such step, once the registers are the caller's. `is_sure` is what returns_into_module
+ * says of its PC. */
+void walk_enter_caller(struct walk *walk, bool is_sure, bool sp_is_exact);
 
 /* After a walk that found no way on: adds a gap and the outer frames, if some of those are sure. */
 enum walk_end walk_from_root(struct walk *walk);
@@ -67,9 +78,14 @@ enum walk_end step_by_frame_pointer(struct walk *walk, struct rule rule);
 enum call_kind call_before(struct walk *walk, const struct module *module, uintptr_t return_address,
                            uintptr_t *target);
 
-/* These take any word. */
+/* Whether there is such a call, or makecontext or a signal has made the address up. */
+bool is_return_address_in(struct walk *walk, const struct module *module, uintptr_t address);
+
+/* These take any word. The first gives the module that a call before it would lie in, or NULL. */
+const struct module *module_before(struct walk *walk, uintptr_t word);
 enum call_kind call_in_module_before(struct walk *walk, uintptr_t word, uintptr_t *target);
 bool is_return_address(struct walk *walk, uintptr_t word);
+bool returns_into_module(struct walk *walk, uintptr_t word);
 
 /* For a word that is in no module. */
 bool is_generated_return_address(struct walk *walk, uintptr_t word);
