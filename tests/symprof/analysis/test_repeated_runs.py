@@ -1,12 +1,19 @@
 """--runs: changes judged by the spread between runs."""
 
+import functools
+import itertools
 import math
+import os
 import random
 import statistics
+import tempfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from harness import pprof, symprof
+from harness import pprof, symprof, wire
 from harness.made_up_files import named, process
 from harness.report_reading import PERIOD, flat, page_data, refusal, report, stacks
 
@@ -179,26 +186,55 @@ def test_a_run_is_all_its_processes_and_ranks(save, tmp_path):
             assert "Repeated: 2 runs of 1.60s to 1.60s, summed" in header
 
 
-def simulate(chance, growth, rows, together):
-    """Five runs of 1000 samples, with half in the main function, and 15% noise."""
-    shares = [0.5] + [0.5 / k / sum(1 / n for n in range(1, rows)) for k in range(1, rows)]
-    runs = []
-    for _ in range(5):
-        speed = chance.gauss(1, 0.15)
-        weights = [share * max(speed if together else chance.gauss(1, 0.15), 0) for share in shares]
+class Simulation:
+    """Runs of 1000 samples in 200 functions, with half in the main one, and 15% noise."""
+
+    ROWS = range(200)
+    SAMPLE_FIELD = 2
+
+    def __init__(self, together):
+        self.together = together
+        tail = [1 / row for row in self.ROWS[1:]]
+        self.shares = [0.5] + [0.5 * weight / sum(tail) for weight in tail]
+        # Coding each profile whole would take ten times as long as symprof does.
+        whole = wire.Fields(named({f"main;f{row}": 1 for row in self.ROWS}).encode(compress=False))
+        self.stacks = [sample[1] for sample in whole.messages(self.SAMPLE_FIELD)]
+        del whole.repeated[self.SAMPLE_FIELD]
+        self.tables = b"".join(wire.field(n, v) for n, each in whole.repeated.items() for v in each)
+
+    @functools.cache
+    def sample(self, row, count):
+        values = wire.varint(count) + wire.varint(count * PERIOD)
+        return wire.field(self.SAMPLE_FIELD, wire.message(self.stacks[row], values))
+
+    def run(self, chance, growth):
+        speeds = [max(chance.gauss(1, 0.15), 0) for _ in (range(1) if self.together else self.ROWS)]
+        weights = [share * speed for share, speed in zip(self.shares, itertools.cycle(speeds))]
         weights[0] *= growth
-        drawn = chance.choices(range(rows), weights, k=round(1000 * sum(weights)))
-        runs.append(named({f"main;f{row}": drawn.count(row) for row in set(drawn)}))
-    return runs
+        drawn = Counter(chance.choices(self.ROWS, weights, k=round(1000 * sum(weights))))
+        return self.tables + b"".join(itertools.starmap(self.sample, drawn.items()))
 
 
 @pytest.mark.parametrize("trials", [100, pytest.param(1000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("together", [True, False], ids=["whole_runs", "each_row"])
 @pytest.mark.parametrize("growth, limit", [(1, 5), (1, 0), (1.6, 5)])
-def test_rate_of_alarms(compare, trials, together, growth, limit):
-    chance, alarms = random.Random(trials), 0
-    for _ in range(trials):
-        arguments = compare(*(simulate(chance, factor, 200, together) for factor in (1, growth)))
-        alarms += symprof(f"--fail-above={limit}", *arguments, check=False).returncode == 3
+def test_rate_of_alarms(tmp_path, trials, together, growth, limit):
+    simulation = Simulation(together)
+
+    def is_alarmed(trial):
+        chance = random.Random(trial)
+        names = {side: [f"{side}.{number}" for number in range(5)] for side in ("old", "new")}
+        # New files each time: a file system may wait for the disk when one is overwritten.
+        with tempfile.TemporaryDirectory(dir=tmp_path) as folder:
+            for side, factor in ("old", 1), ("new", growth):
+                for name in names[side]:
+                    Path(folder, name).write_bytes(simulation.run(chance, factor))
+            arguments = [f"--fail-above={limit}", "--runs", "--diff_base=old.*", *names["new"]]
+            result = symprof(*arguments, cwd=folder, check=False)
+        assert result.returncode in (0, 3), result.stderr
+        return result.returncode == 3
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        alarms = sum(pool.map(is_alarmed, range(trials, 2 * trials)))
     print(f"growth {growth}, --fail-above={limit}: {alarms} alarms in {trials}")
     assert alarms >= 0.9 * trials if growth > 1 else alarms <= 0.05 * trials
