@@ -154,6 +154,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/signals/host_signal.h \
 	libsampler/signals/masks.c \
 	libsampler/signals/masks.h \
+	libsampler/signals/own_expiries.c \
+	libsampler/signals/own_expiries.h \
 	libsampler/signals/signals.c \
 	libsampler/signals/signals.h \
 	libsampler/sources/charge.c \

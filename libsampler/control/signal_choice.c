@@ -6,6 +6,7 @@
 #include "control/settings.h"
 #include "signals/actions.h"
 #include "sources/ticks/handler.h"
+#include "sources/ticks/timer.h"
 
 /* In a program that was built with -pg. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
@@ -75,12 +76,26 @@ void sigprof_will_be_ignored(void)
         move_to(HARMLESS_SIGNAL, false);
 }
 
+static bool can_move_unnoticed(void)
+{
+    return !is_settled && !handler_can_nest() && host_has_one_thread() &&
+           host_handler_is(HARMLESS_SIGNAL, SIG_DFL) &&
+           !(sys_sigmask(SIG_BLOCK, 0) & signal_bit(HARMLESS_SIGNAL));
+}
+
 void sigprof_will_be_blocked(void)
 {
-    if (!is_settled && sampling_signal() == SIGPROF && !handler_can_nest() &&
-        host_has_one_thread() && host_handler_is(HARMLESS_SIGNAL, SIG_DFL) &&
-        !(sys_sigmask(SIG_BLOCK, 0) & signal_bit(HARMLESS_SIGNAL)))
+    if (sampling_signal() == SIGPROF && can_move_unnoticed())
         move_to(HARMLESS_SIGNAL, false);
+}
+
+void sigprof_will_be_handled(void)
+{
+    if (!can_move_unnoticed() || timer_delivery() != DELIVERED_AT_TICK)
+        return;
+    move_to(HARMLESS_SIGNAL, true);
+    if (is_settled)
+        signals_guard_sigprof();
 }
 
 void sigprof_will_be_inherited(void)
@@ -94,7 +109,8 @@ void sigprof_will_be_taken(void)
     move_to(HARMLESS_SIGNAL, true);
 }
 
-/* Only as the sampling signal can it be kept from going to a sleeping thread. */
+/* Only as the sampling signal, or behind the guard, can it be kept from going to a sleeping thread.
+ */
 void sigprof_will_be_timed(void)
 {
     if (sampling_signal() != SIGPROF && !host_ignores(SIGPROF))

@@ -18,6 +18,10 @@ void sigprof_will_be_ignored(void);
 /* The same for a host that is about to block SIGPROF, and not just along with all the others. */
 void sigprof_will_be_blocked(void);
 
+/* The host is about to set a handler for SIGPROF. Where a timer's signal is raised inside system
+ * calls, only a real mask keeps it from ending the wait of a thread that has blocked it. */
+void sigprof_will_be_handled(void);
+
 /* The C library is about to start a program by itself, as in system and popen. */
 void sigprof_will_be_inherited(void);
 

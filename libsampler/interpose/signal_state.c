@@ -11,6 +11,8 @@ WRAPPER(int, sigaction, (int number, const struct sigaction *action, struct siga
         return REAL(sigaction)(number, action, old);
     if (number == SIGPROF && action && action->sa_handler == SIG_IGN)
         sigprof_will_be_ignored();
+    else if (number == SIGPROF && action && action->sa_handler != SIG_DFL)
+        sigprof_will_be_handled();
     return host_sigaction(number, action, old);
 }
 

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "signals/host_signal.h"
 #include "signals/masks.h"
+#include "signals/own_expiries.h"
 
 #include <stdatomic.h>
 
@@ -11,7 +12,7 @@ DECLARE_NEXT(sigaction);
 DECLARE_NEXT(__sigaction);
 
 static signal_handler *our_handler;
-static atomic_bool is_changing;
+static atomic_bool is_changing, guards_sigprof;
 
 /* What the host last set for the sampling signal and the stand-in. */
 static struct sigaction host_actions[2];
@@ -165,22 +166,32 @@ void signals_move_to(int number, void (*restart_clocks)(void))
     is_changing = false;
 }
 
+void signals_guard_sigprof(void)
+{
+    guards_sigprof = true;
+}
+
+static bool intercepts_sigprof(void)
+{
+    return sampling_signal() == SIGPROF || guards_sigprof;
+}
+
 void signals_share_ticks(void)
 {
     struct sys_sigaction ours;
 
-    if (sampling_signal() != SIGPROF || !stand_in_signal() || handler_can_nest() ||
-        !process_is_owner())
+    if (!intercepts_sigprof() || !stand_in_signal() || handler_can_nest() || !process_is_owner())
         return;
 
     signal_bits mask = signals_block();
     begin_change();
-    if (sampling_signal() == SIGPROF) {
+    if (intercepts_sigprof()) {
         signals_allow_nesting();
-        sys_sigaction(SIGPROF, NULL, &ours);
-        ours.flags |= SA_NODEFER;
+        own_expiries_expect(guards_sigprof ? host_signal_guard : our_handler);
+        sys_sigaction(sampling_signal(), NULL, &ours);
+        ours.flags |= SA_NODEFER; /* which leaves any other sampling signal in the mask */
         ours.mask[0] &= ~(uint32_t)signal_bit(SIGPROF);
-        sys_sigaction(SIGPROF, &ours, NULL);
+        sys_sigaction(sampling_signal(), &ours, NULL);
     }
     is_changing = false;
     signals_restore(mask);
@@ -263,6 +274,32 @@ static int change_other(int number, const struct sigaction *action, struct sigac
     return 0;
 }
 
+static int change_guarded(const struct sigaction *action, struct sigaction *old)
+{
+    const int emulated = (int)(SA_SIGINFO | SA_RESETHAND);
+    struct sigaction real = action ? *action : (struct sigaction){0};
+    signal_bits mask = signals_block();
+    int old_flags;
+
+    begin_change();
+
+    signal_handler *old_handler = host_signal_guarded(&old_flags);
+    if (action && real.sa_handler != SIG_IGN && process_is_owner()) {
+        host_signal_set_guarded(real.sa_sigaction, real.sa_flags);
+        real.sa_sigaction = host_signal_guard;
+        real.sa_flags = (real.sa_flags & ~emulated) | SA_SIGINFO;
+    }
+
+    int result = change_other(SIGPROF, action ? &real : NULL, old);
+    is_changing = false;
+    signals_restore(mask);
+    if (result == 0 && old && old->sa_sigaction == host_signal_guard) {
+        old->sa_sigaction = old_handler;
+        old->sa_flags = (old->sa_flags & ~emulated) | (old_flags & emulated);
+    }
+    return result;
+}
+
 int host_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
     if (!stand_in_signal())
@@ -271,7 +308,8 @@ int host_sigaction(int number, const struct sigaction *action, struct sigaction 
         return change_in_vfork_child(number, action, old);
     if (signal_is_displaced(number) && change_displaced(number, action, old))
         return 0;
-    return change_other(number, action, old);
+    return number == SIGPROF && guards_sigprof ? change_guarded(action, old)
+                                               : change_other(number, action, old);
 }
 
 bool host_handler_is(int number, sighandler_t handler)

@@ -16,6 +16,10 @@ void signals_install(int number, signal_handler *handler, bool is_wrapped);
  * `restart_clocks` must see to it that none sends the old one. Call it with signals blocked. */
 void signals_move_to(int number, void (*restart_clocks)(void));
 
+/* Puts host_signal_guard before all that the host sets for SIGPROF from now on, but SIG_IGN.
+ * Sampling must have left that signal for good. */
+void signals_guard_sigprof(void);
+
 /* For a host with an ITIMER_PROF, which expires on the same ticks as our timers. Were its signal
  * blocked in our handler, the kernel would pass it to a sleeping thread, and end that one's wait.
  */

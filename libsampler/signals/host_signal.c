@@ -2,6 +2,7 @@
 
 #include "base/process.h"
 #include "signals/masks.h"
+#include "signals/own_expiries.h"
 
 #include <stdatomic.h>
 
@@ -13,9 +14,11 @@ struct host_action {
     atomic_int flags;
 };
 
-static struct host_action for_sampling, for_stand_in;
+static struct host_action for_sampling, for_stand_in, for_guarded;
 static atomic_bool kills_by_stand_in, has_signalfd;
 static __thread bool mask_is_hosts SIGNAL_SAFE_TLS;
+static __thread volatile bool is_deferring SIGNAL_SAFE_TLS;
+static __thread siginfo_t deferred SIGNAL_SAFE_TLS;
 
 /* A real stand-in signal that came while the host believed it blocked. */
 enum holding { NONE_HELD, HELD_IS_CHANGING, ONE_HELD };
@@ -109,6 +112,64 @@ bool host_signal_forward(siginfo_t *info, ucontext_t *context)
     info->si_errno = FORWARDED;
     host_signal_resend(info, !is_blocked);
     return true;
+}
+
+void host_signal_set_guarded(signal_handler *handler, int flags)
+{
+    for_guarded.flags = flags;
+    for_guarded.handler = handler;
+}
+
+signal_handler *host_signal_guarded(int *flags)
+{
+    *flags = for_guarded.flags;
+    return for_guarded.handler;
+}
+
+/* Two signals of one tick are delivered together, before our handler has run an instruction. */
+static bool is_at_start_of_handler(const ucontext_t *context)
+{
+    struct sys_sigaction ours = {0};
+
+    sys_sigaction(sampling_signal(), NULL, &ours);
+    return arch_context_pc(context) == ours.handler;
+}
+
+/* This is put off as long as can be: meanwhile the kernel gives a SIGPROF to some other thread. */
+static void resend_after_handler(siginfo_t *info)
+{
+    sys_sigmask(SIG_BLOCK, signal_bit(SIGPROF));
+    host_signal_resend(info, true);
+}
+
+void host_signal_guard(int number, siginfo_t *info, void *context)
+{
+    sigset_t *mask = &((ucontext_t *)context)->uc_sigmask;
+
+    if (own_expiries_absorb(info, context))
+        return;
+    if (!interrupted_our_handler(context)) {
+        deliver(&for_guarded, info, context);
+    } else if (is_deferring || is_at_start_of_handler(context)) {
+        deferred = *info;
+    } else {
+        put_bits(mask, bits_of(mask) | signal_bit(number));
+        resend_after_handler(info);
+    }
+}
+
+void host_signal_begin_deferring(void)
+{
+    is_deferring = true;
+}
+
+void host_signal_end_deferring(void)
+{
+    is_deferring = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (deferred.si_signo)
+        resend_after_handler(&deferred);
+    deferred.si_signo = 0;
 }
 
 static bool is_forwarded(const siginfo_t *info)

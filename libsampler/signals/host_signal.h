@@ -19,6 +19,14 @@ bool host_signal_forward(siginfo_t *info, ucontext_t *context);
 /* The handler of the stand-in. */
 signal_handler host_signal_handle_stand_in;
 
+/* Stands before the host's handler for SIGPROF while another signal takes the samples. A SIGPROF
+ * that interrupts a sample arrives after it; the sampling handler brackets its work for that. */
+signal_handler host_signal_guard;
+void host_signal_begin_deferring(void);
+void host_signal_end_deferring(void);
+void host_signal_set_guarded(signal_handler *handler, int flags);
+signal_handler *host_signal_guarded(int *flags);
+
 /* Turns a forwarded signal's description back into the original. Returns the host's number. */
 int host_signal_restore(siginfo_t *info);
 

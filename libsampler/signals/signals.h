@@ -22,7 +22,7 @@ int sampling_signal(void);
 /* 0 also where the host's calls do not come to our wrappers. */
 int stand_in_signal(void);
 
-/* Whether the sampling signal can interrupt its own handler; see signals_share_ticks. */
+/* Whether SIGPROF can interrupt the sampling handler; see signals_share_ticks. */
 bool handler_can_nest(void);
 
 /* For actions.c, which alone changes these. */
@@ -57,7 +57,7 @@ static inline void signals_restore(signal_bits mask)
 }
 
 /* Whether the signal interrupted our own handler, which alone blocks the C library's signals and
- * not ours. */
+ * not SIGPROF. */
 static inline bool interrupted_our_handler(const ucontext_t *context)
 {
     return (bits_of(&context->uc_sigmask) & signal_bit(FIRST_LIBC_SIGNAL)) && handler_can_nest();

@@ -6,6 +6,7 @@
 #include "base/sys.h"
 #include "base/text.h"
 #include "base/valgrind.h"
+#include "signals/own_expiries.h"
 #include "threads/credentials.h"
 
 #include <errno.h>
@@ -111,6 +112,7 @@ static bool work_and_rest(struct watch *watch)
 {
     int wake_ups_before = wake_ups;
 
+    own_expiries_listen(stack, STACK_SIZE);
     if (has_request) {
         if (!credentials_assume(&requested))
             return false;

@@ -1,5 +1,7 @@
 /* Works under its own ITIMER_PROF beside two sleeping threads, one of which blocks SIGPROF. The
  * signals belong to the working thread, so neither may be woken.
+ * With -DOLD_KERNEL only the one that blocks it is sure of that. The other gets some of the signals
+ * even with no profiler, such as those of the ticks that find it on its way into the wait.
  * Build: cc -O2 -pthread sigprof_sleeper.c
  * Right profile: everything in work, 0.4 s. */
 #include "harness/host.h"
@@ -18,11 +20,16 @@ static void on_sigprof(int number)
 
 static void *doze(void *unused)
 {
-    long interruptions = 0;
+    int is_masked = is_blocked(SIGPROF);
+    long interruptions = 0, allowed = 0;
 
     while (!finished)
         interruptions += poll(NULL, 0, 20) < 0;
-    expect(interruptions == 0, "a sleeper was woken %ld times", interruptions);
+#ifdef OLD_KERNEL
+    allowed = is_masked ? 0 : handled / 2;
+#endif
+    expect(interruptions <= allowed, "the %s sleeper was woken %ld times",
+           is_masked ? "masked" : "open", interruptions);
     return unused;
 }
 

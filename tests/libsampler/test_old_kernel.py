@@ -31,7 +31,7 @@ NAMES = ["short_waits", *(name for name in HOSTS if name not in LEFT_OUT)]
 
 def compile_for_guest(name, *flags):
     source = (SHARED_PROGRAMS if name == "short_waits" else TESTS / "hosts") / f"{name}.c"
-    return AARCH64.compile(source, "-Wl,-z,now", *flags)
+    return AARCH64.compile(source, "-Wl,-z,now", "-DOLD_KERNEL", *flags)
 
 
 def write_root(root):

@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/valgrind.h"
 #include "signals/host_signal.h"
+#include "signals/own_expiries.h"
 #include "sources/ticks/io_uring.h"
 #include "sources/ticks/overtaking.h"
 #include "sources/ticks/sample.h"
@@ -153,7 +154,7 @@ RARE_PATH static void sample_where_nesting_is_safe(struct tick *tick)
     if (tick->context->uc_stack.ss_sp == thread_alternate_stack(tick->thread).ss_sp) {
         handle_tick(tick);
     } else {
-        sys_sigmask(SIG_BLOCK, signal_bit(sampling_signal()));
+        sys_sigmask(SIG_BLOCK, signal_bit(SIGPROF));
         arch_call_on_stack(tick, handle_tick, tick->thread);
     }
 }
@@ -197,11 +198,10 @@ RARE_PATH static void mend_woken_wait(const struct tick *tick, ucontext_t *conte
         sampler->recording.troubles.conditions |= LIVE_WAIT_WOKEN;
 }
 
-static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_switch_stacks)
+static ALWAYS_INLINE void dispatch(siginfo_t *info, ucontext_t *context, bool can_nest,
+                                   bool may_switch_stacks)
 {
-    warm_up(info, context);
-
-    bool can_nest = handler_can_nest(), must_finish_wait = false;
+    bool must_finish_wait = false;
     struct tick tick = {.thread = current_thread, .context = context};
     int part = part_for(info, &tick.origin);
     struct ring_wait wait;
@@ -234,6 +234,21 @@ static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_
         mend_woken_wait(&tick, context);
 }
 
+static ALWAYS_INLINE void handle(siginfo_t *info, ucontext_t *context, bool may_switch_stacks)
+{
+    bool can_nest = handler_can_nest();
+
+    if (can_nest) {
+        if (own_expiries_absorb(info, context))
+            return;
+        host_signal_begin_deferring();
+    }
+    warm_up(info, context);
+    dispatch(info, context, can_nest, may_switch_stacks);
+    if (can_nest)
+        host_signal_end_deferring();
+}
+
 SAMPLE_PATH static void handle_signal(int number, siginfo_t *info, void *context)
 {
     (void)number;
@@ -245,6 +260,8 @@ SAMPLE_PATH static void handle_signal(int number, siginfo_t *info, void *context
 static void handle_signal_under_valgrind(int number, siginfo_t *info, void *context)
 {
     (void)number;
+    if (own_expiries_absorb(info, context))
+        return;
     if (!signal_is_ours(info)) {
         give_to_host(info, context);
         return;

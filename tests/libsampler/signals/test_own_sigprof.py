@@ -1,13 +1,15 @@
 """A host's own use of SIGPROF has its usual effect, even where no wrapper sees it."""
 
+import platform
 import re
 from pathlib import Path
 
 import pytest
 
 from harness import require_program, run
+from harness.hosts import HOSTS
 from harness.pprof import marked
-from harness.profiled import MODES, MODES_AND_IDLE, program, under, unharmed
+from harness.profiled import MODES, MODES_AND_IDLE, host, program, under, unharmed
 from harness.tolerance import assert_parts, assert_work
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -42,9 +44,25 @@ def test_a_plugin_that_binds_past_the_wrappers(loading, change, mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_gprof_build_gets_both_profiles(mode):
-    host = program(PROGRAMS / "gprof_host.c", "-pg")
-    profile = unharmed([host], **MODES[mode]).profile
-    table = run(require_program("gprof"), "--brief", "--flat-profile", host).stdout
+    built = program(PROGRAMS / "gprof_host.c", "-pg")
+    profile = unharmed([built], **MODES[mode]).profile
+    table = run(require_program("gprof"), "--brief", "--flat-profile", built).stdout
     by_gprof = float(re.search(r"(?m)^ *\S+ +\S+ +(\S+) .* work$", table)[1])
     assert by_gprof == pytest.approx(float(Path("ticked").read_text()), 0.1)
     assert_work(profile, work=1)
+
+
+def test_the_watcher_s_time_wakes_no_sleeper():
+    unharmed([program(PROGRAMS / "timer_beside_watcher.c")], realtime=1, frequency=10000)
+
+
+def test_a_single_expiry_in_the_watcher_reaches_the_host():
+    unharmed([host("handler_longjmp")], realtime=1, frequency=10000)
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("name", [name for name in HOSTS if "sigprof" in name])
+def test_where_the_kernel_s_version_puts_sigprof_behind_a_guard(name, mode):
+    old_version = ["setarch", platform.machine(), "--uname-2.6"]
+    profile = unharmed([host(name)], old_version, **MODES[mode]).profile
+    assert any(profile.cum(function) for function in HOSTS[name].times)
