@@ -6,6 +6,8 @@ tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm \
 tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/alignment.c \
 	tools/symprof/analysis/alignment.h \
+	tools/symprof/analysis/allocator_frames.c \
+	tools/symprof/analysis/allocator_frames.h \
 	tools/symprof/analysis/build.c \
 	tools/symprof/analysis/build.h \
 	tools/symprof/analysis/caller_tree.c \
@@ -23,10 +25,14 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/diagnose_endings.h \
 	tools/symprof/analysis/diagnose_faults.c \
 	tools/symprof/analysis/diagnose_faults.h \
+	tools/symprof/analysis/diagnose_heap.c \
+	tools/symprof/analysis/diagnose_heap.h \
 	tools/symprof/analysis/diagnose_names.c \
 	tools/symprof/analysis/diagnose_names.h \
 	tools/symprof/analysis/diagnose_noise.c \
 	tools/symprof/analysis/diagnose_noise.h \
+	tools/symprof/analysis/diagnose_resident.c \
+	tools/symprof/analysis/diagnose_resident.h \
 	tools/symprof/analysis/diagnose_rows.c \
 	tools/symprof/analysis/diagnose_rows.h \
 	tools/symprof/analysis/diagnose_run.c \
@@ -45,13 +51,25 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/graph.h \
 	tools/symprof/analysis/header.c \
 	tools/symprof/analysis/header.h \
+	tools/symprof/analysis/heap_header.c \
+	tools/symprof/analysis/heap_header.h \
+	tools/symprof/analysis/heap_sampling.c \
+	tools/symprof/analysis/heap_sampling.h \
+	tools/symprof/analysis/heap_totals.c \
+	tools/symprof/analysis/heap_totals.h \
+	tools/symprof/analysis/leaks.c \
+	tools/symprof/analysis/leaks.h \
 	tools/symprof/analysis/line_diff.c \
 	tools/symprof/analysis/line_diff.h \
 	tools/symprof/analysis/line_match.h \
 	tools/symprof/analysis/line_matching.c \
 	tools/symprof/analysis/line_matching.h \
+	tools/symprof/analysis/measure.c \
+	tools/symprof/analysis/measure.h \
 	tools/symprof/analysis/namesakes.c \
 	tools/symprof/analysis/namesakes.h \
+	tools/symprof/analysis/net_changes.c \
+	tools/symprof/analysis/net_changes.h \
 	tools/symprof/analysis/nodes.c \
 	tools/symprof/analysis/nodes.h \
 	tools/symprof/analysis/noise.c \
@@ -75,6 +93,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/renumbering.h \
 	tools/symprof/analysis/report.c \
 	tools/symprof/analysis/report.h \
+	tools/symprof/analysis/runtime_blocks.c \
+	tools/symprof/analysis/runtime_blocks.h \
 	tools/symprof/analysis/rust_crates.c \
 	tools/symprof/analysis/rust_crates.h \
 	tools/symprof/analysis/sites.c \
@@ -352,10 +372,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/views/palette.c \
 	tools/symprof/views/palette.h \
 	tools/symprof/views/terminal.h \
+	tools/symprof/views/text/caller_place.c \
+	tools/symprof/views/text/caller_place.h \
 	tools/symprof/views/text/callers.c \
 	tools/symprof/views/text/columns.c \
 	tools/symprof/views/text/columns.h \
 	tools/symprof/views/text/disasm.c \
+	tools/symprof/views/text/leaks.c \
 	tools/symprof/views/text/list.c \
 	tools/symprof/views/text/routines.c \
 	tools/symprof/views/text/routines.h \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/diagnose_comparison.h"
+#include "analysis/diagnose_heap.h"
 #include "analysis/diagnose_names.h"
 #include "analysis/diagnose_noise.h"
 #include "analysis/diagnose_rows.h"
@@ -14,6 +15,7 @@
 #include "analysis/header.h"
 #include "analysis/line_matching.h"
 #include "analysis/namesakes.h"
+#include "analysis/net_changes.h"
 #include "analysis/nodes.h"
 #include "analysis/notes.h"
 #include "analysis/positions.h"
@@ -34,22 +36,22 @@ static bool choose_type(struct report *report, struct error *error)
 {
     const struct profile *profile = report->profile;
     const char *wanted = report->options->sample_index;
-    size_t index = wanted ? SIZE_MAX : profile_default_type(profile);
+    size_t index = wanted ? find_sample_type(profile, wanted) : profile_default_type(profile);
 
-    report->count_index = NO_ID;
-    for (uint32_t i = 0; i < profile->types.count; i++) {
-        const char *type = profile->types.items[i].type;
-
-        if (wanted && (strcmp(wanted, type) == 0 || strcmp(wanted, intern_format("%u", i)) == 0))
-            index = i;
-        if (strcmp(type, "samples") == 0 && !is_fractional_count(profile->types.items[i].unit))
-            report->count_index = i;
-    }
     if (index >= profile->types.count)
-        return fail(error, "--sample_index=%s: the profile has only %s", wanted ? wanted : "",
-                    profile_type_names(profile));
+        return fail_for_type(profile, report->options->type_flag, wanted ? wanted : "", error);
     report->type_index = index;
     report->type = profile->types.items[index];
+    report->measure = measure_of(report->type);
+    if (report->options->lists_leaks && report->measure.heap != HEAP_IN_USE)
+        return fail(error, "--leaks lists what is in use, so it cannot show %s", report->type.type);
+
+    report->count_index = report->measure.heap ? NO_ID : find_sample_type(profile, "samples");
+    if (report->count_index != NO_ID &&
+        is_fractional_count(profile->types.items[report->count_index].unit))
+        report->count_index = NO_ID;
+    for (int of_base = 0; report->measure.heap && of_base <= 1; of_base++)
+        report->heap_sampling[of_base] = find_heap_sampling(profile, of_base);
     return true;
 }
 
@@ -69,6 +71,8 @@ static bool select_samples(struct report *report, const struct sites *sites,
     struct node_maker maker;
     site_stack stack = {0};
     sample_order order = order_samples(weighing);
+    bool *has_shrunk =
+        report->options->drop_negative ? find_shrunken(weighing, sites, fates) : NULL;
     size_t expanded = 0;
 
     node_maker_init(&maker, report, sites);
@@ -84,7 +88,8 @@ static bool select_samples(struct report *report, const struct sites *sites,
         size_t size;
 
         cost_add(&report->whole, sample.cost);
-        if (fates[sample.labels] || !sample.cost.value)
+        if (fates[sample.labels] || (!sample.cost.value && !report->options->keeps_zeros) ||
+            (has_shrunk && has_shrunk[i]))
             continue;
         if (own->state == NOT_SEEN) {
             sites_expand(sites, profile, source->stack, &stack);
@@ -105,38 +110,11 @@ static bool select_samples(struct report *report, const struct sites *sites,
     node_maker_release(&maker);
     free(stack.items);
     free(order.items);
+    free(has_shrunk);
     free(converted);
     return expanded <= MAX_EXPANDED_FRAMES ||
            fail(error, "the profile's distinct stacks hold more than the limit of %d frames",
                 MAX_EXPANDED_FRAMES);
-}
-
-/* pprof's total under --base: what is left, without signs, once equal stacks have cancelled. */
-static int64_t sum_of_changes(const struct weighing *weighing, const struct sites *sites)
-{
-    const struct profile *profile = weighing->report->profile;
-    sample_order order = order_samples(weighing);
-    int64_t *changes = xcalloc(profile->samples.count, sizeof(*changes)), sum = 0;
-    struct key_table distinct = {0};
-    string_list names = {0};
-    site_stack stack = {0};
-
-    for (size_t i = 0; i < order.count; i++) {
-        sites_expand(sites, profile, profile->samples.items[order.items[i]].stack, &stack);
-        names.count = 0;
-        for (size_t k = 0; k < stack.count; k++)
-            ARRAY_PUSH(names, sites->all.items[stack.items[k]].name);
-        changes[key_table_add(&distinct, names.items, names.count * sizeof(char *), NULL)] +=
-            weigh_sample(weighing, order.items[i]).value;
-    }
-    for (size_t i = 0; i < key_table_count(&distinct); i++)
-        sum += llabs(changes[i]);
-    key_table_release(&distinct);
-    free((void *)names.items);
-    free(stack.items);
-    free(order.items);
-    free(changes);
-    return sum;
 }
 
 static int64_t find_total(const struct weighing *weighing, const struct sites *sites,
@@ -147,7 +125,8 @@ static int64_t find_total(const struct weighing *weighing, const struct sites *s
 
     if (report->options->base == BASE_SUBTRACTED && !relative)
         return sum_of_changes(weighing, sites);
-    if (report->is_comparison)
+    /* A heap may grow from nothing. */
+    if (report->is_comparison && (report->whole.base || !report->measure.heap))
         return relative ? report->selected.base : report->whole.base;
     return relative ? report->selected.value : totals->value;
 }
@@ -181,6 +160,9 @@ static bool build_samples(struct report *report, const struct totals *totals, st
     identify_sites(report, &sites, totals);
     frame_filter_init(&filter, profile, &sites, report->options, &report->filters);
 
+    if (report->options->drop_negative)
+        ARRAY_PUSH(report->filters, intern("drop_negative"));
+
     bool ok = filter_label_sets(report, fates, error);
     if (ok) {
         weighing_init(&weighing, report, fates);
@@ -197,19 +179,47 @@ static bool build_samples(struct report *report, const struct totals *totals, st
     return ok;
 }
 
+/* What the errors of one run on each side come from. */
+static enum noise_kind find_noise_kind(const struct report *report)
+{
+    int64_t new = report->heap_sampling[0].widest;
+    int64_t base = report->is_comparison ? report->heap_sampling[1].widest : new;
+
+    if (report->snapshots && !report->options->normalize)
+        return NOISE_NONE;
+    if (!report->measure.heap)
+        return report->selected.variance > 0 ? NOISE_SAMPLING : NOISE_UNKNOWN;
+    if (!new || !base)
+        return NOISE_UNKNOWN;
+    return new > 1 || base > 1 ? NOISE_SAMPLING : NOISE_EXACT;
+}
+
 static bool judge_comparison(struct report *report, struct error *error)
 {
     const uint32_t *runs = report->run_counts;
-    bool is_exact = report->snapshots && !report->options->normalize;
 
     if (report->options->expects_runs && runs[0] == 1 && runs[1] == 1)
         return fail(error, "--runs needs several profiles on a side, but each has one run. Give "
                            "more, or make them with symprof record --repeat=5");
     /* Scaled snapshots of repeated runs are no pairs of independent runs either. */
-    report->noise = report->snapshots ? find_noise(is_exact, 0, 0, report->selected)
-                                      : find_noise(false, runs[1], runs[0], report->selected);
+    report->noise = find_noise(find_noise_kind(report), report->snapshots ? 0 : runs[1], runs[0],
+                               report->selected);
     reach_verdict(report);
     return true;
+}
+
+static void diagnose_side(struct report *report, const struct totals *totals)
+{
+    if (report->measure.heap) {
+        diagnose_heap(report, totals);
+    } else if (!report->measure.is_contention) {
+        diagnose_run(report, totals);
+        diagnose_rows(report, totals);
+    } else if (!totals->value) {
+        add_note(report, totals, "The profile has no contentions.");
+    }
+    diagnose_stacks(report, totals);
+    diagnose_names(report, totals);
 }
 
 bool report_build(struct report *report, const struct profile *profile,
@@ -221,24 +231,20 @@ bool report_build(struct report *report, const struct profile *profile,
 
     struct totals new = side_totals(report, false), base = side_totals(report, true);
 
-    report->is_comparison = base.value || options->base != BASE_NOT_GIVEN;
-    report->snapshots = is_earlier_snapshot(profile, true)    ? BASE_IS_EARLIER
-                        : is_earlier_snapshot(profile, false) ? BASE_IS_LATER
-                                                              : NOT_SNAPSHOTS;
+    report->is_comparison = base.value || base.has_heap || options->base != BASE_NOT_GIVEN;
+    report->snapshots = is_earlier_snapshot(report, true)    ? BASE_IS_EARLIER
+                        : is_earlier_snapshot(report, false) ? BASE_IS_LATER
+                                                             : NOT_SNAPSHOTS;
     if (!build_samples(report, &new, error) || !choose_unit(report, error) ||
         (report->is_comparison && !judge_comparison(report, error)))
         return false;
+    if (report->measure.heap && !report->is_comparison)
+        report->noise = find_noise(find_noise_kind(report), 0, 0, report->selected);
 
     write_header(report, &new);
-    diagnose_run(report, &new);
-    diagnose_rows(report, &new);
-    diagnose_stacks(report, &new);
-    diagnose_names(report, &new);
+    diagnose_side(report, &new);
     if (report->is_comparison) {
-        diagnose_run(report, &base);
-        diagnose_rows(report, &base);
-        diagnose_stacks(report, &base);
-        diagnose_names(report, &base);
+        diagnose_side(report, &base);
         diagnose_comparison(report, &new);
         diagnose_noise(report, &new);
     }

@@ -23,7 +23,14 @@ struct caller_tree {
     struct cost total;
 };
 
-/* A sample counts once, for its innermost run of matching frames. */
+/* One of the report's frames, with no parent and no cost. */
+struct caller caller_of_frame(const struct report *report, uint32_t frame, bool is_own);
+
+/* Equal callers with the same parent get the same number, counting from 0. */
+uint32_t number_caller(struct key_table *index, const struct caller *caller);
+
+/* A sample counts once, for its innermost run of matching frames. A heap's stacks lack the
+ * allocator, so there a pattern that matches "malloc" stands for every allocation. */
 void caller_tree_build(struct caller_tree *tree, const struct report *report,
                        struct pattern *pattern);
 void caller_tree_release(struct caller_tree *tree);

@@ -26,7 +26,7 @@ struct children_time find_children_time(const struct profile *profile, bool of_b
             const struct process *process = &profile->processes.items[i];
             struct run *run = &runs[key_table_add(&ids, process->run, strlen(process->run), NULL)];
 
-            if ((process->base == 1) != of_base)
+            if ((process->base == 1) != of_base || is_heap_record(process))
                 continue;
             if (pass == 0 && process->root == 1) {
                 run->root = process;

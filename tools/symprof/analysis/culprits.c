@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "analysis/programs.h"
 #include "profile/identity.h"
 #include "util/numbers.h"
 #include "util/text.h"
@@ -17,9 +18,9 @@ struct culprits find_culprits(const struct report *report, const struct totals *
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
-        int64_t sampled = process->sampled_ns > 0 ? process->sampled_ns : 0;
+        int64_t sampled = process_weight(process);
 
-        if ((process->base == 1) != totals->of_base)
+        if (!is_on_side(report, process, totals->of_base))
             continue;
         all = saturating_add(all, sampled);
         if (!test(profile, process))
@@ -28,7 +29,7 @@ struct culprits find_culprits(const struct report *report, const struct totals *
         found.matters |= process->root == 1 && (sampled || profile->processes.count == 1);
         own = saturating_add(own, sampled);
         found.time_ns = saturating_add(found.time_ns, MAX(sampled, process->cpu_ns));
-        if (!found.busiest || sampled > found.busiest->sampled_ns)
+        if (!found.busiest || sampled > process_weight(found.busiest))
             found.busiest = process;
     }
     if (found.busiest)

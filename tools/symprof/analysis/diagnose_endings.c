@@ -5,6 +5,7 @@
 
 #include "analysis/culprits.h"
 #include "analysis/notes.h"
+#include "analysis/programs.h"
 #include "format/metadata.h"
 #include "profile/parts.h"
 #include "util/text.h"
@@ -19,7 +20,8 @@ static bool is_running(const struct profile *profile, const struct process *proc
 static bool ended_as(const struct profile *profile, const struct process *process, const char *end)
 {
     return strcmp(process->end, end) == 0 && !is_running(profile, process) &&
-           (process->sampled_ns > 0 || !profile->samples.count || profile->processes.count == 1);
+           (process_weight(process) > 0 || !profile->samples.count ||
+            profile->processes.count == 1);
 }
 
 static bool was_killed(const struct profile *profile, const struct process *process)
@@ -131,4 +133,46 @@ void diagnose_endings(struct report *report, const struct totals *totals)
                  "missing; they are in the " LIVE_SUFFIX " file, if it is kept beside the profile.",
                  found.names, found.share.text);
     note_parts(report, totals);
+}
+
+static bool was_dumped(const struct profile *profile, const struct process *process)
+{
+    return process->dump > 0 && strcmp(process->end, END_NORMAL) != 0 &&
+           !is_running(profile, process);
+}
+
+static bool was_killed_undumped(const struct profile *profile, const struct process *process)
+{
+    return was_killed(profile, process) && process->dump <= 0;
+}
+
+void diagnose_heap_endings(struct report *report, const struct totals *totals)
+{
+    bool in_use = report->measure.heap == HEAP_IN_USE;
+    const char *unfreed = report->options->lists_leaks ? ", and it had no chance to free them" : "";
+    struct culprits found;
+
+    /* An earlier snapshot is of a running process by its nature. */
+    if (totals->of_base && report->snapshots)
+        return;
+    if ((found = find_culprits(report, totals, is_running)).busiest)
+        add_note(report, totals, "The program is still running: %s. %s", found.names,
+                 in_use ? "These blocks are in use now, and it may yet free them."
+                        : "These are the figures so far.");
+    if ((found = find_culprits(report, totals, is_out_of_sight)).matters)
+        add_note(report, totals,
+                 "The run has not ended normally: %s was killed, or may still be running where "
+                 "symprof cannot see it, as in another container or on another machine. Run "
+                 "symprof there to find out.",
+                 found.names);
+    if ((found = find_culprits(report, totals, was_killed_undumped)).matters)
+        add_note(report, totals, "The run did not end normally: %s was killed or crashed. %s.",
+                 found.names,
+                 in_use ? intern_format("Its blocks are those in use when it was killed%s", unfreed)
+                        : "The figures reach up to that moment");
+    if (in_use && !report->snapshots && (found = find_culprits(report, totals, was_dumped)).busiest)
+        add_note(report, totals,
+                 "This dump was written while %s was running, so it may have freed these blocks "
+                 "later. To see what grows, give an earlier dump as --diff_base.",
+                 found.names);
 }

@@ -5,5 +5,7 @@
 #include "analysis/totals.h"
 
 void diagnose_endings(struct report *report, const struct totals *totals);
+/* For a heap, the ending decides which moment "in use" refers to. */
+void diagnose_heap_endings(struct report *report, const struct totals *totals);
 
 #endif

@@ -11,7 +11,7 @@
 
 enum { MAX_SHARED_NOTES = 3, MAX_LISTED = 6, MAX_RENUMBERED = 3, LONGEST_LISTED = 120 };
 
-/* Below these shares of the time, a finding is not worth the reader's attention. */
+/* Below these shares of the total, a finding is not worth the reader's attention. */
 #define LEAST_SHARED 0.01
 #define LEAST_HIDDEN 0.1
 
@@ -35,7 +35,7 @@ static const struct hiding_kind {
                    "Cargo.toml, or give rustc -g."},
     {is_v8_interpreter,
      "JavaScript functions that were being interpreted. These all show as "
-     "Builtins_InterpreterEntryTrampoline, so a function's row lacks the time before it was "
+     "Builtins_InterpreterEntryTrampoline, so a function's row lacks its cost before it was "
      "compiled. Run node with --interpreted-frames-native-stack."},
 };
 
@@ -102,11 +102,11 @@ static void note_shared_code(struct report *report, const struct totals *totals,
             unlisted++;
     }
     add_note(report, totals,
-             "%s of the time is in code that %zu functions share, since they were identical and "
+             "%s is in code that %zu functions share, since they were identical and "
              "were folded into one: %s%s. Any of them may have run, and the source lines are those "
              "of just one; see the callers. To keep them apart, link without --icf, and compile "
              "with -fno-ipa-icf (gcc) or -Z merge-functions=disabled (rustc).",
-             format_percent(shared.value, totals->value).text, count, list,
+             describe_share(report, shared.value, totals->value), count, list,
              unlisted ? intern_format(" and %zu more", unlisted) : "");
 }
 
@@ -146,8 +146,8 @@ void diagnose_names(struct report *report, const struct totals *totals)
             note_shared_code(report, totals, tally.shared.items[i]);
     for (size_t kind = 0; kind < COUNT_OF(hiding_kinds); kind++)
         if ((double)tally.hidden[kind] > LEAST_HIDDEN * (double)totals->value)
-            add_note(report, totals, "%s of the time is in or under %s",
-                     format_percent(tally.hidden[kind], totals->value).text,
+            add_note(report, totals, "%s is in or under %s",
+                     describe_share(report, tally.hidden[kind], totals->value),
                      hiding_kinds[kind].explanation);
     key_table_release(&tally.index);
     free(tally.shared.items);

@@ -4,19 +4,22 @@
 
 #include "analysis/figures.h"
 #include "analysis/notes.h"
+#include "util/numbers.h"
+#include "util/text.h"
 
 enum { AMPLE_RUNS = 8 };  /* on both sides together */
 enum { UNLIKE_RUNS = 3 }; /* the longest over the shortest */
 
 /* A job's other ranks, and the processes of a window, begin no run of their own. */
-static size_t count_recordings(const struct profile *profile, bool of_base)
+static size_t count_recordings(const struct report *report, bool of_base)
 {
+    const struct profile *profile = report->profile;
     struct key_table ids = {0};
 
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
 
-        if ((process->base == 1) == of_base && process->root == 1 && process->rank <= 0 &&
+        if (is_on_side(report, process, of_base) && process->root == 1 && process->rank <= 0 &&
             !*process->family)
             key_table_add(&ids, (const void *)&process->run, sizeof(process->run), NULL);
     }
@@ -28,8 +31,8 @@ static size_t count_recordings(const struct profile *profile, bool of_base)
 
 static void note_summed_runs(struct report *report, const struct totals *totals)
 {
-    size_t new = count_recordings(report->profile, false);
-    size_t old = count_recordings(report->profile, true);
+    size_t new = count_recordings(report, false);
+    size_t old = count_recordings(report, true);
 
     if (!report->snapshots &&
         ((new > 1 && report->run_counts[0] == 1) || (old > 1 && report->run_counts[1] == 1)))
@@ -73,7 +76,8 @@ static bool ran_in_batches(const struct profile *profile)
 
 static void note_batches(struct report *report, const struct totals *totals)
 {
-    if (report->noise.kind == NOISE_RUNS && ran_in_batches(report->profile))
+    if (report->noise.kind == NOISE_RUNS && !report->measure.heap &&
+        ran_in_batches(report->profile))
         add_note(
             report, totals,
             "One side's runs all came before the other's, so a lasting change in the machine's "
@@ -81,13 +85,38 @@ static void note_batches(struct report *report, const struct totals *totals)
             "builds in turns and compare with --runs.");
 }
 
+static void note_heap_snapshots(struct report *report, const struct totals *totals)
+{
+    int64_t interval = MAX(report->heap_sampling[0].widest, report->heap_sampling[1].widest);
+
+    add_note(report, totals, "These are two snapshots of one run. They subtract exactly, to %s.%s",
+             report->measure.heap == HEAP_ALLOCATED ? "what was allocated between them"
+             : report->measure.heap == HEAP_IN_USE  ? "what was allocated or freed between them"
+                                                    : "how the peak moved between them",
+             interval > 1
+                 ? intern_format(" Those blocks were sampled, so a change of %s may be off by "
+                                 "20%%, and a smaller one by more.",
+                                 format_size(saturating_round(100 * (double)interval)).text)
+                 : "");
+}
+
 static void note_noise(struct report *report, const struct totals *totals)
 {
-    static const char machine[] = "Machine noise (other load, clock speed, caches) comes on top: "
-                                  "to allow for it, record both with symprof record --repeat=5.";
+    const char *machine =
+        report->measure.heap ? "If the program's use of memory varies from run to run, record both "
+                               "with symprof record --heap --repeat=5."
+        : report->measure.is_contention
+            ? "Contention varies from run to run: give several profiles on each side, with --runs."
+            : "Machine noise (other load, clock speed, caches) comes on top: "
+              "to allow for it, record both with symprof record --repeat=5.";
     const struct noise *noise = &report->noise;
 
-    if (noise->kind == NOISE_NONE)
+    if (noise->kind == NOISE_NONE && report->measure.heap)
+        note_heap_snapshots(report, totals);
+    else if (noise->kind == NOISE_EXACT)
+        add_note(report, totals, "Both profiles are exact, so there is no sampling error. %s",
+                 machine);
+    else if (noise->kind == NOISE_NONE)
         add_note(report, totals,
                  "These are two snapshots of one run. They subtract exactly, to the samples taken "
                  "between them, and say nothing about a change in speed.");

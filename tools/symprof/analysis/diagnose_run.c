@@ -127,7 +127,8 @@ static int64_t count_unsaved_children(const struct profile *profile, bool of_bas
     int64_t count = 0;
 
     for (size_t i = 0; i < profile->processes.count; i++)
-        if ((profile->processes.items[i].base == 1) == of_base)
+        if ((profile->processes.items[i].base == 1) == of_base &&
+            !is_heap_record(&profile->processes.items[i]))
             count = saturating_add(count, MAX(profile->processes.items[i].unsaved_children, 0));
     return count;
 }

@@ -15,7 +15,7 @@ enum { MAX_NOTES_OF_A_KIND = 3 };
 
 enum kind { LOST, HIDDEN, CUT, GAP, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
 
-/* Below these shares of the time, a finding is not worth the reader's attention. */
+/* Below these shares of the total, a finding is not worth the reader's attention. */
 static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.02, 0.005, 0.5, 0.01};
 
 struct finding {
@@ -111,7 +111,9 @@ static const char *explain_loss(const struct report *report, const struct totals
         fault_behind_loss(report, totals, (double)finding->value / (double)totals->value);
 
     if (strcmp(frame, FRAME_STORE_FULL) == 0)
-        return "the store of stacks was full. Raise CPUPROFILE_MAX_MB.";
+        return report->measure.heap ? "the store of stacks was full. Raise CPUPROFILE_MAX_MB, or "
+                                      "record with a wider --heap-sample."
+                                    : "the store of stacks was full. Raise CPUPROFILE_MAX_MB.";
     if (strcmp(frame, FRAME_DISK_FULL) == 0)
         return "the disk was full. Free some space, or write the profile elsewhere.";
     if (strcmp(frame, FRAME_NO_MEMORY) == 0)
@@ -156,55 +158,53 @@ static void write_note(struct report *report, const struct totals *totals,
                        const struct finding *finding)
 {
     const struct profile *profile = report->profile;
-    struct figure share = format_percent(finding->value, totals->value);
+    const char *share = describe_share(report, finding->value, totals->value);
 
     switch (finding->kind) {
     case LOST:
-        add_note(report, totals, "%s of the time is under %s, its samples lost: %s", share.text,
-                 finding->frame, explain_loss(report, totals, finding));
+        add_note(report, totals, "%s is under %s, its %s lost: %s", share, finding->frame,
+                 report->measure.heap ? "stacks" : "samples",
+                 explain_loss(report, totals, finding));
         break;
     case HIDDEN:
         add_note(report, totals,
-                 "%s of the time is under %s: threads were blocked, and the kernel did not show "
+                 "%s is under %s: threads were blocked, and the kernel did not show "
                  "where. Linux hides that once a process has changed its user: start the program "
                  "as that user, or have it call prctl(PR_SET_DUMPABLE, 1) after the change. gVisor "
                  "never shows it.",
-                 share.text, finding->frame);
+                 share, finding->frame);
         break;
     case CUT:
         add_note(report, totals,
-                 "%s of the time has stacks that were cut in %s, so their callers are missing; see "
+                 "%s has stacks that were cut in %s, so their callers are missing; see "
                  "%s. %s",
-                 share.text, module_phrase(profile, finding->mapping), finding->frame,
+                 share, module_phrase(profile, finding->mapping), finding->frame,
                  explain_cut(profile, finding->mapping, finding->frame));
         break;
     case GAP:
-        add_note(
-            report, totals,
-            "%s of the time has stacks in which callers of %s may be missing, where %s stands; "
-            "the frames on both sides of it are sure. %s",
-            share.text, module_phrase(profile, finding->mapping), finding->frame,
-            explain_cut(profile, finding->mapping, finding->frame));
+        add_note(report, totals,
+                 "%s has stacks in which callers of %s may be missing, where %s stands; "
+                 "the frames on both sides of it are sure. %s",
+                 share, module_phrase(profile, finding->mapping), finding->frame,
+                 explain_cut(profile, finding->mapping, finding->frame));
         break;
     case TOO_DEEP:
-        add_note(
-            report, totals,
-            "%s of the time has stacks too deep to keep whole, cut at %s. Flat times are right, "
-            "but cumulative times of the missing frames are too low.",
-            share.text, finding->frame);
+        add_note(report, totals,
+                 "%s has stacks too deep to keep whole, cut at %s. Flat costs are right, "
+                 "but cumulative costs of the missing frames are too low.",
+                 share, finding->frame);
         break;
     case NO_CALLERS:
         add_note(report, totals,
-                 "%s of the time has no callers, so a graph has few edges. The profiler probably "
+                 "%s has no callers, so a graph has few edges. The profiler probably "
                  "relied on "
                  "frame pointers that the code lacks: record with libsampler's default unwinder, "
                  "or build "
                  "with -fno-omit-frame-pointer. perf records callers only with -g.",
-                 share.text);
+                 share);
         break;
     default:
-        add_note(report, totals, "%s of the time is %s", share.text,
-                 explain_unnamed(profile, finding->mapping));
+        add_note(report, totals, "%s is %s", share, explain_unnamed(profile, finding->mapping));
     }
 }
 

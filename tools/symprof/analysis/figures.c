@@ -103,6 +103,11 @@ struct figure format_percent(int64_t value, int64_t total)
     return figure;
 }
 
+const char *describe_share(const struct report *report, int64_t value, int64_t total)
+{
+    return intern_format("%s of %s", format_percent(value, total).text, report->measure.noun);
+}
+
 /* The least value that two decimals should still show. */
 static double least_shown(const struct report *report, double largest)
 {

@@ -25,12 +25,20 @@ struct figure format_error(const struct report *report, struct cost cost);
 /* "100%", "12.50%" or "0.25%", unsigned. */
 struct figure format_percent(int64_t value, int64_t total);
 
+/* Such as "12.50% of the time". Interned. */
+const char *describe_share(const struct report *report, int64_t value, int64_t total);
+
 /* A value in the unit that suits it alone. `unit` is a sample type's, such as "nanoseconds". */
 struct figure format_quantity(int64_t value, const char *unit);
 
 static inline struct figure format_duration(int64_t nanoseconds)
 {
     return format_quantity(nanoseconds, "nanoseconds");
+}
+
+static inline struct figure format_size(int64_t bytes)
+{
+    return format_quantity(bytes, "bytes");
 }
 
 /* Local time, from nanoseconds since the epoch; "" if that is unknown. */

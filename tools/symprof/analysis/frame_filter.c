@@ -111,12 +111,13 @@ void frame_filter_init(struct frame_filter *filter, const struct profile *profil
 
         struct pattern *pattern = pattern_compile(given[i].flag, given[i].text);
         ARRAY_PUSH(*descriptions, intern_format("%s=%s", given[i].flag, given[i].text));
-        if (!mark_sites(filter, sites, given[i].kind, pattern))
+        if (!mark_sites(filter, sites, given[i].kind, pattern) && !options->is_quiet)
             complain("--%s=%s matches no function, file or module", given[i].flag, given[i].text);
         pattern_free(pattern);
     }
-    if (!mark_stored(filter, sites, KEEP, profile->keep_frames) ||
-        !mark_stored(filter, sites, DROP, profile->drop_frames))
+    if ((!mark_stored(filter, sites, KEEP, profile->keep_frames) ||
+         !mark_stored(filter, sites, DROP, profile->drop_frames)) &&
+        !options->is_quiet)
         complain("the profile's pattern of frames to drop is too complex, so they are all shown");
 }
 

@@ -189,13 +189,13 @@ static void choose_nodes(struct graph *graph, const struct report *report, enum 
     graph->nodes_above_cutoff = graph->nodes.count;
     if (style == GRAPH_PICTURE && graph->nodes.count > limit) {
         rank_by_interest(graph, report);
-        if (has_errors(&report->noise))
+        if (doubts_changes(report))
             put_noise_last(graph, report, style);
         graph->nodes.count = limit;
     }
     report_sort_nodes(report, graph->nodes.items, graph->nodes.count,
                       report->options->sort_by_cum || style == GRAPH_PICTURE);
-    if (has_errors(&report->noise) && (style == GRAPH_TABLE || style == GRAPH_TREE))
+    if (doubts_changes(report) && (style == GRAPH_TABLE || style == GRAPH_TREE))
         put_noise_last(graph, report, style);
     if (graph->nodes.count > limit)
         graph->nodes.count = limit;

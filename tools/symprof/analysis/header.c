@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/figures.h"
+#include "analysis/heap_header.h"
 #include "analysis/programs.h"
 #include "analysis/sites.h"
 #include "analysis/verdict.h"
@@ -54,9 +55,10 @@ static void add_file(struct file_line *line, const char *name, const struct mapp
 
 /* A mapping has the path of a link's target, and only its process knows the link. Marks the
  * mappings that are so accounted for. */
-static void add_started_programs(struct file_line *line, const struct profile *profile, bool *used)
+static void add_started_programs(struct file_line *line, const struct report *report, bool *used)
 {
-    program_list programs = list_programs(profile, false);
+    const struct profile *profile = report->profile;
+    program_list programs = list_programs(report, false);
     struct key_table paths = {0};
     ARRAY(uint32_t) mappings = {0};
 
@@ -88,7 +90,7 @@ static void describe_programs(struct report *report)
     bool *used = find_used_mappings(profile);
     struct file_line line = {.list = "", .build_id = ""};
 
-    add_started_programs(&line, profile, used);
+    add_started_programs(&line, report, used);
     for (int any = 0; any <= 1; any++) {
         for (uint32_t i = 0; i < profile->mappings.count; i++) {
             const char *name = base_name(module_path(profile, i));
@@ -136,7 +138,19 @@ static void describe_time(struct report *report, const struct totals *totals)
 
     if (*date.text)
         ADD_LINE(report, "Time: %s", date.text);
-    if (!profile->duration_ns)
+    if (report->measure.heap || report->measure.is_contention)
+        ADD_LINE(
+            report, "%sTotal = %s%s",
+            profile->duration_ns
+                ? intern_format("Duration: %s, ", format_duration(profile->duration_ns).text)
+                : "",
+            total.text,
+            has_errors(&report->noise) && !report->is_comparison
+                ? intern_format(" ±%s", format_quantity(cost_error(&report->noise, report->whole),
+                                                        report->type.unit)
+                                            .text)
+                : "");
+    else if (!profile->duration_ns)
         ADD_LINE(report, "Total samples = %s", total.text);
     else if (strcmp(report->type.unit, "nanoseconds") != 0)
         ADD_LINE(report, "Duration: %s, Total samples = %s",
@@ -171,7 +185,8 @@ static void describe_sampling(struct report *report, const struct totals *totals
     for (size_t i = 0; i < report->profile->processes.count; i++) {
         const struct process *process = &report->profile->processes.items[i];
 
-        if (process->base != 1 && (!busiest || process->sampled_ns > busiest->sampled_ns))
+        if (is_on_side(report, process, false) &&
+            (!busiest || process->sampled_ns > busiest->sampled_ns))
             busiest = process;
     }
     if (!busiest || busiest->frequency <= 0)
@@ -221,7 +236,7 @@ static const char *describe_runs(const struct report *report, bool of_base)
 
 static void describe_base(struct report *report)
 {
-    program_list programs = list_programs(report->profile, true);
+    program_list programs = list_programs(report, true);
 
     ADD_LINE(report, "Base: %s%s%s", name_of_base(report->profile),
              programs.count ? intern_format(" (%s)", programs.items[0].name) : "",
@@ -264,7 +279,10 @@ void write_header(struct report *report, const struct totals *totals)
     if (profile->doc_url && *profile->doc_url)
         ADD_LINE(report, "Doc: %s", profile->doc_url);
     describe_time(report, totals);
-    describe_sampling(report, totals);
+    if (report->measure.heap)
+        describe_heap(report, totals);
+    else
+        describe_sampling(report, totals);
     describe_ranks(report);
     if (report->run_counts[0] > 1)
         ADD_LINE(report, "Repeated: %s%s", describe_runs(report, false),

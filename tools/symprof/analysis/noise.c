@@ -11,14 +11,13 @@
 #define FALSE_FINDINGS 0.05
 #define NORMAL_QUANTILE_95 1.96
 
-struct noise find_noise(bool is_exact, uint32_t base_runs, uint32_t new_runs, struct cost all)
+struct noise find_noise(enum noise_kind kind, uint32_t base_runs, uint32_t new_runs,
+                        struct cost all)
 {
-    struct noise noise = {.weight = (double)cost_weight(all), .normal = {NORMAL_QUANTILE_95}};
+    struct noise noise = {kind, .weight = (double)cost_weight(all), .normal = {NORMAL_QUANTILE_95}};
 
-    if (is_exact || !base_runs || !new_runs || base_runs + new_runs < 3) {
-        noise.kind = is_exact ? NOISE_NONE : all.variance > 0 ? NOISE_SAMPLING : NOISE_UNKNOWN;
+    if (!base_runs || !new_runs || base_runs + new_runs < 3)
         return noise;
-    }
     noise.kind = NOISE_RUNS;
     noise.base_runs = base_runs;
     noise.new_runs = new_runs;
@@ -29,6 +28,11 @@ struct noise find_noise(bool is_exact, uint32_t base_runs, uint32_t new_runs, st
         noise.normal[halvings] = normal_quantile(chance);
     }
     return noise;
+}
+
+int64_t sampling_error(double variance)
+{
+    return saturating_round(NORMAL_QUANTILE_95 * sqrt(fmax(variance, 0)));
 }
 
 const char *noise_name(const struct noise *noise)

@@ -1,5 +1,5 @@
-/* How far the change in a cost may be off by chance. The gate and every view ask here, and the
- * page's script repeats the same sums. */
+/* How far an estimate, or the change in a cost, may be off by chance. The gate and every view ask
+ * here, and the page's script repeats the same sums. */
 #ifndef SYMPROF_ANALYSIS_NOISE_H
 #define SYMPROF_ANALYSIS_NOISE_H
 
@@ -9,9 +9,10 @@
 
 enum noise_kind {
     NOISE_UNKNOWN,  /* the profiles have no sample counts */
-    NOISE_SAMPLING, /* one run on each side */
+    NOISE_SAMPLING, /* one run on each side, or the estimates of one heap profile */
     NOISE_RUNS,     /* the spread between runs, which includes the machine's noise */
     NOISE_NONE,     /* two snapshots of one run */
+    NOISE_EXACT,    /* heap profiles that recorded every block */
 };
 
 enum { NOISE_FACTORS = 26 };
@@ -24,8 +25,13 @@ struct noise {
     double student[NOISE_FACTORS], normal[NOISE_FACTORS];
 };
 
-/* `all` is the sum of the costs that will be judged. */
-struct noise find_noise(bool is_exact, uint32_t base_runs, uint32_t new_runs, struct cost all);
+/* `kind` holds unless there are enough runs to go by. `all` is the sum of the costs that will be
+ * judged. */
+struct noise find_noise(enum noise_kind kind, uint32_t base_runs, uint32_t new_runs,
+                        struct cost all);
+
+/* Half the width of the 95% confidence interval. */
+int64_t sampling_error(double variance);
 
 static inline bool has_errors(const struct noise *noise)
 {

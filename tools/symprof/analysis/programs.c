@@ -17,13 +17,18 @@ static const char *name_of(const struct process *process)
     return intern(*file && (!*name || was_cut || strcmp(name, "exe") == 0) ? file : name);
 }
 
+int64_t process_weight(const struct process *process)
+{
+    return is_heap_record(process) ? MAX(process->resident_peak, 1) : MAX(process->sampled_ns, 0);
+}
+
 /* In elapsed time a parent that waits would weigh as much as its child. */
 static double weight_of(const struct process *process, const struct key_table *parents)
 {
     bool may_have_waited = strcmp(process->clock, "wall") == 0 &&
                            key_table_find(parents, &process->pid, sizeof(process->pid)) != NO_ID;
 
-    return (double)MAX(may_have_waited ? process->cpu_ns : process->sampled_ns, 0);
+    return (double)MAX(may_have_waited ? process->cpu_ns : process_weight(process), 0);
 }
 
 static int busiest_first(const void *left, const void *right, void *unused)
@@ -34,8 +39,9 @@ static int busiest_first(const void *left, const void *right, void *unused)
     return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->order, b->order);
 }
 
-program_list list_programs(const struct profile *profile, bool of_base)
+program_list list_programs(const struct report *report, bool of_base)
 {
+    const struct profile *profile = report->profile;
     struct key_table parents = {0}, index = {0};
     program_list programs = {0};
 
@@ -45,7 +51,7 @@ program_list list_programs(const struct profile *profile, bool of_base)
         const struct process *process = &profile->processes.items[i];
         const char *key[] = {name_of(process), process->executable};
 
-        if ((process->base == 1) != of_base || !*key[0])
+        if (!is_on_side(report, process, of_base) || !*key[0])
             continue;
 
         uint32_t id = key_table_add(&index, (const void *)key, sizeof(key), NULL);

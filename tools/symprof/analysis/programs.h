@@ -2,7 +2,7 @@
 #ifndef SYMPROF_ANALYSIS_PROGRAMS_H
 #define SYMPROF_ANALYSIS_PROGRAMS_H
 
-#include "profile/profile.h"
+#include "analysis/report.h"
 
 struct program {
     const char *name;
@@ -13,8 +13,11 @@ struct program {
 
 typedef ARRAY(struct program) program_list;
 
+/* Its sampled time or, in a heap record, its largest resident size. Not negative. */
+int64_t process_weight(const struct process *process);
+
 /* Those of one side, the busiest first: so not the shell or launcher that only started it. The
  * caller frees `items`. */
-program_list list_programs(const struct profile *profile, bool of_base);
+program_list list_programs(const struct report *report, bool of_base);
 
 #endif

@@ -13,6 +13,9 @@ static bool is_regression(const struct report *report, double fail_above, struct
 /* Code that only the new side has can grow. With nothing on the new side, nothing can. */
 static bool is_blind(const struct report *report)
 {
+    /* --drop_negative leaves nothing if all has shrunk. */
+    if (report->options->drop_negative && report->filters.count == 1)
+        return why_empty(report) && !starts_with(why_empty(report), "the filters");
     return why_empty(report) && !(report->filters.count && report->whole.base &&
                                   report->selected.value > 0 && !report->selected.base);
 }
@@ -22,7 +25,7 @@ static void qualify_pass(const struct report *report, double fail_above, struct 
     int64_t error = cost_error(&report->noise, report->selected);
 
     reason->text[0] = '\0';
-    if (100 * (double)error > fail_above * (double)report->whole.base)
+    if (report->whole.base && 100 * (double)error > fail_above * (double)report->whole.base)
         fail(
             reason, "--fail-above=%g found no growth, but up to %s of the total would be within %s",
             fail_above, format_percent(error, report->whole.base).text, noise_name(&report->noise));
@@ -54,8 +57,11 @@ enum exit_status find_regression(const struct report *report, double fail_above,
         qualify_pass(report, fail_above, reason);
         return STATUS_OK;
     }
-    fail(reason, "%s grew by %s%s, which is %s of the base's total and above --fail-above=%g", name,
+    fail(reason, "%s grew by %s%s, which is %s and above --fail-above=%g", name,
          format_value(report, worst.value).text, format_error(report, worst).text,
-         format_percent(worst.value, report->whole.base).text, fail_above);
+         report->whole.base ? intern_format("%s of the base's total",
+                                            format_percent(worst.value, report->whole.base).text)
+                            : "from nothing",
+         fail_above);
     return STATUS_REGRESSION;
 }

@@ -2,7 +2,9 @@
 #ifndef SYMPROF_ANALYSIS_REPORT_H
 #define SYMPROF_ANALYSIS_REPORT_H
 
+#include "analysis/heap_sampling.h"
 #include "analysis/line_match.h"
+#include "analysis/measure.h"
 #include "analysis/noise.h"
 #include "analysis/options.h"
 #include "profile/profile.h"
@@ -61,6 +63,8 @@ struct report {
     struct value_type type;
     size_t type_index;
     uint32_t count_index; /* of the type that counts samples, or NO_ID */
+    struct measure measure;
+    struct heap_sampling heap_sampling[2]; /* of the new side, and of the base */
 
     ARRAY(struct run) runs; /* the base's first */
     uint32_t run_counts[2]; /* of the new side, and of the base */
@@ -99,6 +103,24 @@ static inline uint32_t sample_node(const struct report *report, const struct rep
                                    size_t depth)
 {
     return report->frames.items[sample->frames[depth]].node;
+}
+
+/* A file with both time and the heap has a record of each for a process. One is this report's. */
+static inline bool is_reported(const struct report *report, const struct process *process)
+{
+    return is_heap_record(process) == (report->measure.heap != NOT_HEAP);
+}
+
+static inline bool is_on_side(const struct report *report, const struct process *process,
+                              bool of_base)
+{
+    return is_reported(report, process) && (process->base == 1) == of_base;
+}
+
+/* Whether some changes are set apart as noise. An estimate alone has errors, but no changes. */
+static inline bool doubts_changes(const struct report *report)
+{
+    return report->is_comparison && has_errors(&report->noise);
 }
 
 /* How many samples one of the profile's stands for; 0 if the profile does not say. */

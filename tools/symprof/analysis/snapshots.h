@@ -2,9 +2,9 @@
 #ifndef SYMPROF_ANALYSIS_SNAPSHOTS_H
 #define SYMPROF_ANALYSIS_SNAPSHOTS_H
 
-#include "profile/profile.h"
+#include "analysis/report.h"
 
 /* Whether the other side holds every sample of this one. */
-bool is_earlier_snapshot(const struct profile *profile, bool of_base);
+bool is_earlier_snapshot(const struct report *report, bool of_base);
 
 #endif

@@ -141,10 +141,10 @@ static bool apply_filter(struct report *report, const char *text, bool rejects_m
     free(sides);
 
     ARRAY_PUSH(report->filters, intern_format("%s=%s", flag, text));
-    if (!matched_sides)
+    if (!matched_sides && !report->options->is_quiet)
         complain("--%s=%s matches no label; --tags lists them", flag, text);
-    else if (report->is_comparison && !report->snapshots && filter.key && is_id_label(filter.key) &&
-             matched_sides != (SIDE_NEW | SIDE_BASE))
+    else if (matched_sides && report->is_comparison && !report->snapshots && filter.key &&
+             is_id_label(filter.key) && matched_sides != (SIDE_NEW | SIDE_BASE))
         return fail(error,
                     "--%s=%s matches only in the %s, and would pass for a change: ids differ "
                     "between runs. List the other side's too, or filter by program, thread or rank",

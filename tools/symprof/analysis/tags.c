@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/figures.h"
 #include "format/metadata.h"
 #include "profile/counterparts.h"
 #include "profile/runs.h"
@@ -15,6 +16,14 @@ const char *namespace_of(const struct profile *profile, uint32_t set, const char
 
     /* A program may have a label of that name, which says nothing about its processes. */
     return label && profile->has_namespace_labels ? label->text : intern("");
+}
+
+const char *readable_value(const struct label *label)
+{
+    bool is_size = strcmp(label->unit, "bytes") == 0 || strcmp(label->key, LABEL_BYTES) == 0 ||
+                   strcmp(label->key, LABEL_INTERVAL) == 0;
+
+    return is_size && !*label->text ? intern(format_size(label->number).text) : label_value(label);
 }
 
 static int compare_totals(const void *left, const void *right, void *unused)
@@ -46,6 +55,7 @@ static void add_label(struct summer *summer, uint32_t set, const struct label *l
     const struct profile *profile = summer->report->profile;
     struct tag_total own = {.key = label->key,
                             .value = label_value(label),
+                            .readable = readable_value(label),
                             .owner = profile_owner_of(profile, set, label->key),
                             .namespace_label = namespace_of(profile, set, label->key)};
     const char *key[] = {own.key, own.value, own.namespace_label};

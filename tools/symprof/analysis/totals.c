@@ -24,8 +24,7 @@ struct totals side_totals(const struct report *report, bool of_base)
     bool in_nanoseconds = strcmp(report->type.unit, "nanoseconds") == 0;
 
     totals.is_cpu_time = in_nanoseconds && strcmp(report->type.type, "cpu") == 0;
-    totals.is_wall_time =
-        strcmp(profile->types.items[profile_default_type(profile)].type, "wall") == 0;
+    totals.is_wall_time = !report->measure.heap && find_sample_type(profile, "wall") != NO_ID;
     for (size_t i = 0; i < profile->samples.count; i++) {
         const struct sample *sample = &profile->samples.items[i];
 
@@ -36,6 +35,7 @@ struct totals side_totals(const struct report *report, bool of_base)
         const uint32_t *stack = profile_stack(profile, sample->stack, &depth);
 
         totals.value += value;
+        totals.has_heap = totals.has_heap || (report->measure.heap && is_heap_sample(profile, i));
         /* The others are samples of another of perf's events. */
         totals.count = saturating_add(totals.count, value ? sample_count(report, i) : 0);
         if (depth == 1 && starts_with(location_name(profile, stack[0]), FRAME_LOST_PREFIX))
@@ -49,10 +49,10 @@ struct totals side_totals(const struct report *report, bool of_base)
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
 
-        if ((process->base == 1) != of_base)
+        if (!is_on_side(report, process, of_base))
             continue;
         totals.processes++;
-        if (process->cpu_ns > 0)
+        if (process->cpu_ns > 0 && !report->measure.heap)
             totals.cpu_ns = saturating_add(totals.cpu_ns, process->cpu_ns);
     }
     return totals;

@@ -14,6 +14,7 @@ struct totals {
     /* From the facts, which other profilers do not record: 0 if unknown. */
     int64_t cpu_ns, elapsed_ns, processes;
     bool is_cpu_time, is_wall_time;
+    bool has_heap; /* in a report on the heap: some block was recorded, if not in this type */
 };
 
 struct totals side_totals(const struct report *report, bool of_base);

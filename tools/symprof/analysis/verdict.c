@@ -39,6 +39,9 @@ static bool has_recorded_nothing(const struct report *report, bool of_base)
 {
     struct totals totals = side_totals(report, of_base);
 
+    /* That nothing is in use is a result. */
+    if (report->measure.heap && !totals.value)
+        return !totals.has_heap;
     return totals.value == totals.lost;
 }
 
@@ -47,11 +50,14 @@ const char *why_empty(const struct report *report)
     bool is_kept[2] = {false, false};
 
     if (has_recorded_nothing(report, false))
-        return "the new profile has no samples";
+        return report->measure.heap ? "the new profile has no allocations"
+                                    : "the new profile has no samples";
     if (has_recorded_nothing(report, true))
-        return "the base has no samples";
+        return report->measure.heap ? "the base has no allocations" : "the base has no samples";
+    if (report->measure.heap && !report->filters.count)
+        return NULL;
     for (size_t i = 0; i < report->samples.count; i++)
-        is_kept[report->samples.items[i].is_base] = true;
+        is_kept[report->samples.items[i].is_base] |= report->samples.items[i].cost.value != 0;
     if (is_kept[0])
         return is_kept[1] ? NULL : "the filters match nothing in the base";
     return is_kept[1] ? "the filters match nothing in the new profile"
@@ -63,14 +69,14 @@ static const char *round_percent(int64_t value, int64_t whole)
 {
     double percent = fabs(100.0 * (double)value / (double)whole);
 
-    if (value < 0 && percent >= 99.5)
+    if (value < 0 && percent >= 99.5 && value != -whole)
         return intern_format("%.1f%%", fmin(percent, 99.9));
     return intern_format(percent >= 10 ? "%.0f%%" : "%.2g%%", percent);
 }
 
 static const char *direction(const struct report *report, int64_t change)
 {
-    if (unit_is_time(report->type.unit))
+    if (unit_is_time(report->type.unit) && !report->measure.is_contention)
         return change < 0 ? "faster" : "slower";
     return intern_format("%s in %s", change < 0 ? "lower" : "higher", report->type.type);
 }
@@ -116,6 +122,8 @@ static const char *describe_unclear(const struct report *report, const char *bas
 
 static const char *describe_interval(const struct report *report, const char *base)
 {
+    if (!report->whole.value && report->measure.heap && report->measure.heap != HEAP_ALLOCATED)
+        return intern_format("The same total as %s, another snapshot of the same run", base);
     if (!report->whole.value)
         return intern_format("No change: %s holds the very same samples", base);
     return intern_format("%s %s than %s, %s snapshot of the same run",
@@ -124,10 +132,33 @@ static const char *describe_interval(const struct report *report, const char *ba
                          report->snapshots == BASE_IS_EARLIER ? "an earlier" : "a later");
 }
 
+/* No percentage can be given of nothing. */
+static void judge_growth_from_nothing(struct report *report, const char *base)
+{
+    struct cost sum = report->selected;
+    bool has_grown = is_significant(&report->noise, sum);
+
+    report->verdict = has_grown ? VERDICT_MORE : VERDICT_UNCLEAR;
+    report->headline =
+        !sum.value
+            ? intern_format("The same total as %s: none", base)
+            : intern_format(
+                  "%s more in %s than %s, which has none%s",
+                  format_quantity(sum.value, report->type.unit).text, report->type.type, base,
+                  has_grown ? "" : intern_format(", but within %s", noise_name(&report->noise)));
+}
+
+static const char *describe_certainty(const struct noise *noise)
+{
+    if (has_errors(noise))
+        return intern_format("beyond %s", noise_name(noise));
+    return noise->kind == NOISE_EXACT ? "by exact counts" : "with an unknown error";
+}
+
 void reach_verdict(struct report *report)
 {
     const char *base = printable_within(name_of_base(report->profile), LONGEST_NAME);
-    const char *emptiness = why_empty(report), *noise = noise_name(&report->noise);
+    const char *emptiness = why_empty(report);
     struct cost sum = report->selected;
     /* What is left of a scaled total is rounding. */
     bool is_level = report->options->normalize && !report->filters.count;
@@ -135,6 +166,8 @@ void reach_verdict(struct report *report)
     if (report->noise.kind == NOISE_NONE && report->samples.count) {
         report->verdict = VERDICT_INTERVAL;
         report->headline = describe_interval(report, base);
+    } else if (report->measure.heap && !emptiness && !sum.base) {
+        judge_growth_from_nothing(report, base);
     } else if (emptiness || !sum.base) {
         report->verdict = VERDICT_EMPTY;
         report->headline = intern_format("Cannot be compared with %s: %s", base,
@@ -145,9 +178,9 @@ void reach_verdict(struct report *report)
         report->headline = describe_unclear(report, base);
     } else {
         report->verdict = sum.value < 0 ? VERDICT_LESS : VERDICT_MORE;
-        report->headline = intern_format("%s %s than %s, %s%s", round_percent(sum.value, sum.base),
-                                         direction(report, sum.value), base,
-                                         *noise ? "beyond " : "with an unknown error", noise);
+        report->headline =
+            intern_format("%s %s than %s, %s", round_percent(sum.value, sum.base),
+                          direction(report, sum.value), base, describe_certainty(&report->noise));
     }
     if (report->filters.count)
         report->headline = intern_format("%s (filtered%s)", report->headline,

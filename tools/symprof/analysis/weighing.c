@@ -77,6 +77,8 @@ static void discount_shared_samples(struct weighing *weighing, const struct repo
 
     if (!report->options->normalize)
         weighing->variance_factors[0] = weighing->variance_factors[1] = 0;
+    else if (report->measure.heap && report->measure.heap != HEAP_ALLOCATED)
+        return; /* which blocks both hold is unknown */
     else if (report->snapshots == BASE_IS_EARLIER)
         weighing->variance_factors[1] = 1 - 2 * scale;
     else if (scale > 0)
@@ -125,12 +127,30 @@ sample_order order_samples(const struct weighing *weighing)
     return order;
 }
 
-/* Counts are taken as Poisson, which errs on the safe side for a steady timer. */
+/* Of a sample whose value was multiplied by `factor` to give `value`. */
+static double variance_of(const struct report *report, size_t sample, double value, double factor)
+{
+    bool of_base = report->profile->samples.items[sample].is_base;
+    int64_t count = sample_count(report, sample);
+
+    /* Counts are taken as Poisson, which errs on the safe side for a steady timer. */
+    if (!report->measure.heap)
+        return count ? value * value / (double)count : 0;
+    if (value == 0)
+        return 0;
+
+    /* A side that was sampled more thinly may have missed these blocks, and then has no sample to
+     * bear that error. */
+    int64_t other = report->is_comparison ? report->heap_sampling[!of_base].narrowest : 0;
+    return fabs(value) * factor *
+           variance_per_unit(report->profile, &report->heap_sampling[of_base], sample,
+                             report->type_index, other);
+}
+
 struct cost weigh_sample(const struct weighing *weighing, size_t sample)
 {
     const struct report *report = weighing->report;
     int64_t value = sample_values(report->profile, sample)[report->type_index];
-    int64_t count = sample_count(report, sample);
     uint32_t id = *run_of(weighing, sample);
     const struct run *run = &report->runs.items[id];
     double runs = report->is_comparison ? report->run_counts[run->of_base] : 1;
@@ -143,7 +163,8 @@ struct cost weigh_sample(const struct weighing *weighing, size_t sample)
     return (struct cost){
         .value = run->of_base ? -value : value,
         .base = run->of_base ? value : 0,
-        .variance = count ? weighing->variance_factors[run->of_base] * squared / (double)count : 0,
+        .variance = weighing->variance_factors[run->of_base] *
+                    variance_of(report, sample, (double)value, factor),
         .squares = squared * runs * runs,
         .in_run = (double)value * runs,
         .run = id,

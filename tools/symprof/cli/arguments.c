@@ -13,9 +13,10 @@
 struct parser {
     char **next;
     const char *name;
-    const char *value;     /* after '=', or NULL */
-    const char *took_file; /* a flag whose value was the next argument, and names a file */
-    bool base_stood_alone; /* it was an argument of its own */
+    const char *value;       /* after '=', or NULL */
+    const char *took_file;   /* a flag whose value was the next argument, and names a file */
+    bool base_stood_alone;   /* it was an argument of its own */
+    const struct flag *type; /* that chose the sample type */
 };
 
 static void print_row(const char *name, const char *argument, const char *help)
@@ -27,10 +28,10 @@ static void print_help(void)
 {
     puts("Usage: symprof [options] [binary] profile...\n"
          "       symprof record [options] -- command...\n\n"
-         "Reports where a program spent its time. A profile is a pprof, gperftools or\n"
-         "folded-stack file, the text of perf script, or - for standard input; several are\n"
-         "summed. Options take one or two dashes. For recording, see symprof record "
-         "--help.\n\nViews:");
+         "Reports where a program spent its time or its memory. A profile is a pprof,\n"
+         "gperftools, jemalloc or folded-stack file, the text of perf script, or - for\n"
+         "standard input; several are summed. Options take one or two dashes. For\n"
+         "recording, see symprof record --help.\n\nViews:");
     for (const struct view *view = views; view->help; view++)
         print_row(view->name, view->traits & VIEW_PATTERN ? "RE" : NULL, view->help);
     for (const struct flag *flag = flags; flag->help; flag++) {
@@ -109,6 +110,14 @@ static double take_number(struct parser *parser, const struct flag *flag)
     return number;
 }
 
+static void choose_flagged_type(struct parser *parser, const struct flag *flag)
+{
+    if (parser->type && parser->type != flag)
+        die_usage("--%s and --%s are both sample types; choose one", parser->type->name,
+                  flag->name);
+    parser->type = flag;
+}
+
 static void set_flag(struct parser *parser, const struct flag *flag, struct options *options)
 {
     void *field = (char *)options + flag->field;
@@ -130,6 +139,10 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
         break;
     case FLAG_NUMBER:
         *(double *)field = take_number(parser, flag);
+        break;
+    case FLAG_SAMPLE_TYPE:
+        if (take_switch(parser))
+            choose_flagged_type(parser, flag);
         break;
     case FLAG_GRANULARITY:
         if (take_switch(parser))
@@ -159,6 +172,9 @@ static void refuse_option(const struct parser *parser)
         {"lib_prefix", "--symbol-path"},
         {"flamegraph", "--flame"},
         {"folded", "--collapsed"},
+        {"mean_delay", "--total_delay and --contentions"},
+        {"show_bytes", "--unit=B"},
+        {"peak_space", "--peak"},
     };
 
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -211,6 +227,8 @@ static void check_combination(const struct parser *parser, const struct options 
         die_usage("--base and --diff_base cannot be used together");
     if (options->analysis.normalize && !has_base(&options->input))
         die_usage("--normalize needs --base or --diff_base");
+    if (parser->type && options->analysis.sample_index)
+        die_usage("--%s and --sample_index are both sample types; choose one", parser->type->name);
     if (options->fail_above >= 0 && !has_base(&options->input))
         die_usage("--fail-above needs --base or --diff_base");
 }
@@ -235,6 +253,20 @@ static void warn_of_expanded_base(const struct parser *parser, const struct inpu
     if (input->runs && bases->count == 1 && parser->base_stood_alone && input->files.count > 2)
         complain("the base is %s alone. For several runs, write --diff_base='old.*'",
                  bases->items[0]);
+}
+
+static void settle_type(const struct parser *parser, const struct view *view,
+                        struct analysis_options *analysis)
+{
+    analysis->lists_leaks = view->write == view_leaks;
+    analysis->keeps_zeros = view->traits & VIEW_LOSSLESS;
+    if (parser->type) {
+        analysis->sample_index = flagged_types[parser->type->field];
+        analysis->type_flag = parser->type->name;
+    } else if (analysis->lists_leaks && !analysis->sample_index) {
+        analysis->sample_index = "inuse_space";
+        analysis->type_flag = view->name;
+    }
 }
 
 const struct view *parse_arguments(int argc, char **argv, struct options *options)
@@ -269,6 +301,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
         die_usage("--inverted needs --flame. In text, use --callers=RE; --html has a button");
     options->input.keep_labels = view->traits & VIEW_LABELS;
     options->analysis.subject_flag = view->name;
+    settle_type(&parser, view, &options->analysis);
     connect_stages(options);
     return view;
 }

@@ -8,6 +8,7 @@ const struct view views[] = {
      view_peek},
     {"callers", "the lines of your code that lead to matching functions",
      VIEW_FOR_READING | VIEW_PATTERN, view_callers},
+    {"leaks", "the lines of your code whose blocks were never freed", VIEW_FOR_READING, view_leaks},
     {"list", "source of matching functions, with the cost of each line",
      VIEW_FOR_READING | VIEW_PATTERN, view_list},
     {"disasm", "the same for each instruction", VIEW_FOR_READING | VIEW_PATTERN, view_disasm},
@@ -29,6 +30,30 @@ const struct view views[] = {
     {0},
 };
 
+enum {
+    INUSE_SPACE,
+    INUSE_OBJECTS,
+    ALLOC_SPACE,
+    ALLOC_OBJECTS,
+    PEAK_SPACE,
+    CPU,
+    WALL,
+    CONTENTIONS,
+    DELAY
+};
+
+const char *const flagged_types[] = {
+    [INUSE_SPACE] = "inuse_space",
+    [INUSE_OBJECTS] = "inuse_objects",
+    [ALLOC_SPACE] = "alloc_space",
+    [ALLOC_OBJECTS] = "alloc_objects",
+    [PEAK_SPACE] = "peak_space",
+    [CPU] = "cpu",
+    [WALL] = "wall",
+    [CONTENTIONS] = "contentions",
+    [DELAY] = "delay",
+};
+
 #define FIELD(name) offsetof(struct options, name)
 #define HEADING(text)                     \
     {                                     \
@@ -42,8 +67,6 @@ const struct flag flags[] = {
     {"inverted", NULL, FLAG_SWITCH, FIELD(view.inverted),
      "in --flame, begin at the leaves and follow their callers"},
     {"unit", "UNIT", FLAG_TEXT, FIELD(analysis.unit), "show values in s, ms, us, ns, B, kB, MB..."},
-    {"sample_index", "TYPE", FLAG_TEXT, FIELD(analysis.sample_index),
-     "the value to report, by name or number, such as samples"},
     {"nodecount", "N", FLAG_COUNT, FIELD(analysis.node_count),
      "show at most N nodes (graphs: 80; terminal: a screen; 0: all)"},
     {"nodefraction", "F", FLAG_NUMBER, FIELD(analysis.node_fraction),
@@ -53,6 +76,21 @@ const struct flag flags[] = {
     {"trim", NULL, FLAG_SWITCH, FIELD(analysis.trim), "--trim=false lifts the three limits above"},
     {"relative_percentages", NULL, FLAG_SWITCH, FIELD(analysis.relative_percentages),
      "percentages of what passes the filters"},
+
+    HEADING("What to measure"),
+    {"inuse_space", NULL, FLAG_SAMPLE_TYPE, INUSE_SPACE,
+     "bytes not yet freed (a heap profile's default)"},
+    {"inuse_objects", NULL, FLAG_SAMPLE_TYPE, INUSE_OBJECTS, "blocks not yet freed"},
+    {"alloc_space", NULL, FLAG_SAMPLE_TYPE, ALLOC_SPACE, "bytes allocated, whether freed or not"},
+    {"alloc_objects", NULL, FLAG_SAMPLE_TYPE, ALLOC_OBJECTS,
+     "blocks allocated, whether freed or not"},
+    {"peak", NULL, FLAG_SAMPLE_TYPE, PEAK_SPACE, "bytes in use when the heap was largest"},
+    {"cpu", NULL, FLAG_SAMPLE_TYPE, CPU, "CPU time, in a file that also has the heap"},
+    {"wall", NULL, FLAG_SAMPLE_TYPE, WALL, "elapsed time, likewise"},
+    {"contentions", NULL, FLAG_SAMPLE_TYPE, CONTENTIONS, "waits, in a contention profile"},
+    {"total_delay", NULL, FLAG_SAMPLE_TYPE, DELAY, "the time that those waits took"},
+    {"sample_index", "TYPE", FLAG_TEXT, FIELD(analysis.sample_index),
+     "any of the profile's types, by name or number, such as samples"},
 
     HEADING("One row for each"),
     {"functions", NULL, FLAG_GRANULARITY, BY_FUNCTION, "function (the default)"},
@@ -88,6 +126,8 @@ const struct flag flags[] = {
     {"runs", NULL, FLAG_SWITCH, FIELD(input.runs),
      "each profile is one run; judge changes by their spread"},
     {"normalize", NULL, FLAG_SWITCH, FIELD(analysis.normalize), "first scale to the base's total"},
+    {"drop_negative", NULL, FLAG_SWITCH, FIELD(analysis.drop_negative),
+     "leave out the stacks that shrank"},
     {"fail-above", "PCT", FLAG_NUMBER, FIELD(fail_above),
      "exit with 3 on growth above PCT percent of the base"},
 

@@ -12,6 +12,7 @@ enum flag_kind {
     FLAG_LIST,        /* string_list; may be repeated */
     FLAG_COUNT,       /* int64_t, not negative */
     FLAG_NUMBER,      /* double, not negative */
+    FLAG_SAMPLE_TYPE, /* `field` is an index into flagged_types */
     FLAG_GRANULARITY, /* `field` is the enum granularity */
 };
 
@@ -26,5 +27,8 @@ struct flag {
 /* Each ends with a row whose help is NULL. The first view is the default. */
 extern const struct view views[];
 extern const struct flag flags[];
+
+/* The names of the sample types that have a flag of their own. */
+extern const char *const flagged_types[];
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/allocator_frames.h"
 #include "input/gather.h"
 #include "input/heap_prefix.h"
 #include "profile/facts.h"
@@ -67,6 +68,7 @@ bool load_profile(struct profile *profile, const struct input_options *input,
         for (size_t i = 0; i < binaries.count; i++)
             assign_binary(profile, binaries.items[i]);
         symbolize(profile, symbols);
+        drop_allocator_frames(profile);
     }
     free((void *)resolved.bases.items);
     free((void *)resolved.diff_bases.items);

@@ -81,7 +81,7 @@ struct cost drawn_cost(const struct report_sample *sample)
 const char *report_title(const struct report *report, const struct view_options *options)
 {
     const struct profile *profile = report->profile;
-    program_list programs = list_programs(profile, false);
+    program_list programs = list_programs(report, false);
     const char *busiest = programs.count ? programs.items[0].name : NULL;
 
     free(programs.items);

@@ -10,6 +10,7 @@ PAGE_CSS = \
 PAGE_JS = \
 	$(PAGE_DIR)/script/label-pairing.js \
 	$(PAGE_DIR)/script/profile.js \
+	$(PAGE_DIR)/script/sample-types.js \
 	$(PAGE_DIR)/script/noise.js \
 	$(PAGE_DIR)/script/cost.js \
 	$(PAGE_DIR)/script/function-calls.js \
@@ -44,6 +45,7 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/legend.js \
 	$(PAGE_DIR)/script/source.js \
 	$(PAGE_DIR)/script/details.js \
+	$(PAGE_DIR)/script/type-menu.js \
 	$(PAGE_DIR)/script/controls.js \
 	$(PAGE_DIR)/script/header.js \
 	$(PAGE_DIR)/script/splitter.js \

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/graph.h"
+#include "analysis/heap_totals.h"
 #include "analysis/tags.h"
 #include "analysis/totals.h"
 #include "analysis/verdict.h"
@@ -63,20 +64,31 @@ static void put_lines(FILE *out, const char *key, const string_list *lines)
     fputc(']', out);
 }
 
-static void put_verdict(struct object *top, const struct report *report)
+/* Whether costs come with their errors, even if those are 0. */
+static bool gives_errors(const struct report *report)
+{
+    return report->is_comparison || report->measure.heap;
+}
+
+static void put_noise(struct object *top, const struct report *report)
 {
     static const char *const noises[] = {[NOISE_UNKNOWN] = "unknown",
                                          [NOISE_SAMPLING] = "sampling",
                                          [NOISE_RUNS] = "runs",
-                                         [NOISE_NONE] = "none"};
+                                         [NOISE_NONE] = "none",
+                                         [NOISE_EXACT] = "exact"};
 
+    put_number(top, "selected_error", cost_error(&report->noise, report->selected));
+    put_string(top, "noise", noises[report->noise.kind]);
+}
+
+static void put_verdict(struct object *top, const struct report *report)
+{
     if (report->run_counts[0] > 1 || report->run_counts[1] > 1) {
         put_number(top, "runs_base", report->run_counts[1]);
         put_number(top, "runs_shown", (int64_t)report->runs_shown);
     }
     put_number(top, "selected_base", report->selected.base);
-    put_number(top, "selected_error", cost_error(&report->noise, report->selected));
-    put_string(top, "noise", noises[report->noise.kind]);
     put_string(top, "verdict", verdict_word(report->verdict));
     put_string(top, "headline", report->headline);
 }
@@ -84,11 +96,40 @@ static void put_verdict(struct object *top, const struct report *report)
 static void put_change(struct object *object, const struct report *report, struct cost cost,
                        bool is_change)
 {
+    if (gives_errors(report))
+        put_number(object, "error", cost_error(&report->noise, cost));
     if (!report->is_comparison)
         return;
     put_number(object, "base", cost.base);
-    put_number(object, "error", cost_error(&report->noise, cost));
     put_truth(object, "significant", is_change && is_significant(&report->noise, cost));
+}
+
+static void put_heap(struct object *top, const struct report *report)
+{
+    struct heap_totals heap = sum_heap(report, false);
+    int64_t interval = report->heap_sampling[0].widest;
+    const struct {
+        const char *key;
+        int64_t value;
+    } fields[] = {
+        {"interval", interval ? interval : -1},
+        {"alloc_objects", heap.blocks[HEAP_ALLOCATED]},
+        {"alloc_space", heap.bytes[HEAP_ALLOCATED]},
+        {"inuse_objects", heap.blocks[HEAP_IN_USE]},
+        {"inuse_space", heap.bytes[HEAP_IN_USE]},
+        {"peak_space", heap.bytes[HEAP_AT_PEAK]},
+        {"resident", heap.resident},
+        {"resident_anonymous", heap.resident_anonymous},
+        {"resident_peak", heap.resident_peak},
+    };
+    struct object object = {top->out, ""};
+
+    put_key(top, "heap");
+    fputc('{', top->out);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (fields[i].value >= 0)
+            put_number(&object, fields[i].key, fields[i].value);
+    fputc('}', top->out);
 }
 
 static void put_summary(const struct report *report, FILE *out)
@@ -107,8 +148,12 @@ static void put_summary(const struct report *report, FILE *out)
         put_number(&top, "process_cpu_ns", totals.cpu_ns);
     if (report->run_counts[0] > 1 || report->run_counts[1] > 1)
         put_number(&top, "runs", report->run_counts[0]);
+    if (gives_errors(report))
+        put_noise(&top, report);
     if (report->is_comparison)
         put_verdict(&top, report);
+    if (report->measure.heap)
+        put_heap(&top, report);
     put_lines(out, "header", &report->header);
     put_lines(out, "notes", &report->notes);
 }
@@ -141,11 +186,13 @@ static void put_nodes(const struct report *report, const struct graph *graph, FI
         put_truth(&object, "jit", node->is_jit);
         if (node->sharers)
             put_sharers(&object, node->sharers);
+        if (gives_errors(report)) {
+            put_number(&object, "flat_error", cost_error(&report->noise, node->flat));
+            put_number(&object, "cum_error", cost_error(&report->noise, node->cum));
+        }
         if (report->is_comparison) {
             put_number(&object, "flat_base", node->flat.base);
             put_number(&object, "cum_base", node->cum.base);
-            put_number(&object, "flat_error", cost_error(&report->noise, node->flat));
-            put_number(&object, "cum_error", cost_error(&report->noise, node->cum));
             put_truth(&object, "significant", has_changed(report, node));
         }
         fputc('}', out);

@@ -97,9 +97,12 @@ static void copy_all_but_samples(struct profile *copy, const struct profile *ori
     for (size_t i = 0; i < original->comments.count; i++)
         ARRAY_PUSH(copy->comments, original->comments.items[i]);
     for (size_t i = 0; i < original->processes.count; i++) {
-        ARRAY_PUSH(copy->processes, original->processes.items[i]);
-        /* What was filtered out must not look like time that the profiler missed. */
-        copy->processes.items[i].cpu_ns = copy->processes.items[i].child_cpu_ns = -1;
+        struct process process = original->processes.items[i];
+
+        /* What was filtered out must not look like time or memory that the profiler missed. */
+        process.cpu_ns = process.child_cpu_ns = -1;
+        process.resident = process.resident_anonymous = process.resident_peak = -1;
+        ARRAY_PUSH(copy->processes, process);
     }
 }
 

@@ -158,7 +158,7 @@ static void put_legend(FILE *out, const struct report *report, const struct grap
     describe_trimming(report, graph, &lines);
     ARRAY_PUSH(lines, "A box gives a node's own cost, and then that with all it calls.");
     ARRAY_PUSH(lines, "A dotted arrow passes through nodes that are not shown.");
-    if (has_errors(&report->noise))
+    if (doubts_changes(report))
         ARRAY_PUSH(lines, intern_format("Red grew and green shrank. Grey, with a ~, is within %s.",
                                         noise_name(&report->noise)));
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/build.h"
 #include "analysis/tags.h"
 #include "analysis/verdict.h"
 #include "format/metadata.h"
@@ -16,7 +17,7 @@
 #include "views/palette.h"
 
 struct page_writer {
-    const struct report *report;
+    const struct report *report; /* has the stacks of every type */
     const struct view_options *options;
     FILE *out;
     uint32_t *frame_sites; /* many frames differ only in their address */
@@ -144,17 +145,6 @@ static void write_stacks(const struct page_writer *writer)
     fputc(']', writer->out);
 }
 
-static void write_values(const struct page_writer *writer)
-{
-    fputs(",\n\"values\":[", writer->out);
-    for (size_t i = 0; i < writer->samples.count; i++)
-        fprintf(writer->out, "%s%" PRId64, comma(i), writer->samples.items[i]->cost.value);
-    fputs("],\n\"variances\":[", writer->out);
-    for (size_t i = 0; writer->report->is_comparison && i < writer->samples.count; i++)
-        fprintf(writer->out, "%s%.7g", comma(i), writer->samples.items[i]->cost.variance);
-    fputc(']', writer->out);
-}
-
 /* A bare number says little in a menu, so ids come with the name of their process or thread. */
 static const char *shown_value(const struct profile *profile, uint32_t set,
                                const struct label *label)
@@ -162,7 +152,7 @@ static const char *shown_value(const struct profile *profile, uint32_t set,
     const char *name = profile_owner_of(profile, set, label->key);
     const char *place = namespace_phrase(namespace_of(profile, set, label->key));
 
-    return intern_format("%s%s%s%s", label_value(label), *name ? " " : "", name, place);
+    return intern_format("%s%s%s%s", readable_value(label), *name ? " " : "", name, place);
 }
 
 static void write_label_set(const struct page_writer *writer, uint32_t set, struct key_table *pairs)
@@ -218,57 +208,149 @@ static void write_factors(FILE *out, const char *key, const double *factors)
     fputc(']', out);
 }
 
-/* With what the script needs to find errors as analysis/noise.c does. */
-static void write_verdict(const struct page_writer *writer)
+/* What the script needs to find errors as analysis/noise.c does. */
+static void write_noise(const struct noise *noise, FILE *out)
 {
-    const struct report *report = writer->report;
-    const struct noise *noise = &report->noise;
-    FILE *out = writer->out;
-
-    fputs(",\n\"headline\":", out);
-    put_json_string(out, report->headline);
     fprintf(out,
-            ",\"verdict\":\"%s\",\n\"noise\":{\"name\":\"%s\",\"runs\":[%" PRIu32 ",%" PRIu32
-            "],\"weight\":%.17g",
-            verdict_word(report->verdict), noise_name(noise), noise->base_runs, noise->new_runs,
-            noise->weight);
+            ",\n\"noise\":{\"name\":\"%s\",\"runs\":[%" PRIu32 ",%" PRIu32 "],\"weight\":%.17g",
+            noise_name(noise), noise->base_runs, noise->new_runs, noise->weight);
     write_factors(out, "student", noise->student);
     write_factors(out, "normal", noise->normal);
-    fputs("},\n\"sampleRuns\":[", out);
-    for (size_t i = 0; noise->kind == NOISE_RUNS && i < writer->samples.count; i++)
-        fprintf(out, "%s%" PRIu32, comma(i), writer->samples.items[i]->cost.run);
+    fputc('}', out);
+}
+
+/* Each of the page's samples gets its cost in the report's type, which may be 0. */
+static void write_values(const struct page_writer *writer, const struct report *report)
+{
+    struct cost *costs = xcalloc(report->profile->samples.count, sizeof(*costs));
+    const struct report_sample *const *samples = writer->samples.items;
+    FILE *out = writer->out;
+
+    for (size_t i = 0; i < report->samples.count; i++)
+        costs[report->samples.items[i].source] = report->samples.items[i].cost;
+    fputs(",\n\"values\":[", out);
+    for (size_t i = 0; i < writer->samples.count; i++)
+        fprintf(out, "%s%" PRId64, comma(i), costs[samples[i]->source].value);
+    fputs("],\n\"variances\":[", out);
+    for (size_t i = 0; has_errors(&report->noise) && i < writer->samples.count; i++)
+        fprintf(out, "%s%.7g", comma(i), costs[samples[i]->source].variance);
+    fputs("],\n\"sampleRuns\":[", out);
+    for (size_t i = 0; report->noise.kind == NOISE_RUNS && i < writer->samples.count; i++)
+        fprintf(out, "%s%" PRIu32, comma(i), costs[samples[i]->source].run);
     fputc(']', out);
+    free(costs);
+}
+
+/* The fields that differ from one sample type to another. */
+static void write_type(const struct page_writer *writer, const struct report *report)
+{
+    FILE *out = writer->out;
+
+    fputs("\"type\":", out);
+    put_json_string(out, report->type.type);
+    fputs(",\"unit\":", out);
+    put_json_string(out, report->type.unit);
+    fprintf(out, ",\"total\":%" PRId64, report->total);
+    write_units(report, out);
+    write_strings(out, "header", &report->header);
+    write_strings(out, "notes", &report->notes);
+    write_values(writer, report);
+    write_noise(&report->noise, out);
+    if (report->is_comparison) {
+        fprintf(out, ",\n\"verdict\":\"%s\",\"headline\":", verdict_word(report->verdict));
+        put_json_string(out, report->headline);
+    }
+}
+
+/* The number of samples only repeats the type that they sampled. */
+static bool is_other_type(const struct report *shown, uint32_t type)
+{
+    return type != shown->type_index && type != find_sample_type(shown->profile, "samples");
+}
+
+static bool has_other_types(const struct report *shown)
+{
+    for (uint32_t type = 0; type < shown->profile->types.count; type++)
+        if (is_other_type(shown, type))
+            return true;
+    return false;
+}
+
+/* The same choices, for a further report. */
+static struct analysis_options options_for(const struct report *shown, size_t type)
+{
+    struct analysis_options options = *shown->options;
+
+    options.sample_index = intern_format("%zu", type);
+    options.unit = NULL;
+    options.is_quiet = true;
+    return options;
+}
+
+static void write_other_types(const struct page_writer *writer, const struct report *shown)
+{
+    size_t count = 0;
+
+    fputs(",\n\"otherTypes\":[", writer->out);
+    for (uint32_t type = 0; writer->report != shown && type < shown->profile->types.count; type++) {
+        struct analysis_options options = options_for(shown, type);
+        struct report report = {0};
+        struct error error;
+
+        if (!is_other_type(shown, type))
+            continue;
+        if (!report_build(&report, shown->profile, &options, &error)) {
+            complain("the page lacks %s: %s", printable(shown->profile->types.items[type].type),
+                     error.text);
+        } else if (report.is_comparison == shown->is_comparison) {
+            fprintf(writer->out, "%s{", comma(count++));
+            write_type(writer, &report);
+            fputc('}', writer->out);
+        }
+        report_release(&report);
+    }
+    fputc(']', writer->out);
+}
+
+static void write_page(const struct report *shown, const struct report *stacks,
+                       const struct view_options *options, FILE *out)
+{
+    struct page_writer writer = {
+        stacks, options, out, xcalloc(stacks->frames.count, sizeof(uint32_t)), {0}};
+
+    fputs("{\"title\":", out);
+    put_json_string(out, report_title(shown, options));
+    fprintf(out, ",\"comparison\":%s,\"withSource\":%s", shown->is_comparison ? "true" : "false",
+            options->no_source ? "false" : "true");
+    fputs(",\n\"palette\":", out);
+    put_palette_json(out);
+    write_functions(stacks, out);
+    write_sites_and_files(&writer);
+
+    for (size_t i = 0; i < stacks->samples.count; i++)
+        ARRAY_PUSH(writer.samples, &stacks->samples.items[i]);
+    ARRAY_SORT(writer.samples, by_stack, &writer);
+    write_stacks(&writer);
+    write_labels(&writer);
+    fputs(",\n", out);
+    write_type(&writer, shown);
+    write_other_types(&writer, shown);
+    fputc('}', out);
+    free((void *)writer.samples.items);
+    free(writer.frame_sites);
 }
 
 void write_page_data(const struct report *report, const struct view_options *options, FILE *out)
 {
-    struct page_writer writer = {
-        report, options, out, xcalloc(report->frames.count, sizeof(uint32_t)), {0}};
+    struct analysis_options of_all = options_for(report, report->type_index);
+    struct report all = {0};
+    struct error error;
+    bool has_all = has_other_types(report);
 
-    fputs("{\"title\":", out);
-    put_json_string(out, report_title(report, options));
-    fputs(",\"unit\":", out);
-    put_json_string(out, report->type.unit);
-    fprintf(out, ",\"total\":%" PRId64 ",\"comparison\":%s,\"withSource\":%s", report->total,
-            report->is_comparison ? "true" : "false", options->no_source ? "false" : "true");
-    write_units(report, out);
-    fputs(",\n\"palette\":", out);
-    put_palette_json(out);
-    write_strings(out, "header", &report->header);
-    write_strings(out, "notes", &report->notes);
-    write_functions(report, out);
-    write_sites_and_files(&writer);
-
-    for (size_t i = 0; i < report->samples.count; i++)
-        if (report->samples.items[i].cost.value)
-            ARRAY_PUSH(writer.samples, &report->samples.items[i]);
-    ARRAY_SORT(writer.samples, by_stack, &writer);
-    write_stacks(&writer);
-    write_values(&writer);
-    write_labels(&writer);
-    if (report->is_comparison)
-        write_verdict(&writer);
-    fputc('}', out);
-    free((void *)writer.samples.items);
-    free(writer.frame_sites);
+    of_all.keeps_zeros = true;
+    of_all.drop_negative = false;
+    if (has_all && !(has_all = report_build(&all, report->profile, &of_all, &error)))
+        complain("the page has only %s: %s", printable(report->type.type), error.text);
+    write_page(report, has_all ? &all : report, options, out);
+    report_release(&all);
 }

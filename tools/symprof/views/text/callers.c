@@ -1,16 +1,13 @@
 /* --callers: who calls the matching functions, as far as the user's own lines. */
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "analysis/caller_tree.h"
 #include "analysis/figures.h"
-#include "util/escape.h"
 #include "util/numbers.h"
-#include "util/printable.h"
-#include "util/text.h"
 #include "views/header_and_notes.h"
+#include "views/text/caller_place.h"
 #include "views/text/view_pattern.h"
 #include "views/views.h"
 
@@ -62,27 +59,14 @@ static void print_figures(const struct printer *printer, struct figure figure, i
             level ? "<- " : "");
 }
 
-/* As in "[libz.so]", "libz.so+0x40" and, to set it apart from a namesake, "deflate (libz.so)". */
-static bool names_its_module(const struct caller *caller)
-{
-    const char *module = base_name(caller->module), *added = strstr(caller->name, " (");
-
-    return caller->name[0] == '[' || (added && module[0] == '[') || strstr(caller->name, "+0x") ||
-           (added && ends_with(added, ")") && strstr(added, module));
-}
-
 static void print_caller(const struct printer *printer, const struct caller *caller, int level)
 {
     FILE *out = printer->out;
 
     print_figures(printer, format_cost(printer->report, caller->cost), caller->cost.value, level);
-    put_text(out, caller->name);
-    if (*caller->file && caller->line > 0)
-        fprintf(out, " %s:%" PRId64, printable(caller->file), caller->line);
-    else if (caller->is_unmatched)
-        fputs(" (removed or unmatched lines)", out);
-    else if (*caller->module && !names_its_module(caller))
-        fprintf(out, " (%s)", printable(base_name(caller->module)));
+    print_caller_place(caller, out);
+    if (!printer->report->is_comparison)
+        fputs(format_error(printer->report, caller->cost).text, out);
     fputc('\n', out);
 }
 
@@ -159,6 +143,8 @@ int view_callers(const struct report *report, const struct view_options *options
         print_table(printer, "Paths to the callers:", tree.callers.items, tree.callers.count);
     } else {
         complain_of_no_match("callers", options->pattern);
+        if (report->measure.heap && report->samples.count)
+            complain("allocators are left off a heap's stacks; --callers=malloc stands for all");
     }
     if (tree.own_lines.count)
         print_table(printer, "Calling lines in your own code:", tree.own_lines.items,

@@ -62,7 +62,7 @@ static void fit_to_screen(struct table *table, struct graph *graph, struct winsi
 {
     size_t before_name = FIGURES_WIDTH + (table->with_errors ? 2 * (ERROR_WIDTH + 1) : 0);
     size_t used = rows_around_graph(table->report, graph, table->out) + OTHER_ROWS +
-                  (table->with_errors ? DOUBTFUL_ROWS : 0);
+                  (doubts_changes(table->report) ? DOUBTFUL_ROWS : 0);
 
     table->name_width = rows_for(before_name + LEAST_NAME_WIDTH, size) * size.ws_col - before_name;
     for (size_t i = 0; i < graph->nodes.count; i++) {
@@ -94,7 +94,7 @@ int view_text(const struct report *report, const struct view_options *options, F
     for (size_t i = 0; i < graph.nodes.count; i++) {
         const struct node *node = &report->nodes.items[graph.nodes.items[i]];
 
-        if (table.with_errors && !has_changed(report, node))
+        if (doubts_changes(report) && !has_changed(report, node))
             ARRAY_PUSH(doubtful, node);
         else
             print_row(&table, node);

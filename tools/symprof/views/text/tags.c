@@ -11,10 +11,11 @@
 static void print_value(const struct report *report, const struct tag_total *tag, FILE *out)
 {
     fprintf(out, "%12s (%6s): %s", format_cost(report, tag->cost).text,
-            format_percent(tag->cost.value, report->total).text, printable(tag->value));
+            format_percent(tag->cost.value, report->total).text, printable(tag->readable));
     if (*tag->owner)
         fprintf(out, " (%s)", printable(tag->owner));
-    fprintf(out, "%s\n", printable(namespace_phrase(tag->namespace_label)));
+    fprintf(out, "%s%s\n", printable(namespace_phrase(tag->namespace_label)),
+            report->is_comparison ? "" : format_error(report, tag->cost).text);
 }
 
 static void print_key(const struct report *report, const struct tag_total *values, size_t count,

@@ -9,8 +9,9 @@ import {
   formatValue,
   isNoise,
 } from "./format.js";
-import { NOISE } from "./noise.js";
+import { noiseName } from "./noise.js";
 import { data, frames, moduleName } from "./profile.js";
+import { followType } from "./sample-types.js";
 import { partsOfName } from "./short-names.js";
 
 /** @typedef {import("./cost.js").Cost} Cost */
@@ -41,7 +42,7 @@ export function costCells(cost, fullBar) {
  */
 export function costColumn(cost) {
   const cells = costCells(cost, data.total);
-  if (!NOISE) return cells;
+  if (!noiseName) return cells;
   const error = `±${formatValue(cost.error)}`;
   return [...cells, element("td", { className: "number error faint" }, error)];
 }
@@ -51,10 +52,13 @@ export function costColumn(cost) {
  * @param {HTMLElement} table
  */
 export function completeCostHeadings(table) {
-  for (const heading of table.querySelectorAll("th.cost")) {
-    heading.before(element("th", { className: "value" }));
-    if (NOISE) heading.after(element("th", { className: "error" }));
-  }
+  followType(() => {
+    for (const added of table.querySelectorAll("th.value, th.error")) added.remove();
+    for (const heading of table.querySelectorAll("th.cost")) {
+      heading.before(element("th", { className: "value" }));
+      if (noiseName) heading.after(element("th", { className: "error" }));
+    }
+  });
 }
 
 /**

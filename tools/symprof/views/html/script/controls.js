@@ -6,6 +6,7 @@ import { frames, NO_FRAME } from "./profile.js";
 import { searchBox, stepToMatch } from "./search-box.js";
 import { INITIAL_STATE, navigate, splitKey, state, UNZOOMED } from "./state.js";
 import { toggleTheme } from "./theme.js";
+import { chooseNextType, setUpTypeMenu, showTypeMenu } from "./type-menu.js";
 
 /** @param {boolean} inverted */
 function setInverted(inverted) {
@@ -27,7 +28,7 @@ function widenView() {
 }
 
 function resetView() {
-  navigate({ ...INITIAL_STATE, tree: state.tree });
+  navigate({ ...INITIAL_STATE, type: state.type, tree: state.tree });
 }
 
 /** @param {string} id Of a button that acts on the function in the details. */
@@ -43,6 +44,7 @@ const SHORTCUTS = new Map([
   ["N", () => stepToMatch(-1)],
   ["g", goToGraph],
   ["f", () => byId("div", "functions").focus()],
+  ["m", chooseNextType],
   ["v", toggleGraph],
   ["i", () => setInverted(!state.inverted)],
   ["c", () => pressForFunction("focus-callers")],
@@ -69,6 +71,7 @@ function onShortcut(event) {
 }
 
 export function setUpControls() {
+  setUpTypeMenu();
   byId("button", "show-flame").onclick = () => navigate({ tree: false });
   byId("button", "show-tree").onclick = () => navigate({ tree: true });
   byId("button", "too-narrow").onclick = () => navigate({ tree: true });
@@ -82,6 +85,7 @@ export function setUpControls() {
 }
 
 export function showControls() {
+  showTypeMenu();
   byId("section", "graph").classList.toggle("as-tree", state.tree);
   byId("button", "show-flame").ariaPressed = String(!state.tree);
   byId("button", "show-tree").ariaPressed = String(state.tree);

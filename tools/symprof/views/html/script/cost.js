@@ -1,8 +1,10 @@
 // Sums of samples.
-import { errorOf, runCount } from "./noise.js";
+import { errorOf, noiseName, runCount } from "./noise.js";
 import { data, functionCount, stackFunctions, stackStart } from "./profile.js";
+import { followType } from "./sample-types.js";
 
-export const sampleWeights = Float64Array.from(data.values, Math.abs);
+export const sampleWeights = new Float64Array(data.values.length);
+followType(() => data.values.forEach((value, sample) => (sampleWeights[sample] = Math.abs(value))));
 
 export class Cost {
   after = 0;
@@ -22,7 +24,7 @@ export class Cost {
     const value = data.values[sample];
     if (value < 0) this.before -= value;
     else this.after += value;
-    if (data.comparison) this.variance += data.variances[sample];
+    if (noiseName) this.variance += data.variances[sample];
     if (runCount > 0) {
       (this.runSums ??= new Float64Array(runCount))[data.sampleRuns[sample]] += Math.abs(value);
     }

@@ -5,7 +5,7 @@ import { describeBothSides, describeCost } from "./format.js";
 import { callsOf } from "./function-calls.js";
 import { data, frames, moduleName, NO_FRAME } from "./profile.js";
 import { showSource } from "./source.js";
-import { navigate, UNZOOMED } from "./state.js";
+import { navigate, state, UNZOOMED } from "./state.js";
 import { KIND_DESCRIPTIONS } from "./tooltip.js";
 
 /** More callers or callees than this wait behind a button, so that the source stays near. */
@@ -71,9 +71,12 @@ function showDetailsHeading(fn, facts, hasSamples) {
  * @returns {string}
  */
 function whyNoDetails(fn, samples) {
-  if (data.values.length === 0) return "The profile has no samples.";
+  if (!data.values.some(Boolean)) {
+    return `The profile has no ${data.otherTypes.length > 0 ? data.type : "samples"}.`;
+  }
   if (samples.length === 0) return "No sample passes all the filters.";
   if (fn === NO_FRAME) return "No function matches the search.";
+  if (state.filters.length === 0) return `This function has no ${data.type}.`;
   return "None of this function's samples passes the filters.";
 }
 

@@ -11,12 +11,18 @@ export const splitMenu = byId("select", "group");
 const filterMenus = new Map();
 
 const KEY_TITLES = new Map([
+  ["bytes", "block size"],
+  ["heap_inherited", "inheritance"],
+  ["heap_kind", "kind"],
   ["pid_ns", "namespace"],
   ["pid", "process"],
   ["tid", "thread id"],
 ]);
 
+/** Each sample type has labels of its own. */
 export function setUpFilters() {
+  filterMenus.clear();
+  splitMenu.length = 1;
   for (const [key, labels] of labelsByKey) {
     const title = KEY_TITLES.get(key) ?? key;
     const menu = element("select", { name: key, ariaLabel: `Filter by ${title}` });

@@ -1,5 +1,5 @@
 // Values and shares as text.
-import { NOISE } from "./noise.js";
+import { noiseName } from "./noise.js";
 import { data } from "./profile.js";
 
 /** @typedef {import("./cost.js").Cost} Cost */
@@ -68,8 +68,8 @@ export function costShare(cost) {
  */
 export function describeCost(cost) {
   const text = `${costValue(cost)} (${costShare(cost)})`;
-  if (!NOISE || cost.weight === 0) return text;
-  const error = cost.withinError ? `, within ${NOISE}` : "";
+  if (!noiseName || cost.weight === 0) return text;
+  const error = data.comparison && cost.withinError ? `, within ${noiseName}` : "";
   return `${text} ± ${formatValue(cost.error)}${error}`;
 }
 

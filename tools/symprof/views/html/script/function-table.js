@@ -2,7 +2,7 @@
 import { completeCostHeadings, costColumn, moduleCell, nameCell, remarkRow } from "./cells.js";
 import { byId, element } from "./dom.js";
 import { keepPlace } from "./history.js";
-import { NOISE } from "./noise.js";
+import { noiseName } from "./noise.js";
 import { functionOrder, isCostColumn, ordersOf } from "./order.js";
 import { data, NO_FRAME } from "./profile.js";
 import { RowWindow } from "./row-window.js";
@@ -27,7 +27,7 @@ const functionRows = new RowWindow(tableScroller, (listed) => listed.map(functio
  * @returns {HTMLTableRowElement}
  */
 function functionRow(fn) {
-  if (fn === NOISE_ROW) return remarkRow(`Within ${NOISE}, so perhaps no change at all`);
+  if (fn === NOISE_ROW) return remarkRow(`Within ${noiseName}, so perhaps no change at all`);
   const { self, total } = tableCosts[fn];
   return element(
     "tr",
@@ -51,7 +51,7 @@ export function listFunctions(costs, found) {
   const listed = [...costs.keys()]
     .filter((fn) => costs[fn].total.weight > 0 && (!found || found[fn]))
     .sort(functionOrder(costs, state.sort, state.order));
-  if (!NOISE) return listed;
+  if (!noiseName || !data.comparison) return listed;
   /** @type {(fn: number) => boolean} */
   const isDoubtful = (fn) => costs[fn].self.withinError && costs[fn].total.withinError;
   const noise = listed.filter(isDoubtful);

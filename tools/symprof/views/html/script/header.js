@@ -5,6 +5,9 @@ import { data } from "./profile.js";
 /** Of the window's height, for the facts and again for the notes. */
 const LIST_SHARE = 0.2;
 
+/** Ends the listeners of the header that was shown before. */
+let headerLife = new AbortController();
+
 /**
  * Lines are never cut. Those that would crowd out the panels wait behind a button.
  * @param {HTMLElement} list
@@ -30,14 +33,17 @@ function showLines(list, lines) {
     fit();
   };
   fill(list, items);
-  addEventListener("resize", fit);
-  list.closest("details")?.addEventListener("toggle", fit);
+  addEventListener("resize", fit, { signal: headerLife.signal });
+  list.closest("details")?.addEventListener("toggle", fit, { signal: headerLife.signal });
   fit();
 }
 
 export function showHeader() {
+  headerLife.abort();
+  headerLife = new AbortController();
   document.title = `${data.title} – symprof`;
   document.body.classList.toggle("comparison", data.comparison);
+  document.body.classList.toggle("with-errors", data.noise.name !== "");
   byId("h1", "title").textContent = data.title;
   Object.assign(byId("p", "headline"), {
     hidden: !data.comparison,

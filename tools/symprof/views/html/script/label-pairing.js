@@ -6,7 +6,7 @@ const IN_NEW = 2;
 const NAMES_IN_PAIRED_LABEL = 2;
 
 /** Their values are no names, and mean the same in every profile. */
-const FIXED_KEYS = ["mode", "state"];
+const FIXED_KEYS = ["mode", "state", "bytes", "heap_kind", "heap_inherited"];
 /** A run is on one side by its nature, and figures are means over all runs. */
 const RUN_KEY = "run";
 
@@ -27,10 +27,12 @@ function listOfNames(names) {
 export function pairLabels(page) {
   const { labels, labelSets } = page;
   const sides = labels.map(() => 0);
-  page.values.forEach((value, sample) => {
-    const side = value < 0 ? IN_BASE : IN_NEW;
-    for (const label of labelSets[page.sampleLabels[sample]]) sides[label] |= side;
-  });
+  for (const { values } of [page, ...page.otherTypes]) {
+    values.forEach((value, sample) => {
+      const side = value < 0 ? IN_BASE : value > 0 ? IN_NEW : 0;
+      for (const label of labelSets[page.sampleLabels[sample]]) sides[label] |= side;
+    });
+  }
 
   const replacements = labels.map((_, label) => [label]);
   for (const key of new Set(labels.map((label) => label[0]))) {

@@ -11,11 +11,15 @@ import {
   stackStart,
   UNLABELLED_FRAME,
 } from "./profile.js";
+import { followType } from "./sample-types.js";
 
 const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "state"];
+/** It says how blocks were recorded, and nothing about the program. */
+const INTERVAL_KEY = "heap_interval";
 
-/** The keys that tell samples apart, each with its labels, heaviest first. */
-export const labelsByKey = findUsefulKeys();
+/** @type {Map<string, number[]>} The keys that tell samples apart, each with its labels, heaviest first. */
+export let labelsByKey = new Map();
+followType(() => (labelsByKey = findUsefulKeys()));
 
 /** By sample: KERNEL_FRAME or BLOCKED_FRAME if its time was spent outside its stack, or NO_FRAME. */
 export const outsideFrames = findOutsideFrames();
@@ -34,17 +38,17 @@ export function labelCosts(samples) {
 
 /** @returns {Map<string, number[]>} */
 function findUsefulKeys() {
-  const costs = labelCosts(data.values.keys());
+  const samples = samplesWith([]);
+  const costs = labelCosts(samples);
+  const sets = [...new Set(samples.map((sample) => data.labelSets[data.sampleLabels[sample]]))];
   /** @type {Map<string, number[]>} */
   const keys = new Map(STANDARD_KEYS.map((key) => [key, []]));
   data.labels.forEach(([key], label) => {
-    if (costs[label].weight > 0) entryOf(keys, key, () => []).push(label);
+    if (costs[label].weight > 0 && key !== INTERVAL_KEY) entryOf(keys, key, () => []).push(label);
   });
   for (const [key, labels] of keys) {
     labels.sort((a, b) => costs[b].weight - costs[a].weight);
-    if (labels.every((label) => data.labelSets.every((set) => set.includes(label)))) {
-      keys.delete(key);
-    }
+    if (labels.every((label) => sets.every((set) => set.includes(label)))) keys.delete(key);
   }
   return keys;
 }
@@ -65,11 +69,13 @@ function findOutsideFrames() {
 
 /**
  * @param {number[]} labels
- * @returns {number[]} The samples that carry all of them.
+ * @returns {number[]} The samples of this type that carry all of them.
  */
 export function samplesWith(labels) {
   const kept = data.labelSets.map((set) => labels.every((label) => set.includes(label)));
-  return [...data.sampleLabels.keys()].filter((sample) => kept[data.sampleLabels[sample]]);
+  return [...data.sampleLabels.keys()].filter(
+    (sample) => data.values[sample] !== 0 && kept[data.sampleLabels[sample]],
+  );
 }
 
 /**

@@ -3,7 +3,7 @@ import { changeColour, grey, kindColour, moduleColour, palette } from "./colours
 import { byId, element, swatch } from "./dom.js";
 import { formatShare } from "./format.js";
 import { outsideFrames } from "./labels.js";
-import { NOISE } from "./noise.js";
+import { noiseName } from "./noise.js";
 import {
   BLOCKED_FRAME,
   data,
@@ -60,14 +60,16 @@ function moduleEntries(costs) {
 /** @returns {HTMLElement[]} For the kinds of frame that this profile has. */
 function kindEntries() {
   const kinds = new Set(frames.slice(0, functionCount).map((frame) => frame.kind));
+  /** @type {(frame: number) => boolean} */
+  const isOutside = (frame) =>
+    outsideFrames.some((own, sample) => own === frame && data.values[sample] !== 0);
   return [
     siteInlined.includes(1) &&
       legendEntry(moduleColour(0, palette.inlinedLegend), element("i", {}, "inlined")),
     kinds.has("jit") && legendEntry(kindColour("jit", NO_MODULE), "JIT"),
-    (kinds.has("kernel") || outsideFrames.includes(KERNEL_FRAME)) &&
+    (kinds.has("kernel") || isOutside(KERNEL_FRAME)) &&
       legendEntry(kindColour("kernel", NO_MODULE), "kernel"),
-    outsideFrames.includes(BLOCKED_FRAME) &&
-      legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
+    isOutside(BLOCKED_FRAME) && legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
   ].filter((entry) => entry !== false);
 }
 
@@ -77,7 +79,7 @@ export function showLegend(costs) {
     ? [
         legendEntry(changeColour(1), "more than in the base"),
         legendEntry(changeColour(-1), "less"),
-        legendEntry(grey(palette.withinError), NOISE ? `within ${NOISE}` : "no change"),
+        legendEntry(grey(palette.withinError), noiseName ? `within ${noiseName}` : "no change"),
         element("small", {}, "Widths add both profiles, so code that has gone still shows."),
       ]
     : [...moduleEntries(costs), ...kindEntries()];

@@ -12,6 +12,7 @@ import { samplesWith } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { TreeMatches } from "./matches.js";
 import { NO_FRAME } from "./profile.js";
+import { followType } from "./sample-types.js";
 import { setUpSearchBox, showSearchBox } from "./search-box.js";
 import { foundCost, searchFor } from "./search.js";
 import { setUpSplitter } from "./splitter.js";
@@ -57,9 +58,9 @@ function renderGraph(root, matches) {
 }
 
 function render() {
-  const { filters, inverted, focus, sort, order, selected } = state;
+  const { type, filters, inverted, focus, sort, order, selected } = state;
   const [query, split] = [state.search.trim(), splitKey()];
-  const samples = step("samples", [String(filters)], () => samplesWith(filters));
+  const samples = step("samples", [type, String(filters)], () => samplesWith(filters));
   const costs = step("costs", [samples], () => functionCosts(samples));
   const search = step("search", [query, split], () => searchFor(query, split));
   const found = search?.found;
@@ -84,10 +85,10 @@ function render() {
   step("details", [detailed, costs, dark], () => showDetails(detailed, samples, costs));
 }
 
-showHeader();
+followType(showHeader);
 setUpControls();
 setUpSearchBox();
-setUpFilters();
+followType(setUpFilters);
 setUpFlame();
 setUpFlameInput();
 setUpTreeTable();

@@ -1,11 +1,15 @@
-// How large a change may be by chance. It must give what analysis/noise.c gives.
+// How far an estimate or a change may be off by chance. It must give what analysis/noise.c gives.
 import { data } from "./profile.js";
+import { followType } from "./sample-types.js";
 
-/** Such as "sampling error"; empty if changes have no known error. */
-export const NOISE = data.comparison ? data.noise.name : "";
+/** Such as "sampling error"; empty if costs have no known error. */
+export let noiseName = "";
+export let runCount = 0;
 
-const [baseRuns, newRuns] = data.comparison ? data.noise.runs : [0, 0];
-export const runCount = baseRuns + newRuns;
+followType(() => {
+  noiseName = data.noise.name;
+  runCount = data.noise.runs[0] + data.noise.runs[1];
+});
 
 /**
  * @param {number[]} factors
@@ -23,8 +27,9 @@ function factorFor(factors, weight) {
  * @returns {number}
  */
 export function errorOf({ before, after, weight, variance, runSums }) {
-  if (!NOISE) return 0;
-  const { normal, student } = data.noise;
+  if (!noiseName) return 0;
+  const { normal, student, runs } = data.noise;
+  const [baseRuns, newRuns] = runs;
   const sampling = Math.sqrt(Math.max(variance, 0));
   if (!runSums) return normal[0] * sampling;
 

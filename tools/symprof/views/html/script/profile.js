@@ -2,20 +2,31 @@
 import { pairLabels } from "./label-pairing.js";
 
 /**
- * @typedef {object} PageData
- * @property {string} title
+ * All that differs from one sample type to another.
+ * @typedef {object} SampleType
+ * @property {string} type Such as "inuse_space".
  * @property {string[]} header The lines that open a text report.
  * @property {string[]} notes
  * @property {string} unit Of every value.
  * @property {[symbol: string, scale: number][]} units To show values in, smallest first. None if
  *   symprof does not know `unit`.
  * @property {number} unitScale The scale of `unit` itself; below 1 for fractions of a count.
- * @property {Palette} palette
  * @property {number} total What percentages refer to.
- * @property {boolean} comparison
  * @property {string} headline In a comparison, its outcome in one sentence.
  * @property {"less" | "more" | "unclear" | "empty" | "interval"} verdict The same in a word.
- * @property {Noise} noise In a comparison.
+ * @property {Noise} noise
+ * @property {number[]} values For each sample; 0 if it has only other types. Those of the base are
+ *   negative.
+ * @property {number[]} variances For each sample, if the noise has a name.
+ * @property {number[]} sampleRuns For each sample, if the sides are repeated runs. The base's runs
+ *   come first.
+ */
+
+/**
+ * @typedef {object} SharedData
+ * @property {string} title
+ * @property {Palette} palette
+ * @property {boolean} comparison
  * @property {boolean} withSource False under --no-source.
  * @property {string[]} modules
  * @property {[name: string, module: number, kind: Kind][]} functions
@@ -25,15 +36,14 @@ import { pairLabels } from "./label-pairing.js";
  * @property {number[][]} labelSets
  * @property {number[]} stacks For each sample: how many sites it shares with the one before it,
  *   counted from the root; how many follow; and those sites.
- * @property {number[]} values For each sample. Those of the base are negative.
- * @property {number[]} variances For each sample, in a comparison.
- * @property {number[]} sampleRuns For each sample, if the sides are repeated runs. The base's runs
- *   come first.
  * @property {number[]} sampleLabels For each sample, its label set.
+ * @property {SampleType[]} otherTypes Besides the one that the page opens with.
  */
 
+/** @typedef {SharedData & SampleType} PageData With the type that is being shown. */
+
 /**
- * What a change must exceed to count; analysis/noise.h says how.
+ * How far an estimate or a change may be off; analysis/noise.h says how.
  * @typedef {object} Noise
  * @property {string} name Empty if none is known.
  * @property {[inBase: number, inNew: number]} runs Both 0 unless the sides are repeated runs.

@@ -2,9 +2,11 @@
 import { recordStep, setUpHistory } from "./history.js";
 import { labelsByKey } from "./labels.js";
 import { data, frames, functionCount, isFunction, NO_FRAME } from "./profile.js";
+import { useType } from "./sample-types.js";
 
 /**
  * @typedef {object} State
+ * @property {string} type The sample type.
  * @property {boolean} tree Whether the tree table stands in place of the flame graph.
  * @property {number[]} zoom The frames from the root to the one that fills the width.
  * @property {number[]} crowd If only some of its children do: the first one's place, and the end.
@@ -23,6 +25,7 @@ export const UNZOOMED = { zoom: [], crowd: [] };
 
 /** @type {State} */
 export const INITIAL_STATE = {
+  type: data.type,
   tree: false,
   ...UNZOOMED,
   inverted: false,
@@ -35,28 +38,42 @@ export const INITIAL_STATE = {
   order: "usual",
 };
 
+/**
+ * Switches to the chosen type, since that decides which labels there are.
+ * @param {State} chosen
+ * @returns {State} Without the labels that it lacks.
+ */
+function adopt(chosen) {
+  useType(chosen.type);
+  const { group, filters } = chosen;
+  return {
+    ...chosen,
+    type: data.type,
+    group: group === null || labelsByKey.has(group) ? group : "",
+    filters: filters.filter((label) => labelsByKey.get(data.labels[label][0])?.includes(label)),
+  };
+}
+
 /** @returns {State} With whatever does not fit this profile left out. */
 function stateFromAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   /** @type {(name: string, limit: number) => number[]} */
   const numbers = (name, limit) =>
     (fields.get(name)?.match(/\d+/g) ?? []).map(Number).filter((number) => number < limit);
-  const group = fields.get("group");
-  return {
+  return adopt({
+    type: fields.get("type") ?? INITIAL_STATE.type,
     tree: fields.has("tree"),
     zoom: numbers("zoom", frames.length),
     crowd: numbers("crowd", frames.length),
     inverted: fields.has("inverted"),
     focus: numbers("focus", functionCount)[0] ?? NO_FRAME,
-    group: group === null || labelsByKey.has(group) ? group : "",
-    filters: numbers("filters", data.labels.length).filter((label) =>
-      labelsByKey.get(data.labels[label][0])?.includes(label),
-    ),
+    group: fields.get("group"),
+    filters: numbers("filters", data.labels.length),
     search: fields.get("search") ?? "",
     selected: numbers("selected", functionCount)[0] ?? NO_FRAME,
     sort: fields.get("sort") ?? INITIAL_STATE.sort,
     order: fields.get("order") ?? INITIAL_STATE.order,
-  };
+  });
 }
 
 /**
@@ -99,7 +116,7 @@ export function onStateChange(listener) {
  */
 export function navigate(changes, series = "") {
   const previous = addressOf(state);
-  state = { ...state, ...changes };
+  state = adopt({ ...state, ...changes });
   const address = addressOf(state);
   if (address === previous) return;
   recordStep(address, series);
