@@ -103,6 +103,8 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/unwind/walk_follow.c \
 	libsampler/unwind/walk_fp.c \
 	libsampler/unwind/walk_guess.c \
+	libsampler/unwind/walk_hash.c \
+	libsampler/unwind/walk_hash.h \
 	libsampler/unwind/walk_libunwind.c \
 	libsampler/unwind/walk_libunwind.h \
 	libsampler/unwind/walk_root.c \
@@ -142,6 +144,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/output/gzip.h \
 	libsampler/output/legacy.c \
 	libsampler/output/legacy.h \
+	libsampler/output/legacy_map.c \
+	libsampler/output/legacy_map.h \
 	libsampler/output/live_name.c \
 	libsampler/output/live_name.h \
 	libsampler/output/message.c \
@@ -275,10 +279,12 @@ WRAPPERS_OF_BOTH = \
 lib_LTLIBRARIES += libsampler/libsampler.la
 libsampler_libsampler_la_CFLAGS = $(LIBRARY_CFLAGS) -DSAMPLER_SHARED
 libsampler_libsampler_la_LIBADD = libsampler/libcore.la -lz $(LIBRARY_LIBS)
-libsampler_libsampler_la_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z,nodelete \
+libsampler_libsampler_la_LDFLAGS = $(SHARED_LDFLAGS)
+SHARED_LDFLAGS = -shared -version-info 1:0:0 -Wl,-z,now -Wl,-z,nodelete \
 	-Wl,-Bsymbolic-functions -Wl,--eh-frame-hdr -Wl,--version-script=$(srcdir)/libsampler/libsampler.map
 EXTRA_libsampler_libsampler_la_DEPENDENCIES = libsampler/libsampler.map
-libsampler_libsampler_la_SOURCES = \
+libsampler_libsampler_la_SOURCES = $(SHARED_WRAPPERS)
+SHARED_WRAPPERS = \
 	$(WRAPPERS_OF_BOTH) \
 	libsampler/interpose/bypasses.c \
 	libsampler/interpose/exit.c \
@@ -303,9 +309,11 @@ libsampler_libarchive_la_SOURCES = \
 	$(WRAPPERS_OF_BOTH) \
 	libsampler/interpose/static_libc.c
 
+LINK_ONE_OBJECT = $(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation \
+	-Wl,-T,$(srcdir)/libsampler/archive.ld
+
 libsampler/libsampler.a: libsampler/libarchive.la libsampler/archive.ld
-	$(AM_V_GEN)$(CC) $(CFLAGS) -r -nostdlib -Wl,--force-group-allocation \
-		-Wl,-T,$(srcdir)/libsampler/archive.ld -o libsampler/sampler.o \
+	$(AM_V_GEN)$(LINK_ONE_OBJECT) -o libsampler/sampler.o \
 		-Wl,--whole-archive libsampler/.libs/libarchive.a -Wl,--no-whole-archive
 	$(AM_V_at)$(OBJCOPY) --localize-hidden libsampler/sampler.o
 	$(AM_V_at)rm -f $@ && $(AR) cr $@ libsampler/sampler.o && $(RANLIB) $@
@@ -318,3 +326,5 @@ samplerincludedir = $(includedir)/libsampler
 samplerinclude_HEADERS = libsampler/include/sampler.h
 gperftoolsincludedir = $(samplerincludedir)/gperftools
 gperftoolsinclude_HEADERS = libsampler/include/gperftools/profiler.h
+
+include libsampler/heap.mk

@@ -1,5 +1,7 @@
 #include "base/next.h"
 
+#include "base/process.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <stddef.h>
@@ -54,8 +56,11 @@ void *next_function(struct next *next)
 
     if (!function) {
         int saved_errno = errno;
+        bool was_in_own_work = is_in_own_work;
 
+        is_in_own_work = true;
         function = find_next(next);
+        is_in_own_work = was_in_own_work;
         next->function = function ? function : &absent;
         errno = saved_errno;
     }

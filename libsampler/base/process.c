@@ -7,12 +7,15 @@
 
 enum { WIPE_ON_FORK = 18 };
 
+__thread bool is_in_own_work SIGNAL_SAFE_TLS;
+
 static atomic_int owner_pid;
 static bool owner_has_robust_list;
 static _Atomic int64_t own_cpu_ns;
 
 /* In a page that the kernel clears in every copy of the address space. */
 static atomic_bool *is_original;
+static bool is_wiped;
 
 /* glibc gives each of its threads one, and the kernel gives a new process none. */
 static bool has_robust_list(void)
@@ -28,7 +31,7 @@ void process_take_ownership(void)
     void *page = NULL;
 
     if (!is_original && sys_map_memory(&page, SMALLEST_PAGE) == 0) {
-        SYS(SYS_madvise, page, SMALLEST_PAGE, WIPE_ON_FORK);
+        is_wiped = SYS(SYS_madvise, page, SMALLEST_PAGE, WIPE_ON_FORK) == 0;
         is_original = page;
     }
     own_cpu_ns = 0;
@@ -43,6 +46,11 @@ void process_take_ownership(void)
 bool process_is_unowned_copy(void)
 {
     return is_original && !*is_original;
+}
+
+bool process_notices_copies(void)
+{
+    return is_wiped;
 }
 
 bool process_is_owner(void)

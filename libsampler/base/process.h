@@ -4,6 +4,9 @@
 #ifndef SAMPLER_BASE_PROCESS_H
 #define SAMPLER_BASE_PROCESS_H
 
+#include "base/sys.h"
+#include "base/warm.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +18,12 @@ bool process_is_owner(void);
 /* Whether this is a child with its own copy of the memory, which has not taken ownership yet.
  * Always false before Linux 4.14. Makes no system call. */
 bool process_is_unowned_copy(void);
+
+/* Whether that test works on this kernel. */
+bool process_notices_copies(void);
+
+/* Set while the library calls the C library, so that what that allocates is not the host's. */
+HIDDEN extern __thread bool is_in_own_work SIGNAL_SAFE_TLS;
 
 /* The process's CPU time, less what the library's own thread has reported. */
 int64_t process_cpu_ns(void);

@@ -14,6 +14,8 @@ EXPORT int ProfilerStartWithOptions(const char *fname, const struct ProfilerOpti
     struct control control;
     int saved_errno = errno, error = -EBUSY;
 
+    if (library_superseder())
+        return library_superseder()->start(fname, options);
     library_prepare_to_profile();
     /* In a child of vfork, or of a bare clone on an old kernel, the lock is another process's. */
     if (process_is_owner()) {
@@ -46,17 +48,22 @@ static void under_control(void (*action)(enum profile_role))
 
 EXPORT void ProfilerStop(void)
 {
+    if (library_superseder())
+        library_superseder()->stop();
     under_control(profiler_stop);
 }
 
 EXPORT void ProfilerFlush(void)
 {
+    if (library_superseder())
+        library_superseder()->flush();
     under_control(profiler_flush);
 }
 
 EXPORT int ProfilingIsEnabledForAllThreads(void)
 {
-    return profiler_is_running(MAIN_PROFILE);
+    return library_superseder() ? library_superseder()->is_enabled()
+                                : profiler_is_running(MAIN_PROFILE);
 }
 
 EXPORT void ProfilerGetCurrentState(struct ProfilerState *state)
@@ -64,7 +71,9 @@ EXPORT void ProfilerGetCurrentState(struct ProfilerState *state)
     struct ProfilerState copy = {0};
     struct control control;
 
-    if (profiler_is_running(MAIN_PROFILE)) {
+    if (library_superseder()) {
+        library_superseder()->get_state(&copy);
+    } else if (profiler_is_running(MAIN_PROFILE)) {
         control_enter(&control);
         profiler_get_state(MAIN_PROFILE, &copy);
         control_leave(&control);
@@ -74,7 +83,10 @@ EXPORT void ProfilerGetCurrentState(struct ProfilerState *state)
 
 EXPORT void ProfilerRegisterThread(void)
 {
-    library_thread_self();
+    if (library_superseder())
+        library_superseder()->register_thread();
+    else
+        library_thread_self();
 }
 
 EXPORT void ProfilerEnable(void)

@@ -36,16 +36,21 @@ static void give_way_to_bare_exit(void)
         sys_pause_briefly();
 }
 
-static void stop_all(void)
+void run_at_exit(void (*function)(void))
 {
-    for (enum profile_role role = 0; role < PROFILE_ROLES; role++)
+    with_running_profiles(function);
+    give_way_to_bare_exit();
+}
+
+static void stop_measuring_time(void)
+{
+    for (enum profile_role role = 0; role < TIME_ROLES; role++)
         profiler_stop(role);
 }
 
 void stop_at_exit(void)
 {
-    with_running_profiles(stop_all);
-    give_way_to_bare_exit();
+    run_at_exit(stop_measuring_time);
 }
 
 void stop_at_bare_exit(void)

@@ -6,6 +6,10 @@
 /* Calls `function` under the control lock, if a profile is running or is being written. */
 void with_running_profiles(void (*function)(void));
 
+/* The same, as the process exits. */
+void run_at_exit(void (*function)(void));
+
+/* Not the heap profile, which must see the frees of later destructors. */
 void stop_at_exit(void);
 
 /* For _exit, which must follow. */

@@ -53,6 +53,9 @@ static void set_changing(struct thread *thread, bool is_changing)
 
 EXPORT int ProfilerSetLabel(const char *key, const char *value)
 {
+    if (library_superseder())
+        return library_superseder()->set_label(key, value);
+
     struct thread *thread = library_thread_self();
     size_t length = value ? strlen(value) : 0;
     bool is_new;
@@ -85,7 +88,9 @@ EXPORT void ProfilerClearLabels(void)
 {
     struct thread *thread = current_thread;
 
-    if (thread) {
+    if (library_superseder()) {
+        library_superseder()->clear_labels();
+    } else if (thread) {
         thread->label_count = 0;
         set_changing(thread, false);
     }

@@ -1,6 +1,7 @@
 #include "control/library.h"
 
 #include "base/environment.h"
+#include "base/error_text.h"
 #include "base/next.h"
 #include "base/process.h"
 #include "control/ending.h"
@@ -48,8 +49,11 @@ static bool host_calls_reach_wrappers(void)
 static void run_once(pthread_once_t *once, void (*action)(void))
 {
     int saved_errno = errno;
+    bool was_in_own_work = is_in_own_work;
 
+    is_in_own_work = true;
     pthread_once(once, action);
+    is_in_own_work = was_in_own_work;
     errno = saved_errno;
 }
 
@@ -77,11 +81,19 @@ static void wake(void)
     run_once(&once, wake_once);
 }
 
+/* "ProfilerStart" is also a part of "HeapProfilerStart". */
+static bool is_wanted(void)
+{
+    return is_static_library() || environment_has_prefix("CPUPROFILE") ||
+           environment_has_prefix("WALLPROFILE") ||
+           (library_has_heap() && environment_has_prefix("HEAPPROFILE")) ||
+           other_module_mentions("ProfilerStart") || other_module_mentions("ProfilerGetStackTrace");
+}
+
 static void wake_if_wanted(void)
 {
-    has_slept = !is_static_library() && !environment_has_prefix("CPUPROFILE") &&
-                !environment_has_prefix("WALLPROFILE") && !other_module_mentions("ProfilerStart") &&
-                !other_module_mentions("ProfilerGetStackTrace");
+    has_slept = library_superseder() || !is_wanted();
+    describe_this_process();
     /* Asleep too: a signal handler may be the first to call ProfilerGetStackTrace. */
     library_find_modules();
     if (!has_slept)
@@ -157,6 +169,21 @@ void library_prepare_to_profile(void)
     run_once(&once, read_settings);
 }
 
+bool library_prepare_for_variable(struct destination *destination,
+                                  const struct profile_variable *variable)
+{
+    int error = destination_from_environment(destination, variable);
+    bool is_quiet = !destination->is_root && !settings_verbose();
+
+    message_set_quiet(is_quiet || destination->follows_exec);
+    library_prepare_to_profile();
+    message_set_quiet(is_quiet);
+    if (error)
+        MESSAGE("cannot write ", environment_get(variable->name), ": ", error_text(-error),
+                "; not profiling");
+    return !error;
+}
+
 void library_after_fork_in_parent(void)
 {
     if (!profiler_any_is_running())
@@ -181,7 +208,7 @@ void library_after_fork_in_child(void)
     early_reset_pid = 0;
     control_enter(&control);
     profiler_restart_in_child();
-    if ((threads_went_unseen() || !current_thread) && profiler_any_is_running())
+    if ((threads_went_unseen() || !current_thread) && profiler_measures_time())
         threads_scan();
     control_leave(&control);
     signals_restore(mask);

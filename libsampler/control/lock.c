@@ -9,8 +9,10 @@
 /* By ticket, so that a thread that flushes in a loop cannot keep the exit waiting. */
 static atomic_uint next_ticket, now_serving;
 
-static atomic_uint requests;
-static void (*_Atomic requested_action)(void);
+static struct {
+    void (*_Atomic action)(void);
+    atomic_uint count;
+} requests[MAX_REQUESTED_ACTIONS];
 
 static bool try_lock(void)
 {
@@ -19,13 +21,24 @@ static bool try_lock(void)
     return atomic_compare_exchange_strong(&next_ticket, &ticket, ticket + 1);
 }
 
+static bool has_requests(void)
+{
+    unsigned count = 0;
+
+    for (size_t i = 0; i < MAX_REQUESTED_ACTIONS; i++)
+        count |= requests[i].count;
+    return count;
+}
+
 static void serve_and_unlock(void)
 {
     do {
-        for (; requests; requests--)
-            requested_action();
+        for (size_t i = 0; i < MAX_REQUESTED_ACTIONS; i++) {
+            for (; requests[i].count; requests[i].count--)
+                requests[i].action();
+        }
         now_serving++;
-    } while (requests && try_lock());
+    } while (has_requests() && try_lock());
 }
 
 void control_enter(struct control *control)
@@ -47,13 +60,22 @@ void control_leave(const struct control *control)
 
 void control_request(void (*action)(void))
 {
-    requested_action = action;
-    requests++;
+    for (size_t i = 0; i < MAX_REQUESTED_ACTIONS; i++) {
+        void (*listed)(void) = NULL;
+
+        if (atomic_compare_exchange_strong(&requests[i].action, &listed, action) ||
+            listed == action) {
+            requests[i].count++;
+            break;
+        }
+    }
     if (try_lock())
         serve_and_unlock();
 }
 
 void control_reset_after_fork(void)
 {
-    next_ticket = now_serving = requests = 0;
+    next_ticket = now_serving = 0;
+    for (size_t i = 0; i < MAX_REQUESTED_ACTIONS; i++)
+        requests[i].count = 0;
 }

@@ -14,9 +14,10 @@ struct control {
 void control_enter(struct control *control);
 void control_leave(const struct control *control);
 
+enum { MAX_REQUESTED_ACTIONS = 2 };
+
 /* For our own signal handlers, which must not queue for it: runs `action` under the lock, now if
- * the lock is free, or else in its holder. There is only ever one such action, and it keeps errno.
- */
+ * the lock is free, or else in its holder. The action must keep errno. */
 void control_request(void (*action)(void));
 
 void control_reset_after_fork(void);

@@ -1,6 +1,5 @@
 /* What happens when the library is loaded, and when the process exits: CPUPROFILE and its kin. */
 #include "base/environment.h"
-#include "base/error_text.h"
 #include "control/ending.h"
 #include "control/library.h"
 #include "control/lock.h"
@@ -13,8 +12,11 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static const char *const variables[PROFILE_ROLES] = {"CPUPROFILE", "WALLPROFILE"};
-static struct destination destinations[PROFILE_ROLES];
+static const struct profile_variable variables[TIME_ROLES] = {
+    {"CPUPROFILE", "", "CPUPROFILE_USE_PID"},
+    {"WALLPROFILE", "", "CPUPROFILE_USE_PID"},
+};
+static struct destination destinations[TIME_ROLES];
 
 static void await_toggle(enum profile_role role, int number)
 {
@@ -35,19 +37,13 @@ static void await_toggle(enum profile_role role, int number)
 static void start_from_environment(enum profile_role role, const char *name)
 {
     struct destination *destination = &destinations[role];
-    int error = destination_from_environment(destination, variables[role]);
-    bool is_quiet = !destination->is_root && !settings_verbose();
     struct control control;
 
-    message_set_quiet(is_quiet || destination->follows_exec);
-    library_prepare_to_profile();
-    message_set_quiet(is_quiet);
-    if (error) {
-        MESSAGE("cannot write ", name, ": ", error_text(-error), "; not profiling");
+    if (!library_prepare_for_variable(destination, &variables[role]))
         return;
-    }
+    destination_leave_mark(destination);
 
-    int toggle_signal = settings_toggle_signal();
+    int toggle_signal = settings_signal("CPUPROFILESIGNAL", "not profiling");
     if (toggle_signal > 0) {
         await_toggle(role, toggle_signal);
     } else if (toggle_signal == 0) {
@@ -61,7 +57,7 @@ static void start_from_environment(enum profile_role role, const char *name)
 
 static void after_fork_in_child(void)
 {
-    for (enum profile_role role = 0; role < PROFILE_ROLES; role++)
+    for (enum profile_role role = 0; role < TIME_ROLES; role++)
         destinations[role].is_root = false;
     library_after_fork_in_child();
 }
@@ -71,12 +67,13 @@ __attribute__((constructor(102))) static void on_load(void)
 {
     int saved_errno = errno;
 
-    describe_this_process();
+    if (library_superseder())
+        return;
     library_init();
     pthread_atfork(NULL, library_after_fork_in_parent, after_fork_in_child);
     at_quick_exit(stop_at_exit);
-    for (enum profile_role role = 0; role < PROFILE_ROLES; role++) {
-        const char *name = environment_get(variables[role]);
+    for (enum profile_role role = 0; role < TIME_ROLES; role++) {
+        const char *name = environment_get(variables[role].name);
 
         if (name && *name)
             start_from_environment(role, name);

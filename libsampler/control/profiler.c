@@ -2,6 +2,7 @@
 
 #include "base/error_text.h"
 #include "base/process.h"
+#include "format/live_header.h"
 #include "output/message.h"
 #include "sources/cpu/cpu.h"
 #include "sources/wall/wall.h"
@@ -40,7 +41,8 @@ static void note_watcher_failure(int error)
     FOR_EACH_RUNNING (profile) {
         struct recording *recording = profile->source->recording;
 
-        if (profile->source != &wall_source && stand_in_signal())
+        if (profile == &profiles[HEAP_PROFILE] ||
+            (profile->source != &wall_source && stand_in_signal()))
             continue;
         if (error)
             recording->troubles.watcher_errno = error;
@@ -58,14 +60,24 @@ void profiler_configure(const struct settings *given)
     watcher_set_listener(note_watcher_failure);
 }
 
+void profiler_add_source(enum profile_role role, const struct source *source)
+{
+    profiles[role].source = source;
+}
+
 bool profiler_is_running(enum profile_role role)
 {
     return profiles[role].is_running && process_is_owner();
 }
 
-bool profiler_any_is_running(void)
+bool profiler_measures_time(void)
 {
     return profiler_is_running(MAIN_PROFILE) || profiler_is_running(WALL_PROFILE);
+}
+
+bool profiler_any_is_running(void)
+{
+    return profiler_measures_time() || profiler_is_running(HEAP_PROFILE);
 }
 
 bool profiler_is_busy(void)
@@ -91,6 +103,8 @@ static void begin_sampling(struct profile *profile)
         recording_ensure_store(profile->source->recording, WAITING_IF_NEED_BE);
     profile->is_running = true;
     profile->source->start();
+    if (!profile->source->threads.attach)
+        return;
     threads_attach_all(&profile->source->threads);
     if (!stand_in_signal())
         watcher_set_duty(DUTY_SCAN, scan_for_threads);
@@ -116,7 +130,8 @@ static void describe(enum profile_role role, const struct destination *destinati
     text_copy(description->program, sizeof description->program, program_name());
     text_copy(recording->base, sizeof recording->base, destination->base);
     recording->limits = settings->limits;
-    profile->file = (struct profile_file){.recording = recording, .format = settings->format};
+    profile->file = (struct profile_file){
+        .recording = recording, .format = role < TIME_ROLES ? settings->format : FORMAT_PPROF};
     profile->source->describe(&(struct source_settings){
         .frequency = role == MAIN_PROFILE ? settings->frequency : settings->wall_frequency,
         .clock = settings->clock,
@@ -189,7 +204,8 @@ int profiler_start(enum profile_role role, const struct destination *destination
     if (settings->is_verbose)
         MESSAGE("profiling into ", destination->is_root ? recording->path : destination->base,
                 destination->is_root ? "" : "_PID");
-    threads_scan();
+    if (profile->source->threads.attach)
+        threads_scan();
     begin_sampling(profile);
     return 0;
 }
@@ -216,11 +232,12 @@ static void report_losses(struct recording *recording)
         return;
 
     const struct live_header *header = recording->store.header;
-    if (header->lost[LIVE_LOSS_STORE_FULL][LIVE_VALUE_NANOSECONDS])
+    size_t amount = live_is_of_heap(header) ? LIVE_ALLOC_OBJECTS : LIVE_VALUE_NANOSECONDS;
+    if (header->lost[LIVE_LOSS_STORE_FULL][amount])
         MESSAGE("the store was full, and some stacks were lost; raise CPUPROFILE_MAX_MB");
-    if (header->lost[LIVE_LOSS_DISK_FULL][LIVE_VALUE_NANOSECONDS])
+    if (header->lost[LIVE_LOSS_DISK_FULL][amount])
         MESSAGE("some stacks were lost: ", error_text(ENOSPC));
-    if (header->lost[LIVE_LOSS_NO_MEMORY][LIVE_VALUE_NANOSECONDS])
+    if (header->lost[LIVE_LOSS_NO_MEMORY][amount])
         MESSAGE("some stacks were lost: ", error_text(ENOMEM));
     recording_leave(recording);
 }
@@ -228,21 +245,25 @@ static void report_losses(struct recording *recording)
 void profiler_stop(enum profile_role role)
 {
     struct profile *profile = &profiles[role];
-    char buffer[24];
+    char buffer[40];
     struct text samples = text_in(buffer, sizeof buffer);
 
     if (!profiler_is_running(role))
         return;
     is_stopping = true;
     profile->is_running = false;
-    if (!profiler_any_is_running())
+    if (!profiler_measures_time())
         watcher_set_duty(DUTY_SCAN, NULL);
-    threads_detach_all(&profile->source->threads);
+    if (profile->source->threads.attach)
+        threads_detach_all(&profile->source->threads);
     profile->source->stop();
     report_losses(profile->source->recording);
-    text_add_number(&samples, profile->source->sample_count(), 10);
+    if (profile->source->sample_count) {
+        text_add_number(&samples, profile->source->sample_count(), 10);
+        text_add(&samples, " samples to ");
+    }
     if (profile_file_finish(&profile->file) && settings->is_verbose)
-        MESSAGE("wrote ", buffer, " samples to ", profile->source->recording->path);
+        MESSAGE("wrote ", buffer, profile->source->recording->path);
     is_stopping = false;
 }
 
@@ -309,6 +330,8 @@ void profiler_forget(void)
 {
     for (struct profile *profile = profiles; profile < profiles + PROFILE_ROLES; profile++) {
         profile->was_running_in_parent |= atomic_exchange(&profile->is_running, false);
+        if (profile->source && profile->source->note_fork)
+            profile->source->note_fork();
         if (profile->source)
             recording_forget(profile->source->recording);
     }

@@ -10,11 +10,21 @@
 #include "output/destination.h"
 #include "sampler.h"
 
-/* The main one is that of CPUPROFILE and the API. WALLPROFILE runs the other beside it. */
-enum profile_role { MAIN_PROFILE, WALL_PROFILE, PROFILE_ROLES };
+/* The main one is that of CPUPROFILE and the API. WALLPROFILE and HEAPPROFILE run the others beside
+ * it. */
+enum profile_role {
+    MAIN_PROFILE,
+    WALL_PROFILE,
+    HEAP_PROFILE,
+    PROFILE_ROLES,
+    TIME_ROLES = HEAP_PROFILE
+};
 
 /* Call it once, without the lock, before any start. `settings` must last. */
 void profiler_configure(const struct settings *settings);
+
+/* Likewise, for a source that only some forms of the library have. */
+void profiler_add_source(enum profile_role role, const struct source *source);
 
 /* `name` is what ProfilerGetCurrentState will show. Returns 0 or a negative errno, with a message.
  */
@@ -27,6 +37,7 @@ void profiler_get_state(enum profile_role role, struct ProfilerState *state);
 /* Without the lock. False also in a child that was made behind the C library's back. */
 bool profiler_is_running(enum profile_role role);
 bool profiler_any_is_running(void);
+bool profiler_measures_time(void);
 
 /* Also true while one is being stopped and written. */
 bool profiler_is_busy(void);

@@ -158,15 +158,14 @@ int settings_timer_signal(void)
     return usable_signal(value_of("CPUPROFILE_TIMER_SIGNAL"), 0);
 }
 
-int settings_toggle_signal(void)
+int settings_signal(const char *name, const char *outcome)
 {
-    const char *value = value_of("CPUPROFILESIGNAL");
+    const char *value = value_of(name);
     int number = usable_signal(value, 10);
 
     if (!value || number)
         return number;
-    MESSAGE("CPUPROFILESIGNAL=", value,
-            " is not the number of a signal that can be used; not profiling");
+    MESSAGE(name, "=", value, " is not the number of a signal that can be used; ", outcome);
     return -1;
 }
 

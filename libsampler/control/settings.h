@@ -27,7 +27,8 @@ bool settings_want_itimer(void);
 /* CPUPROFILE_TIMER_SIGNAL, or 0. Silent, since it is needed even where nothing is profiled. */
 int settings_timer_signal(void);
 
-/* CPUPROFILESIGNAL; 0 if it is not set, and -1, with a message, if it is bad. */
-int settings_toggle_signal(void);
+/* The signal that a variable names; 0 if it is not set, and -1 if it is bad. The message about that
+ * ends with `outcome`. */
+int settings_signal(const char *name, const char *outcome);
 
 #endif

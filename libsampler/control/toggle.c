@@ -5,7 +5,7 @@
 #include "output/open_window.h"
 #include "store/process_facts.h"
 
-static const struct destination *destinations[PROFILE_ROLES];
+static const struct destination *destinations[TIME_ROLES];
 static struct destination numbered;
 static unsigned windows;
 
@@ -62,11 +62,11 @@ static void start_numbered(enum profile_role role, unsigned number)
 
 static void toggle(void)
 {
-    bool was_running = profiler_any_is_running();
+    bool was_running = profiler_measures_time();
 
     if (!was_running)
         describe_window((uint64_t)sys_clock_ns(CLOCK_REALTIME));
-    for (enum profile_role role = 0; role < PROFILE_ROLES; role++) {
+    for (enum profile_role role = 0; role < TIME_ROLES; role++) {
         if (was_running)
             profiler_stop(role);
         else if (destinations[role])

@@ -11,7 +11,8 @@
 #define LIVE_MAGIC "SAMPLIVE"
 
 enum {
-    LIVE_VERSION = 3,
+    LIVE_VERSION = 4,
+    LIVE_VERSION_OF_TIME = 3, /* 4 only adds the heap, so older readers are not turned away */
     LIVE_ALIGNMENT = 8,
     LIVE_NAME_SIZE = 16,
     LIVE_MAX_BUILD_ID = 64,
@@ -66,7 +67,8 @@ enum live_clock {
     LIVE_CLOCK_ITIMER,
     LIVE_CLOCK_PERF,
     LIVE_CLOCK_WALL,
-    LIVE_CLOCK_USER
+    LIVE_CLOCK_USER,
+    LIVE_CLOCK_HEAP /* bytes allocated */
 };
 enum live_unwinder { LIVE_UNWINDER_CFI, LIVE_UNWINDER_FP, LIVE_UNWINDER_LIBUNWIND };
 
@@ -107,6 +109,28 @@ struct live_value_type {
 
 /* The columns of a profile of time, which were the only ones in version 1. */
 enum { LIVE_VALUE_SAMPLES, LIVE_VALUE_NANOSECONDS, LIVE_TIME_VALUES };
+
+/* The columns of a heap profile. Readers show the first five.
+ *
+ * Peaks of the process's heap are numbered. When a counter first changes after a peak, it saves its
+ * bytes in use and that peak's number. If it has an older number, it has not changed since. */
+enum {
+    LIVE_ALLOC_OBJECTS, /* objects have LIVE_OBJECT_FRACTION_BITS below the point */
+    LIVE_ALLOC_SPACE,
+    LIVE_INUSE_OBJECTS,
+    LIVE_INUSE_SPACE,
+    LIVE_PEAK_SPACE,
+    LIVE_PEAK_NUMBER,
+    LIVE_BLOCK_SIZE, /* of the counter's first block */
+    LIVE_BLOCK_INTERVAL,
+    LIVE_HEAP_VALUES,
+    LIVE_SHOWN_HEAP_VALUES = LIVE_PEAK_NUMBER,
+};
+
+enum { LIVE_OBJECT_FRACTION_BITS = 16 };
+
+/* The mode of a heap counter. Its other bits only keep sizes and intervals apart. */
+enum live_heap_mode { LIVE_HEAP_MAPPING = 1, LIVE_HEAP_INHERITED = 2 };
 
 struct live_header {
     char magic[8];
@@ -163,6 +187,7 @@ enum live_record_kind {
     LIVE_NAME,
     LIVE_FACT,
     LIVE_EVENTS,
+    LIVE_HEAP,
 };
 
 /* A writer claims space by setting `size` and publishes the record by setting `kind`, so a reader
@@ -260,6 +285,26 @@ struct live_events {
     struct live_event ring[];
 };
 
+enum live_heap_flags {
+    LIVE_HEAP_IS_FIXED = 1, /* the interval */
+    LIVE_HEAP_HAS_BLOCKS = 2,
+    LIVE_HEAP_HAS_MAPPINGS = 4,
+};
+
+/* The heap as a whole; metadata.h has the meaning of most fields. It precedes every counter. */
+struct live_heap {
+    struct live_record record;
+    uint64_t peak_number;
+    uint64_t peak_ns;
+    uint64_t interval;
+    uint64_t flags;
+    uint64_t missed;
+    uint64_t resident;
+    uint64_t resident_anonymous;
+    uint64_t resident_peak;
+    uint64_t profiler_memory;
+};
+
 static inline uint32_t live_event_stamp(uint64_t number)
 {
     return (uint32_t)number << 1 | 1;
@@ -269,5 +314,6 @@ _Static_assert(sizeof(struct live_header) == 624, "the layout is stored");
 _Static_assert(sizeof(struct live_module) == 120, "the layout is stored");
 _Static_assert(sizeof(struct live_counter) == 48, "the layout is stored");
 _Static_assert(sizeof(struct live_event) == 24, "the layout is stored");
+_Static_assert(sizeof(struct live_heap) == 96, "the layout is stored");
 
 #endif

@@ -184,3 +184,21 @@ void live_put_facts(const struct live_header *header, const uint64_t observed[LI
     if (header->part > 1 || header->end == LIVE_END_MOVED_ON)
         put_if_set(sink, FACT_PART, header->part);
 }
+
+void live_put_heap_facts(const struct live_heap *heap, const struct fact_sink *sink)
+{
+    bool has_mappings = heap->flags & LIVE_HEAP_HAS_MAPPINGS;
+
+    put_in_base(sink, FACT_HEAP_INTERVAL, heap->interval, 10);
+    put_if_set(sink, FACT_HEAP_FIXED, (heap->flags & LIVE_HEAP_IS_FIXED) != 0);
+    if (heap->flags & LIVE_HEAP_HAS_BLOCKS)
+        put_text(sink, FACT_HEAP_COUNTS, has_mappings ? "blocks,mappings" : "blocks");
+    else if (has_mappings)
+        put_text(sink, FACT_HEAP_COUNTS, "mappings");
+    put_if_set(sink, FACT_PEAK_NS, heap->peak_ns);
+    put_if_set(sink, FACT_RESIDENT, heap->resident);
+    put_if_set(sink, FACT_RESIDENT_ANONYMOUS, heap->resident_anonymous);
+    put_if_set(sink, FACT_RESIDENT_PEAK, heap->resident_peak);
+    put_if_set(sink, FACT_PROFILER_MEMORY, heap->profiler_memory);
+    put_if_set(sink, FACT_HEAP_MISSED, heap->missed);
+}

@@ -13,4 +13,6 @@ struct fact_sink {
 void live_put_facts(const struct live_header *header, const uint64_t observed[LIVE_TIME_VALUES],
                     const struct fact_sink *sink);
 
+void live_put_heap_facts(const struct live_heap *heap, const struct fact_sink *sink);
+
 #endif

@@ -15,7 +15,7 @@ bool live_has_magic(const void *image, size_t size)
 void live_header_begin(struct live_header *header)
 {
     __builtin_memcpy(header->magic, LIVE_MAGIC, sizeof header->magic);
-    header->version = LIVE_VERSION;
+    header->version = live_is_of_heap(header) ? LIVE_VERSION : LIVE_VERSION_OF_TIME;
     header->used = header->header_size = sizeof *header;
 }
 
@@ -30,6 +30,20 @@ void live_header_measure_time(struct live_header *header)
     header->value_types[LIVE_VALUE_NANOSECONDS] = header->clock == LIVE_CLOCK_WALL ? wall : cpu;
     header->period_value = LIVE_VALUE_NANOSECONDS;
     header->period = header->frequency ? 1000000000 / header->frequency : 0;
+}
+
+void live_header_measure_heap(struct live_header *header)
+{
+    static const struct live_value_type types[LIVE_HEAP_VALUES] = {
+        {"alloc_objects", "count"}, {"alloc_space", "bytes"}, {"inuse_objects", "count"},
+        {"inuse_space", "bytes"},   {"peak_space", "bytes"},  {"peak_number", "count"},
+        {"block_size", "bytes"},    {"space", "bytes"},
+    };
+
+    header->clock = LIVE_CLOCK_HEAP;
+    header->value_count = LIVE_HEAP_VALUES;
+    __builtin_memcpy(header->value_types, types, sizeof types);
+    header->period_value = LIVE_BLOCK_INTERVAL;
 }
 
 static void copy_words(void *copy, const void *image, size_t offset, size_t size)

@@ -18,6 +18,7 @@ struct encoder {
     struct live_reader reader;
     struct byte_buffer *out;
     const struct pprof_drain *drain; /* may be NULL */
+    const char *const *comments;     /* may be NULL */
     size_t drained;
     struct byte_buffer strings;  /* the encoded string table, which goes last */
     struct numbering string_ids; /* by address, for text that outlives the encoder */
@@ -113,6 +114,18 @@ static void put_context(struct encoder *encoder, const struct live_context *cont
     }
 }
 
+static void put_heap_labels(struct encoder *encoder, const struct live_sample *sample)
+{
+    uint64_t interval = sample->values[LIVE_BLOCK_INTERVAL];
+
+    put_label(encoder, LABEL_BYTES, PPROF_LABEL_NUM, sample->values[LIVE_BLOCK_SIZE]);
+    put_label(encoder, LABEL_INTERVAL, PPROF_LABEL_NUM, interval > 1 ? interval : 0);
+    if (sample->heap_mode & LIVE_HEAP_MAPPING)
+        put_text_label(encoder, LABEL_KIND, KIND_MAPPING);
+    if (sample->heap_mode & LIVE_HEAP_INHERITED)
+        put_text_label(encoder, LABEL_INHERITED, INHERITED_BY_FORK);
+}
+
 static void put_labels(struct encoder *encoder, const struct live_sample *sample)
 {
     static const char *const modes[] = {"", MODE_USER, MODE_KERNEL, ""};
@@ -125,6 +138,8 @@ static void put_labels(struct encoder *encoder, const struct live_sample *sample
     if (header->clock == LIVE_CLOCK_WALL && sample->context)
         put_text_label(encoder, LABEL_STATE,
                        sample->mode == LIVE_MODE_BLOCKED ? STATE_BLOCKED : STATE_RUNNING);
+    if (live_is_of_heap(header))
+        put_heap_labels(encoder, sample);
 }
 
 /* pprof wants a caller's address inside its call instruction. */
@@ -146,7 +161,7 @@ static void put_sample(struct encoder *encoder, const struct live_sample *sample
     wire_end(out, list);
 
     list = wire_begin(out, PPROF_SAMPLE_VALUE);
-    for (size_t i = 0; i < encoder->reader.header.value_count; i++)
+    for (size_t i = 0; i < live_shown_values(&encoder->reader.header); i++)
         wire_put_varint(out, sample->values[i]);
     wire_end(out, list);
 
@@ -301,13 +316,18 @@ static void put_stored_facts(struct encoder *encoder)
 static const char *put_profile(struct encoder *encoder)
 {
     const struct live_header *header = &encoder->reader.header;
+    const struct fact_sink sink = {put_comment, encoder};
     struct byte_buffer *out = encoder->out;
+    bool is_of_heap = live_is_of_heap(header);
 
     wire_put_bytes(&encoder->strings, PPROF_STRING_TABLE, "", 0);
-    for (unsigned column = 0; column < header->value_count; column++)
+    for (unsigned column = 0; column < live_shown_values(header); column++)
         put_value_type(encoder, PPROF_SAMPLE_TYPE, column);
     put_value_type(encoder, PPROF_PERIOD_TYPE, header->period_value);
-    wire_put_number(out, PPROF_PERIOD, header->period);
+    wire_put_number(out, PPROF_PERIOD, is_of_heap ? encoder->reader.heap.interval : header->period);
+    if (is_of_heap)
+        wire_put_number(out, PPROF_DEFAULT_SAMPLE_TYPE,
+                        lasting_string(encoder, header->value_types[LIVE_INUSE_SPACE].name));
     wire_put_number(out, PPROF_TIME_NANOS, header->start_ns);
     wire_put_number(out, PPROF_DURATION_NANOS, header->wall_ns);
 
@@ -318,21 +338,27 @@ static const char *put_profile(struct encoder *encoder)
     put_mappings(encoder);
     problem = put_locations(encoder);
 
-    live_put_facts(header, encoder->observed, &(struct fact_sink){put_comment, encoder});
+    live_put_facts(header, encoder->observed, &sink);
+    if (is_of_heap)
+        live_put_heap_facts(&encoder->reader.heap, &sink);
     put_stored_facts(encoder);
+    for (const char *const *comment = encoder->comments; comment && *comment; comment++)
+        put_comment(encoder, *comment);
     byte_buffer_append(out, encoder->strings.data, encoder->strings.size);
     return out->failed || encoder->strings.failed ? "out of memory" : problem;
 }
 
-static const char *convert(const void *image, size_t size, const enum live_end *end,
+static const char *convert(const void *image, size_t size, const struct pprof_ending *ending,
                            const struct pprof_drain *drain, struct byte_buffer *out)
 {
     struct encoder encoder = {.out = out, .drain = drain};
     const char *problem = live_reader_open(&encoder.reader, image, size);
 
     if (!problem) {
-        if (end)
-            encoder.reader.header.end = (uint8_t)*end;
+        if (ending) {
+            encoder.reader.header.end = (uint8_t)ending->end;
+            encoder.comments = ending->comments;
+        }
         problem = put_profile(&encoder);
     }
     byte_buffer_release(&encoder.strings);
@@ -347,8 +373,8 @@ const char *live_to_pprof(const void *image, size_t size, struct byte_buffer *ou
     return convert(image, size, NULL, NULL, out);
 }
 
-const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
+const char *live_to_pprof_ending(const void *image, size_t size, const struct pprof_ending *ending,
                                  const struct pprof_drain *drain, struct byte_buffer *out)
 {
-    return convert(image, size, &end, drain, out);
+    return convert(image, size, ending, drain, out);
 }

@@ -17,9 +17,14 @@ struct pprof_drain {
     void *target;
 };
 
-/* The same, saying that the profile ended with `end`, whatever the store says. `out` is left with
- * what `drain` has not taken. */
-const char *live_to_pprof_ending(const void *image, size_t size, enum live_end end,
+/* What the writer knows, and the store does not say. */
+struct pprof_ending {
+    enum live_end end;
+    const char *const *comments; /* NULL, or a list that ends in NULL */
+};
+
+/* The same, with that ending. `out` is left with what `drain` has not taken. */
+const char *live_to_pprof_ending(const void *image, size_t size, const struct pprof_ending *ending,
                                  const struct pprof_drain *drain, struct byte_buffer *out);
 
 #endif

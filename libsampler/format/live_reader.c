@@ -1,5 +1,6 @@
 #include "format/live_reader.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "format/metadata.h"
 
@@ -75,6 +76,8 @@ static bool is_whole(const struct live_reader *reader, const struct live_record 
     case LIVE_EVENTS:
         return size_of(record) >= sizeof *events && events->capacity > 0 &&
                events->capacity <= (size_of(record) - sizeof *events) / sizeof *events->ring;
+    case LIVE_HEAP:
+        return reader->header.version < 4 || size_of(record) >= sizeof(struct live_heap);
     default:
         return true;
     }
@@ -86,6 +89,22 @@ static bool fits(const struct live_record *record, size_t room)
            size_of(record) <= room;
 }
 
+static void load_heap(struct live_reader *reader, const struct live_heap *heap)
+{
+    const uint64_t *from = (const void *)(&heap->record + 1);
+    uint64_t *to = (void *)(&reader->heap.record + 1);
+
+    for (size_t i = 0; i < (sizeof *heap - sizeof heap->record) / sizeof *to; i++)
+        to[i] = __atomic_load_n(&from[i], __ATOMIC_RELAXED);
+}
+
+void live_reader_glance(struct live_reader *reader, const void *image, size_t size)
+{
+    *reader = (struct live_reader){.image = image};
+    live_header_read(&reader->header, image, size);
+    reader->end = reader->header.used < size ? reader->header.used : size;
+}
+
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size)
 {
     const char *problem = live_header_read(&reader->header, image, size);
@@ -93,6 +112,7 @@ const char *live_reader_open(struct live_reader *reader, const void *image, size
     if (problem)
         return problem;
     reader->image = image;
+    reader->heap = (struct live_heap){.interval = 1};
 
     size_t used = __atomic_load_n(&((const struct live_header *)image)->used, __ATOMIC_ACQUIRE);
     if (used > size || reader->header.header_size > size)
@@ -104,6 +124,9 @@ const char *live_reader_open(struct live_reader *reader, const void *image, size
         if (used - reader->end < sizeof *record || !fits(record, used - reader->end) ||
             !is_whole(reader, record, kind_of(record)))
             return "the live file is damaged";
+        if (kind_of(record) == LIVE_HEAP && live_is_of_heap(&reader->header) &&
+            size_of(record) >= sizeof reader->heap)
+            load_heap(reader, (const struct live_heap *)record);
         reader->end += size_of(record);
     }
     return NULL;
@@ -146,15 +169,33 @@ static const void *follow(const struct live_reader *reader, uint64_t offset, uns
                : NULL;
 }
 
-/* Returns whether any is not 0. */
-static bool load_values(const struct live_reader *reader, const uint64_t *values,
+/* Fractions of an object are rounded up or down by the counter's `place`. So their sum has no bias,
+ * and a later reading of the same counter agrees with this one. */
+static void complete_heap_values(const struct live_reader *reader, size_t place, uint64_t *values)
+{
+    uint64_t fraction = hash_add(0, place) >> (64 - LIVE_OBJECT_FRACTION_BITS);
+
+    values[LIVE_ALLOC_OBJECTS] =
+        (values[LIVE_ALLOC_OBJECTS] + fraction) >> LIVE_OBJECT_FRACTION_BITS;
+    values[LIVE_INUSE_OBJECTS] =
+        (values[LIVE_INUSE_OBJECTS] + fraction) >> LIVE_OBJECT_FRACTION_BITS;
+    if (values[LIVE_PEAK_NUMBER] < reader->heap.peak_number)
+        values[LIVE_PEAK_SPACE] = values[LIVE_INUSE_SPACE];
+}
+
+/* Returns whether any that is shown is not 0. */
+static bool load_values(const struct live_reader *reader, const uint64_t *values, size_t place,
                         struct live_sample *sample)
 {
     uint64_t any = 0;
 
     for (size_t i = 0; i < LIVE_MAX_VALUES; i++)
-        any |= sample->values[i] =
+        sample->values[i] =
             i < reader->header.value_count ? __atomic_load_n(&values[i], __ATOMIC_RELAXED) : 0;
+    if (live_is_of_heap(&reader->header))
+        complete_heap_values(reader, place, sample->values);
+    for (size_t i = 0; i < live_shown_values(&reader->header); i++)
+        any |= sample->values[i];
     return any != 0;
 }
 
@@ -196,9 +237,24 @@ static bool describe_counter(const struct live_reader *reader, const struct live
     uint32_t mode = has_links(reader) ? counter->mode : old->mode;
 
     sample->context = follow(reader, context, LIVE_CONTEXT);
+    sample->heap_mode = 0;
+    if (live_is_of_heap(&reader->header)) {
+        sample->heap_mode = mode & (LIVE_HEAP_MAPPING | LIVE_HEAP_INHERITED);
+        mode = LIVE_MODE_UNKNOWN;
+    }
     sample->mode = mode > LIVE_MODE_BLOCKED ? LIVE_MODE_UNKNOWN : mode;
     return read_stack(reader, counter, sample) && (!context || sample->context) &&
            (mode <= LIVE_MODE_BLOCKED || reader->header.version > 1);
+}
+
+bool live_sample_at(const struct live_reader *reader, uint32_t offset, struct live_sample *sample)
+{
+    const struct live_counter *counter = follow(reader, offset, LIVE_COUNTER);
+
+    if (!counter || !describe_counter(reader, counter, sample))
+        return false;
+    load_values(reader, values_of(reader, counter), offset, sample);
+    return true;
 }
 
 int live_next_sample(const struct live_reader *reader, size_t *position, struct live_sample *sample)
@@ -210,16 +266,17 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
     sample->depth = 1;
     sample->context = NULL;
     sample->mode = LIVE_MODE_UNKNOWN;
+    sample->heap_mode = 0;
     while (*position < LIVE_LOSSES) {
         sample->frames[0] = losses[*position];
-        if (load_values(reader, reader->header.lost[(*position)++], sample))
+        if (load_values(reader, reader->header.lost[(*position)++], 0, sample))
             return 1;
     }
     do {
         counter = next_record(reader, position, LIVE_COUNTER);
         if (!counter)
             return 0;
-    } while (!load_values(reader, values_of(reader, counter), sample));
+    } while (!load_values(reader, values_of(reader, counter), *position, sample));
     return describe_counter(reader, counter, sample) ? 1 : -1;
 }
 
@@ -245,14 +302,9 @@ bool live_next_event(const struct live_reader *reader, uint64_t *position, struc
     if (*position < count && count - *position > events->capacity)
         *position = count - events->capacity;
     while (*position < count) {
-        const struct live_counter *counter = load_event(events, (*position)++, event)
-                                                 ? follow(reader, event->counter, LIVE_COUNTER)
-                                                 : NULL;
-
-        if (counter && describe_counter(reader, counter, sample)) {
-            load_values(reader, values_of(reader, counter), sample);
+        if (load_event(events, (*position)++, event) &&
+            live_sample_at(reader, event->counter, sample))
             return true;
-        }
     }
     return false;
 }

@@ -8,13 +8,15 @@ struct live_reader {
     const char *image;
     size_t end;                /* of the records that were there when it was opened */
     struct live_header header; /* as it was then, in the current layout */
+    struct live_heap heap;     /* likewise, or zeros */
 };
 
 struct live_sample {
     size_t depth;
     const struct live_context *context; /* may be NULL */
     enum live_mode mode;
-    uint64_t values[LIVE_MAX_VALUES];
+    enum live_heap_mode heap_mode;
+    uint64_t values[LIVE_MAX_VALUES];  /* a heap's objects are whole, and its peak is worked out */
     live_frame frames[LIVE_MAX_DEPTH]; /* leaf first */
 };
 
@@ -26,6 +28,12 @@ struct live_frame_name {
 
 /* Returns NULL, or a phrase that says what is wrong. */
 const char *live_reader_open(struct live_reader *reader, const void *image, size_t size);
+
+/* For a store that is trusted, and may have grown beyond `size`. It serves live_sample_at. */
+void live_reader_glance(struct live_reader *reader, const void *image, size_t size);
+
+/* Reads the counter at an offset. Returns whether there is one. */
+bool live_sample_at(const struct live_reader *reader, uint32_t offset, struct live_sample *sample);
 
 /* Iterators. `*position` starts at 0. */
 const struct live_module *live_next_module(const struct live_reader *reader, size_t *position);

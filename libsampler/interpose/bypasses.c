@@ -25,12 +25,20 @@ static void give_up_sigprof_if(bool is_contested)
 
 #define UNUSED __attribute__((unused))
 
+/* Such a plugin also finds the C library's malloc and free before ours. */
+static bool note_if_apart(bool is_apart)
+{
+    if (is_apart && library_has_heap())
+        heap_note_deep_binding();
+    return is_apart;
+}
+
 #define WRAP_DLOPEN(id, is_old) \
-    JUMPING_WRAPPER(id, (UNUSED const char *file, int mode), mode &RTLD_DEEPBIND)
+    JUMPING_WRAPPER(id, (UNUSED const char *file, int mode), note_if_apart(mode &RTLD_DEEPBIND))
 
 #define WRAP_DLMOPEN(id, is_old)                                           \
     JUMPING_WRAPPER(id, (Lmid_t space, UNUSED const char *file, int mode), \
-                    space != LM_ID_BASE || (mode & RTLD_DEEPBIND))
+                    note_if_apart(space != LM_ID_BASE || (mode & RTLD_DEEPBIND)))
 
 WRAP_EACH_VERSION(WRAP_DLOPEN, dlopen);
 ONE_VERSION(WRAP_DLMOPEN, dlmopen);

@@ -6,6 +6,7 @@
  */
 #include "base/environment.h"
 #include "base/next.h"
+#include "control/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -18,7 +19,7 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_in_gperftools(const void *code)
+static bool is_in_gperftools(const void *code, const char *library)
 {
     Dl_info module;
 
@@ -27,12 +28,16 @@ static bool is_in_gperftools(const void *code)
 
     const char *slash = strrchr(module.dli_fname, '/');
     const char *file = slash ? slash + 1 : module.dli_fname;
-    return starts_with(file, "libprofiler.so") || starts_with(file, "libtcmalloc_and_profiler.so");
+    return starts_with(file, library) || starts_with(file, "libtcmalloc_and_profiler.so");
 }
 
 EXPORT char *getenv(const char *name)
 {
-    if (starts_with(name, "CPUPROFILE") && is_in_gperftools(__builtin_return_address(0)))
+    const void *caller = __builtin_return_address(0);
+
+    if ((starts_with(name, "CPUPROFILE") && is_in_gperftools(caller, "libprofiler.so")) ||
+        (library_has_heap() && starts_with(name, "HEAPPROFILE") &&
+         is_in_gperftools(caller, "libtcmalloc")))
         return NULL;
     return HAS_FOUND_NEXT(getenv) ? NEXT(getenv)(name) : environment_value(name);
 }

@@ -1,7 +1,7 @@
 #include "base/next.h"
 
 /* AddressSanitizer refuses to run unless it is the first library, which a preloaded one always is.
- * We replace none of the allocator's functions, so the order does no harm. A program's own
+ * Each of our wrappers passes its call on, so the order does no harm. A program's own
  * definition wins over this one. */
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 const char *__asan_default_options(void);

@@ -1,7 +1,15 @@
 #include "modules/imports.h"
 
+#include "base/text.h"
+
 #include <link.h>
 #include <string.h>
+
+struct search {
+    const char *text;
+    size_t size;
+    uintptr_t except;
+};
 
 static bool holds(const struct dl_phdr_info *info, uintptr_t address)
 {
@@ -16,8 +24,9 @@ static bool holds(const struct dl_phdr_info *info, uintptr_t address)
 }
 
 /* The dynamic section gives the size of the table of names, but not that of the symbols. */
-static int mentions(struct dl_phdr_info *info, size_t size, void *name)
+static int mentions(struct dl_phdr_info *info, size_t size, void *argument)
 {
+    const struct search *search = argument;
     const ElfW(Dyn) *entry = NULL;
     uintptr_t names = 0;
     size_t names_size = 0;
@@ -37,10 +46,19 @@ static int mentions(struct dl_phdr_info *info, size_t size, void *name)
     if (!holds(info, names))
         names += info->dlpi_addr;
     return names && names_size && holds(info, names) && !holds(info, (uintptr_t)mentions) &&
-           memmem((const void *)names, names_size, name, strlen(name));
+           !holds(info, search->except) &&
+           memmem((const void *)names, names_size, search->text, search->size);
 }
 
 bool other_module_mentions(const char *name)
 {
-    return dl_iterate_phdr(mentions, (void *)name);
+    return dl_iterate_phdr(mentions, &(struct search){name, strlen(name), 0});
+}
+
+bool other_module_names(const char *name, uintptr_t except)
+{
+    char between_nuls[64] = {0};
+    struct text text = text_copy(between_nuls + 1, sizeof between_nuls - 1, name);
+
+    return dl_iterate_phdr(mentions, &(struct search){between_nuls, text.length + 2, except});
 }

@@ -12,8 +12,9 @@ struct destination {
     bool is_root;        /* the run's first profile, which takes the plain name */
     bool follows_exec;   /* an earlier program in this process has already said what was wrong */
     bool has_pid_suffix; /* even though it is the root */
+    size_t name_length;  /* of `base`, without a rank */
     char base[PATH_MAX]; /* absolute, since the host may change its directory */
-    char mark[PATH_MAX + MAX_NAME_SUFFIX]; /* what run.c has put in the environment */
+    char mark[PATH_MAX + MAX_NAME_SUFFIX]; /* what run.c puts in the environment, or empty */
 };
 
 /* A new run under that name. These two return 0 or a negative errno. */

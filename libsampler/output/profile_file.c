@@ -1,7 +1,6 @@
 #include "output/profile_file.h"
 
 #include "base/error_text.h"
-#include "format/live_pprof.h"
 #include "output/descriptor.h"
 #include "output/destination.h"
 #include "output/gzip.h"
@@ -90,7 +89,7 @@ static int put_in_place(const char *temporary, const char *path)
     return (int)SYS(SYS_renameat, AT_FDCWD, temporary, AT_FDCWD, path);
 }
 
-static int replace_file(const char *path, const struct byte_buffer *content)
+int replace_file(const char *path, const struct byte_buffer *content)
 {
     static char buffer[PATH_MAX];
     struct text temporary = text_copy(buffer, sizeof buffer, path);
@@ -126,12 +125,12 @@ static void compress_piece(void *gzip, const struct byte_buffer *piece)
     gzip_add(gzip, piece, false);
 }
 
-static const char *to_gzipped_pprof(const struct store *store, enum live_end end,
-                                    struct byte_buffer *content)
+const char *store_to_gzipped_pprof(const struct store *store, const struct pprof_ending *ending,
+                                   struct byte_buffer *content)
 {
     struct gzip gzip = {.out = content};
     struct byte_buffer rest = {0};
-    const char *problem = live_to_pprof_ending(store->header, store->capacity, end,
+    const char *problem = live_to_pprof_ending(store->header, store->capacity, ending,
                                                &(struct pprof_drain){compress_piece, &gzip}, &rest);
 
     gzip_add(&gzip, &rest, true);
@@ -152,9 +151,10 @@ static const char *encode(const struct profile_file *file, enum live_end end,
         return "out of memory";
     recording_update_header(recording);
 
-    const char *problem = file->format == FORMAT_LEGACY
-                              ? live_to_legacy(store->header, store->capacity, content)
-                              : to_gzipped_pprof(store, end, content);
+    const char *problem =
+        file->format == FORMAT_LEGACY
+            ? live_to_legacy(store->header, store->capacity, content)
+            : store_to_gzipped_pprof(store, &(struct pprof_ending){end, NULL}, content);
     recording_leave(recording);
     return problem;
 }

@@ -2,6 +2,7 @@
 #ifndef SAMPLER_OUTPUT_PROFILE_FILE_H
 #define SAMPLER_OUTPUT_PROFILE_FILE_H
 
+#include "format/live_pprof.h"
 #include "store/recording.h"
 
 enum profile_format { FORMAT_PPROF, FORMAT_LEGACY };
@@ -31,5 +32,12 @@ void profile_file_return(const struct profile_file *file);
 /* Writes the profile and ends the recording. The live file stays if nothing else holds the samples.
  * Returns whether a profile was written. */
 bool profile_file_finish(const struct profile_file *file);
+
+/* Inside the recording. Returns NULL, or a phrase that says what is wrong. */
+const char *store_to_gzipped_pprof(const struct store *store, const struct pprof_ending *ending,
+                                   struct byte_buffer *content);
+
+/* Puts the whole content under the name at one stroke. Returns 0 or a negative errno. */
+int replace_file(const char *path, const struct byte_buffer *content);
 
 #endif

@@ -45,8 +45,7 @@ static bool read_mark(const char *mark_name, const char *name, struct mark *mark
     return true;
 }
 
-static void leave_mark(const char *mark_name, const char *name, struct destination *destination,
-                       size_t path_length)
+static void compose_mark(const char *mark_name, const char *name, struct destination *destination)
 {
     const uint64_t fields[] = {destination->run, destination->is_root ? (uint64_t)sys_getpid() : 0,
                                hash_of(name)};
@@ -57,8 +56,13 @@ static void leave_mark(const char *mark_name, const char *name, struct destinati
         text_add_number(&mark, fields[i], 16);
         text_add(&mark, ":");
     }
-    text_copy(mark.data + mark.length, path_length + 1, destination->base);
-    environment_put(mark.data);
+    text_copy(mark.data + mark.length, destination->name_length + 1, destination->base);
+}
+
+void destination_leave_mark(struct destination *destination)
+{
+    if (destination->mark[0])
+        environment_put(destination->mark);
 }
 
 static bool is_ancestor(const struct live_header *header)
@@ -130,11 +134,13 @@ static bool add_rank(struct text *base)
     return false;
 }
 
-int destination_from_environment(struct destination *destination, const char *variable)
+int destination_from_environment(struct destination *destination,
+                                 const struct profile_variable *variable)
 {
-    const char *name = environment_get(variable), *use_pid = environment_get("CPUPROFILE_USE_PID");
+    const char *name = environment_get(variable->name),
+               *use_pid = environment_get(variable->use_pid);
     char mark_name[MARK_NAME_SIZE];
-    struct text mark_text = text_copy(mark_name, sizeof mark_name, variable);
+    struct text mark_text = text_copy(mark_name, sizeof mark_name, variable->name);
     struct mark mark = {0};
 
     text_add(&mark_text, MARK_SUFFIX);
@@ -146,9 +152,10 @@ int destination_from_environment(struct destination *destination, const char *va
         destination->is_root = false;
     }
 
-    size_t path_length = strlen(destination->base);
-    struct text base = {destination->base, sizeof destination->base - MAX_NAME_SUFFIX, path_length,
-                        false};
+    struct text base = {destination->base, sizeof destination->base - MAX_NAME_SUFFIX,
+                        strlen(destination->base), false};
+    text_add(&base, is_marked ? "" : variable->suffix);
+    destination->name_length = base.length;
     destination->has_pid_suffix = add_rank(&base) || (use_pid && strchr("1tTyY", *use_pid));
     if (error || base.cut)
         return error ? error : -ENAMETOOLONG;
@@ -156,7 +163,7 @@ int destination_from_environment(struct destination *destination, const char *va
     if (!is_marked || mark.root_pid == sys_getpid())
         consult_live_file(destination);
     if (!is_marked)
-        leave_mark(mark_name, name, destination, path_length);
+        compose_mark(mark_name, name, destination);
     return 0;
 }
 

@@ -30,11 +30,13 @@ struct source {
     /* Takes the settings, and fills in the columns and the clock of the recording's description. */
     void (*describe)(const struct source_settings *settings);
     void (*start)(void);
-    struct thread_client threads;
+    struct thread_client threads; /* zeros if it needs no part of them */
     void (*stop)(void);
     /* Around an exec, for what the whole process shares and a new program would inherit. */
     void (*set_suspended)(bool is_suspended);
-    unsigned (*sample_count)(void);
+    unsigned (*sample_count)(void); /* may be NULL */
+    /* May be NULL. In a child, with no other thread, just before the parent's store is dropped. */
+    void (*note_fork)(void);
 };
 
 #endif

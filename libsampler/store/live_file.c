@@ -1,6 +1,7 @@
 #include "store/live_file.h"
 
 #include "base/text.h"
+#include "format/live_header.h"
 #include "format/metadata.h"
 
 #include <errno.h>
@@ -38,7 +39,9 @@ static int fill_and_map(int fd, struct live_header header, uint32_t size, void *
     uint32_t type = file_system_of(fd);
     unsigned long no_copy_on_write = 0x00800000;
 
-    if (SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 && keeps_locks(type))
+    /* A heap's store stays mapped in forked children, where a lock would outlast its writer. */
+    if (!live_is_of_heap(&header) && SYS(SYS_flock, fd, LOCK_EX | LOCK_NB) == 0 &&
+        keeps_locks(type))
         header.flags |= LIVE_FLAG_LOCKED;
     /* Btrfs takes a new block whenever a page is written again, which no reservation covers. */
     if (type == btrfs)

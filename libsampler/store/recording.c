@@ -33,7 +33,7 @@ void recording_begin(struct recording *recording)
     troubles->watcher_errno = 0;
     troubles->conditions = troubles->unsaved_children = 0;
     recording->had_seccomp_filter = has_seccomp_filter();
-    recording->may_have_lost_folder = recording->needs_room = false;
+    recording->may_have_lost_folder = recording->needs_room = recording->is_pinned = false;
     recording->file_errno = 0;
     recording->file.exists = false;
     recording->path[0] = '\0';
@@ -77,7 +77,7 @@ static void forget_store(struct recording *recording)
 void recording_end(struct recording *recording)
 {
     gate_shut(&recording->users, WAITING_IF_NEED_BE);
-    if (recording->state == RECORDING_WITH_STORE)
+    if (recording->state == RECORDING_WITH_STORE && !recording->is_pinned)
         SYS(SYS_munmap, recording->store.header, recording->store.capacity);
     if (recording->abandoned_header)
         SYS(SYS_munmap, recording->abandoned_header, SMALLEST_PAGE);
@@ -305,7 +305,7 @@ SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live
 }
 
 SAMPLE_PATH uint32_t recording_tally(struct recording *recording, live_frame *frames, size_t depth,
-                                     uint32_t context, enum live_mode mode)
+                                     uint32_t context, uint32_t mode)
 {
     struct store *store = &recording->store;
     struct stack_key key;

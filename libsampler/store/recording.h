@@ -44,6 +44,8 @@ struct recording {
 
     struct live_header description; /* what a store's header starts as */
     struct store_limits limits;
+    bool is_read_by_children; /* a fork's child keeps the mapping, and unmaps it itself */
+    bool is_pinned;           /* a thread that was stopped may go on using the mapping */
     struct recording_troubles troubles;
     int64_t cpu_at_start;
     int64_t child_cpu_at_start;
@@ -88,7 +90,7 @@ static inline bool recording_is_newly_sandboxed(const struct recording *recordin
 /* Drops the store, and leaves its file as it is. */
 void recording_end(struct recording *recording);
 
-/* In the child of a fork, where the parent's store is not mapped. */
+/* In the child of a fork: drops the parent's store, without unmapping it. */
 void recording_forget(struct recording *recording);
 
 /* The store may be used only between these. Entering fails if there is none. */
@@ -107,9 +109,10 @@ static inline void recording_leave(struct recording *recording)
     gate_leave(&recording->users);
 }
 
-/* Inside: the tally for a stack, or 0 if the caller is to leave, make room and try again. */
+/* Inside: the tally for a stack, or 0 if the caller is to leave, make room and try again. `mode` is
+ * an enum live_mode, or a heap counter's. */
 uint32_t recording_tally(struct recording *recording, live_frame *frames, size_t depth,
-                         uint32_t context, enum live_mode mode);
+                         uint32_t context, uint32_t mode);
 
 /* Inside: tells the store of one of own_modules, if there is room. */
 bool recording_store_module(struct recording *recording, unsigned id);

@@ -34,16 +34,17 @@ static uint32_t next_size(const struct recording *recording)
     return size < recording->limits.bytes ? size : recording->limits.bytes;
 }
 
-static void keep_from_children(void *memory, uint32_t size)
+static void advise(const struct recording *recording, void *memory, uint32_t size)
 {
-    SYS(SYS_madvise, memory, size, MADV_DONTFORK);
+    if (!recording->is_read_by_children)
+        SYS(SYS_madvise, memory, size, MADV_DONTFORK);
     SYS(SYS_madvise, memory, size, MADV_RANDOM); /* or a fault reads ahead through the hole */
 }
 
 /* Unmaps the memory on failure. */
 static int adopt_memory(struct recording *recording, void *memory, uint32_t size, bool is_in_file)
 {
-    keep_from_children(memory, size);
+    advise(recording, memory, size);
     store_init(&recording->store, memory, size);
     if (!store_reserve(&recording->store, sizeof(struct live_header))) {
         SYS(SYS_munmap, memory, size);
@@ -218,7 +219,7 @@ static int move_to_memory(struct recording *recording, uint32_t size, int file_e
 
     if (error)
         return error;
-    keep_from_children(memory, size);
+    advise(recording, memory, size);
     __builtin_memcpy(memory, file_memory, store->header->used);
     store->header->growth_errno = (uint8_t)-file_error;
     if (store->capacity > SMALLEST_PAGE)

@@ -5,7 +5,7 @@
 enum { WARMED_PARTS = 3 };
 
 SAMPLE_PATH void stack_key_init(struct stack_key *key, const live_frame *frames, size_t depth,
-                                uint32_t context, enum live_mode mode)
+                                uint32_t context, uint32_t mode)
 {
     uint64_t hash = LIVE_FRAMES;
 

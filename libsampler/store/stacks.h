@@ -22,7 +22,7 @@ struct stack_key {
 };
 
 void stack_key_init(struct stack_key *key, const live_frame *frames, size_t depth, uint32_t context,
-                    enum live_mode mode);
+                    uint32_t mode);
 
 /* These return a tally, or 0: there is none, or no room. */
 uint32_t stack_find(struct store *store, const struct stack_key *key);

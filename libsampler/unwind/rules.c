@@ -168,6 +168,25 @@ SAMPLE_PATH struct rule rule_find(struct code_map code, uintptr_t address, bool 
     return rule;
 }
 
+struct rule rule_recall(struct code_map code, uintptr_t address, unsigned *checked_module)
+{
+    const struct rule none = {.kind = RULE_NONE};
+    struct rule rule;
+
+    if (!rule_find_recent(code.rules, address, &rule)) {
+        if (!find_in_set(rule_set(code.rules, address / RULE_BLOCK), address, &rule) &&
+            !find_in_set(rule_set(code.rules, address), address, &rule))
+            return none;
+        push_entry(recent_set(code.rules, address), RECENT_WAYS, address, rule);
+    }
+    if ((rule.flags & RULE_UNLOADABLE) && rule.module != *checked_module) {
+        if (module_at(code.modules, address) != module_with_id(code.modules, rule.module))
+            return none;
+        *checked_module = rule.module;
+    }
+    return rule;
+}
+
 void rule_learn(struct rule_cache *cache, struct rule rule, const struct cfi_row *row,
                 struct cfi_range range, bool follows_call)
 {

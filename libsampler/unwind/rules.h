@@ -126,6 +126,9 @@ enum { ONLY_PERMANENT_MODULES = MAX_MODULES };
 struct rule rule_find(struct code_map code, uintptr_t address, bool follows_call,
                       unsigned *checked_module);
 
+/* The same for a return address, on a small stack: RULE_NONE unless the rule is in the cache. */
+struct rule rule_recall(struct code_map code, uintptr_t address, unsigned *checked_module);
+
 /* Keeps what was read from the code of a module, in place of `rule`, if a rule can express it. */
 void rule_learn(struct rule_cache *cache, struct rule rule, const struct cfi_row *row,
                 struct cfi_range range, bool follows_call);

@@ -34,7 +34,7 @@ TREES = {
             ["threads"],
             ["sources"],
             ["sources/ticks"],
-            ["sources/cpu", "sources/wall", "output"],
+            ["sources/cpu", "sources/wall", "sources/heap", "output"],
             ["control"],
             ["interpose"],
         ],

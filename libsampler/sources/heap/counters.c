@@ -1,0 +1,128 @@
+#include "sources/heap/counters.h"
+
+#include "sources/heap/pace.h"
+#include "sources/heap/weights.h"
+
+struct recording heap_recording;
+struct heap_totals heap_totals;
+
+static uint32_t summary_offset;
+
+bool counters_begin(void)
+{
+    struct store *store = &heap_recording.store;
+    struct live_heap *summary = (struct live_heap *)store_allocate(store, sizeof *summary);
+
+    if (!summary)
+        return false;
+    summary->interval = pace_interval(pace_step());
+    store_publish(&summary->record, LIVE_HEAP);
+    summary_offset = (uint32_t)((char *)summary - (char *)store->header);
+    heap_totals = (struct heap_totals){0};
+    return true;
+}
+
+void counters_end(void)
+{
+    summary_offset = 0;
+}
+
+bool counters_are_open(void)
+{
+    return summary_offset;
+}
+
+static void *in_store(uint32_t offset)
+{
+    return (char *)heap_recording.store.header + offset;
+}
+
+struct live_heap *counters_summary(void)
+{
+    return in_store(summary_offset);
+}
+
+/* Four classes to each doubling, so that a stack with any number of sizes has few counters. Each
+ * ends at a round number. */
+static uint32_t size_class(uint64_t size)
+{
+    if (size <= 8)
+        return (uint32_t)size;
+
+    uint32_t shift = 61 - (uint32_t)__builtin_clzll(size - 1);
+    return 4 * shift + (uint32_t)((size - 1) >> shift) + 1;
+}
+
+uint32_t counter_mode(struct sampled block, uint32_t kind)
+{
+    return kind | block.step << 8 | size_class(block.size) << 16;
+}
+
+/* In this order, so that a reader, or a kill, finds a saved peak before the change that needs it.
+ */
+static void put(uint64_t *value, uint64_t number)
+{
+    __atomic_store_n(value, number, __ATOMIC_RELEASE);
+}
+
+void counter_describe(struct sampled block)
+{
+    uint64_t *values = in_store(block.tally);
+    bool is_loss = block.tally < sizeof(struct live_header);
+
+    if (!is_loss && !values[LIVE_BLOCK_INTERVAL]) {
+        put(&values[LIVE_BLOCK_SIZE], block.size);
+        put(&values[LIVE_BLOCK_INTERVAL], pace_interval(block.step));
+    }
+}
+
+static ALWAYS_INLINE void change_in_use(uint64_t *values, uint64_t objects, uint64_t bytes)
+{
+    struct live_heap *summary = counters_summary();
+
+    if (values[LIVE_PEAK_NUMBER] != summary->peak_number) {
+        put(&values[LIVE_PEAK_SPACE], values[LIVE_INUSE_SPACE]);
+        put(&values[LIVE_PEAK_NUMBER], summary->peak_number);
+    }
+    put(&values[LIVE_INUSE_OBJECTS], values[LIVE_INUSE_OBJECTS] + objects);
+    put(&values[LIVE_INUSE_SPACE], values[LIVE_INUSE_SPACE] + bytes);
+    heap_totals.in_use += bytes;
+    if (heap_totals.in_use > heap_totals.peak) {
+        heap_totals.peak = heap_totals.in_use;
+        put(&summary->peak_number, summary->peak_number + 1);
+    }
+}
+
+static ALWAYS_INLINE struct weight weight_of_block(struct sampled block)
+{
+    return weight_of(block.size, pace_interval(block.step));
+}
+
+void count_allocation(struct sampled block)
+{
+    struct weight weight = weight_of_block(block);
+    uint64_t *values = in_store(block.tally);
+
+    put(&values[LIVE_ALLOC_OBJECTS], values[LIVE_ALLOC_OBJECTS] + weight.objects);
+    put(&values[LIVE_ALLOC_SPACE], values[LIVE_ALLOC_SPACE] + weight.bytes);
+    heap_totals.allocated += weight.bytes;
+    change_in_use(values, weight.objects, weight.bytes);
+}
+
+void count_in_use(struct sampled block)
+{
+    if (block.tally && summary_offset) {
+        struct weight weight = weight_of_block(block);
+
+        change_in_use(in_store(block.tally), weight.objects, weight.bytes);
+    }
+}
+
+void count_release(struct sampled block)
+{
+    if (block.tally && summary_offset) {
+        struct weight weight = weight_of_block(block);
+
+        change_in_use(in_store(block.tally), -weight.objects, -weight.bytes);
+    }
+}
