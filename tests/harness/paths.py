@@ -11,6 +11,7 @@ SHARED_PROGRAMS = TESTS / "harness/programs"
 BUILD = Path(os.environ.get("SAMPLER_BUILD", ROOT / "build")).resolve()
 LIBRARY = BUILD / "libsampler/.libs/libsampler.so"
 STATIC_LIBRARY = BUILD / "libsampler/libsampler.a"
+HEAP_LIBRARY = BUILD / "libsampler/.libs/libsampler_heap.so"
 INCLUDE = ROOT / "libsampler/include"
 # For tests that compile a part of the library with a sanitizer.
 BASE_SOURCES = [

@@ -48,8 +48,11 @@ NOT_SIGNAL_SAFE = {
         f"control/{name}.c"
         for name in ("api", "labels", "library", "preload", "settings", "signal_choice")
     ),
+    *(f"control/heap/{name}.c" for name in ("api", "life", "settings")),
 }
 ARCHIVE = "libsampler/.libs/libsigsafe.a"
+HEAP_ARCHIVE = "libsampler/.libs/libheapsafe.a"
+HEAP_ROOTS = {"heap_source", "countdown_decide", "heap_record_block", "heap_release_block"}
 
 
 def forbidden(*files, roots=None):
@@ -81,12 +84,18 @@ def test_starting_and_stopping_by_signal_adds_little():
     assert forbidden(BUILD / ARCHIVE) <= ALLOWED_IN_TOGGLE
 
 
+def test_what_runs_inside_malloc_is_held_to_the_same():
+    assert forbidden(BUILD / ARCHIVE, BUILD / HEAP_ARCHIVE, roots=HEAP_ROOTS) == set()
+    assert forbidden(BUILD / ARCHIVE, BUILD / HEAP_ARCHIVE) <= ALLOWED_IN_TOGGLE
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("port", IN_PORTS, ids=lambda port: port.name)
 def test_nothing_but_the_allowlist_in_ports(port):
     port.build()
     assert forbidden(port.folder / ARCHIVE, roots=SAMPLING_ROOTS) <= IN_PORTS[port]
-    assert forbidden(port.folder / ARCHIVE) <= IN_PORTS[port] | ALLOWED_IN_TOGGLE
+    everything = forbidden(port.folder / ARCHIVE, port.folder / HEAP_ARCHIVE)
+    assert everything <= IN_PORTS[port] | ALLOWED_IN_TOGGLE
 
 
 def test_the_host_cannot_replace_the_copying_functions():
@@ -95,7 +104,7 @@ def test_the_host_cannot_replace_the_copying_functions():
 
 
 def test_every_source_file_is_checked():
-    members = run("ar", "t", BUILD / ARCHIVE).stdout.split()
+    members = [m for a in (ARCHIVE, HEAP_ARCHIVE) for m in run("ar", "t", BUILD / a).stdout.split()]
     sources = [path.relative_to(ROOT / "libsampler") for path in ROOT.glob("libsampler/**/*.c")]
     checked = [s for s in sources if s.parts[0] != "interpose" and str(s) not in NOT_SIGNAL_SAFE]
     assert sorted(name.split("-")[-1] for name in members) == sorted(f"{s.stem}.o" for s in checked)
