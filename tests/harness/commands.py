@@ -16,6 +16,8 @@ FOREIGN_PREFIXES = (
     "CPUPROFILE",
     "DEBUGINFOD_",
     "FLUX_",
+    "HEAPPROFILE",
+    "HEAP_PROFILE_",
     "LD_PRELOAD",
     "MAKEFLAGS",
     "MAKELEVEL",
