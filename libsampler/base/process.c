@@ -7,7 +7,7 @@
 
 enum { WIPE_ON_FORK = 18 };
 
-__thread bool is_in_own_work SIGNAL_SAFE_TLS;
+__thread volatile bool is_in_own_work SIGNAL_SAFE_TLS;
 
 static atomic_int owner_pid;
 static bool owner_has_robust_list;

@@ -22,8 +22,9 @@ bool process_is_unowned_copy(void);
 /* Whether that test works on this kernel. */
 bool process_notices_copies(void);
 
-/* Set while the library calls the C library, so that what that allocates is not the host's. */
-HIDDEN extern __thread bool is_in_own_work SIGNAL_SAFE_TLS;
+/* Set while the library calls the C library, so that what that allocates is not the host's. It is
+ * volatile, since the compiler assumes that malloc reads no variable. */
+HIDDEN extern __thread volatile bool is_in_own_work SIGNAL_SAFE_TLS;
 
 /* The process's CPU time, less what the library's own thread has reported. */
 int64_t process_cpu_ns(void);

@@ -2,6 +2,8 @@
 #ifndef SAMPLER_INTERPOSE_HEAP_ENTRIES_H
 #define SAMPLER_INTERPOSE_HEAP_ENTRIES_H
 
+#include <features.h>
+
 /* clang-format off */
 
 /* Those that every C library has. A static program has only these wrapped, and the next. */
