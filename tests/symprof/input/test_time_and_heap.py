@@ -16,7 +16,7 @@ def run(save):
 
     def write(pid=7):
         facts = dict(root=1, birth=pid)
-        heap = heap_process(pid, run=f"b{pid}", heap_interval=1, **facts)
+        heap = heap_process(pid, run=f"b{pid}", wall_ns=TIME["cpu"], **facts)
         heap.add(["grow"], *HEAP.values(), pid=pid, bytes=100)
         return save(process(pid, "work", run=f"a{pid}", **facts)), save(heap)
 
@@ -44,6 +44,14 @@ def test_two_profiles_of_a_run_become_one(run, combine, order):
 def test_go_pprof_has_the_same_totals(run, combine):
     path = combine(*run())
     assert {name: go_total(name, path) for name in {**TIME, **HEAP}} == {**TIME, **HEAP}
+
+
+@pytest.mark.parametrize("view", ["--text", "--tags", "--tree", "--collapsed", "--json", "--dot"])
+def test_each_kind_is_reported_as_if_alone(run, combine, view):
+    time, heap = run()
+    both = combine(time, heap)
+    for flag, alone in ("--cpu", time), ("--sample_index=samples", time), ("--peak", heap):
+        assert symprof(view, flag, both).stdout == symprof(view, flag, alone).stdout
 
 
 def test_a_type_that_some_run_lacks_is_left_out(run, combine):

@@ -5,12 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/alloc.h"
 #include "util/error.h"
 
 enum {
     DEFAULT_FREQUENCY = 1000,
     MAX_FREQUENCY = 10000,
     MAX_REPEAT = 1000,
+    MAX_HEAP_INTERVAL = 1 << 30,
     MAX_DURATION = 366 * 24 * 3600
 };
 
@@ -22,9 +24,12 @@ static const char help[] =
     "  -o, --output=FILE   where to write the profile (out.prof)\n"
     "  --frequency=N       samples a second, up to 10000 (1000; with --wall, 100)\n"
     "  --wall              profile elapsed time, waiting included, and not CPU time\n"
+    "  --heap              profile the heap too: what allocates, what holds memory, what leaks\n"
+    "  --heap-sample=SIZE  the same, with a sample every SIZE bytes, such as 64k; 1 takes all\n"
+    "  --heap-mmap         the same, and count anonymous mappings too\n"
     "  --duration=S        end the command and its descendants after S seconds\n"
     "  --repeat=N          run it N times, so that a comparison can allow for noise\n"
-    "  --library=FILE      the libsampler.so to preload, such as a 32-bit one\n"
+    "  --library=FILE      the libsampler.so or libsampler_heap.so to preload\n"
     "  --help              show this text";
 
 static long parse_count(const char *flag, const char *text, long most)
@@ -47,13 +52,36 @@ static double parse_duration(const char *text)
     return seconds;
 }
 
+static long parse_heap_interval(const char *text)
+{
+    static const char *const suffixes[][3] = {
+        {"", "B", ""}, {"k", "kB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
+    char *end;
+    long count = strtol(text, &end, 10);
+
+    for (size_t power = 0; power < COUNT_OF(suffixes); power++)
+        for (size_t i = 0; i < COUNT_OF(suffixes[power]); i++)
+            if (strcasecmp(end, suffixes[power][i]) == 0 && count >= 1 &&
+                count <= MAX_HEAP_INTERVAL >> (10 * power))
+                return count << (10 * power);
+    die_usage("--heap-sample needs a number of bytes from 1 to 1G, such as 4096 or 64k, not '%s'",
+              text);
+}
+
 struct request parse_record_arguments(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'}, {"frequency", required_argument, NULL, 'f'},
-        {"wall", no_argument, NULL, 'w'},         {"duration", required_argument, NULL, 'd'},
-        {"repeat", required_argument, NULL, 'r'}, {"library", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},         {0},
+        {"output", required_argument, NULL, 'o'},
+        {"frequency", required_argument, NULL, 'f'},
+        {"wall", no_argument, NULL, 'w'},
+        {"duration", required_argument, NULL, 'd'},
+        {"repeat", required_argument, NULL, 'r'},
+        {"library", required_argument, NULL, 'l'},
+        {"heap", no_argument, NULL, 'H'},
+        {"heap-sample", required_argument, NULL, 'S'},
+        {"heap-mmap", no_argument, NULL, 'M'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     struct request request = {.output = "out.prof", .repeat = 1};
 
@@ -67,6 +95,15 @@ struct request parse_record_arguments(int argc, char **argv)
             break;
         case 'w':
             request.wall = true;
+            break;
+        case 'H':
+            request.heap = true;
+            break;
+        case 'S':
+            request.heap_interval = parse_heap_interval(optarg);
+            break;
+        case 'M':
+            request.heap_mappings = true;
             break;
         case 'd':
             request.duration = parse_duration(optarg);
@@ -92,6 +129,7 @@ struct request parse_record_arguments(int argc, char **argv)
         die_usage("--output needs a file's name: standard output belongs to the command");
     if (!request.frequency && !request.wall)
         request.frequency = DEFAULT_FREQUENCY;
+    request.heap |= request.heap_interval || request.heap_mappings;
     request.command = argv + optind;
     return request;
 }

@@ -1,10 +1,14 @@
 #include "commands/record/closing_message.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/build.h"
 #include "analysis/figures.h"
+#include "analysis/heap_header.h"
 #include "analysis/totals.h"
+#include "profile/kinds.h"
 #include "util/printable.h"
 #include "util/text.h"
 #include "views/header_and_notes.h"
@@ -55,23 +59,79 @@ static const char *describe_runs(const struct report *report, long wanted)
                                      format_quantity(range.most, report->type.unit).text);
 }
 
-void print_closing_message(const struct report *report, const struct output_name *name,
-                           long runs_wanted)
+static void print_total(const struct report *report, const char *path, long runs_wanted)
 {
-    const char *output = name->of_all;
-    size_t processes = report->profile->processes.count;
+    int64_t processes = side_totals(report, false).processes;
+    const char *what = report->measure.heap                     ? "heap at the peak"
+                       : strcmp(report->type.type, "wall") == 0 ? "elapsed time"
+                                                                : "CPU time";
+
+    complain("wrote %s: %s of %s in %" PRId64 " process%s%s", path,
+             format_quantity(report->total, report->type.unit).text, what, processes,
+             processes == 1 ? "" : "es", describe_runs(report, runs_wanted));
+}
+
+static void print_heap_figures(struct report *report)
+{
+    struct totals totals = side_totals(report, false);
+
+    report->header.count = 0;
+    describe_heap(report, &totals);
+    for (size_t i = 0; i < report->header.count; i++)
+        fprintf(stderr, "%s\n", printable(report->header.items[i]));
+    if (report->total)
+        fputs("At the peak:\n", stderr);
+}
+
+static void print_heap_commands(const char *output, const char *time_type)
+{
+    const char *const commands[][2] = {
+        {"peak", "what held the most memory"},
+        {"leaks", "what was never freed"},
+        {"alloc_space", "what allocated the most"},
+        {time_type, "where the time went"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(commands) && commands[i][0]; i++)
+        fprintf(stderr, "      symprof --%-11s %s  # %s\n", commands[i][0], shell_word(output),
+                commands[i][1]);
+}
+
+static void print_next_commands(const char *output)
+{
     const char *page = intern_format(
         "%.*s.html", (int)(strlen(output) - (ends_with(output, ".prof") ? strlen(".prof") : 0)),
         output);
 
-    complain("wrote %s: %s of %s time in %zu process%s%s", name->path,
-             format_quantity(report->total, report->type.unit).text,
-             strcmp(report->type.type, "wall") == 0 ? "elapsed" : "CPU", processes,
-             processes == 1 ? "" : "es", describe_runs(report, runs_wanted));
-    /* A job may have thousands of ranks. */
-    if (!name->is_first)
-        return;
-    print_costliest(report);
-    print_notes(report, stderr);
     fprintf(stderr, "Next: symprof --html -o %s %s\n", shell_word(page), shell_word(output));
+}
+
+void print_closing_message(const struct profile *profile, const struct output_name *name,
+                           long runs_wanted)
+{
+    uint32_t time = default_type_of_kind(profile, TIME_KIND);
+    struct analysis_options of_time = ANALYSIS_OPTIONS_DEFAULT, of_heap = ANALYSIS_OPTIONS_DEFAULT;
+    struct report time_report = {0}, heap_report = {0};
+    struct error error;
+
+    of_time.sample_index = time == NO_ID ? NULL : profile->types.items[time].type;
+    of_heap.sample_index = "peak_space";
+
+    bool has_time = time != NO_ID && report_build(&time_report, profile, &of_time, &error);
+    bool has_heap = report_build(&heap_report, profile, &of_heap, &error);
+
+    if (has_time || has_heap)
+        print_total(has_time ? &time_report : &heap_report, name->path, runs_wanted);
+    /* A job may have thousands of ranks. */
+    if ((has_time || has_heap) && name->is_first) {
+        if (has_heap)
+            print_heap_figures(&heap_report);
+        print_costliest(has_heap ? &heap_report : &time_report);
+        print_notes(has_heap ? &heap_report : &time_report, stderr);
+        print_next_commands(name->of_all);
+        if (has_heap)
+            print_heap_commands(name->of_all, of_time.sample_index);
+    }
+    report_release(&time_report);
+    report_release(&heap_report);
 }

@@ -4,7 +4,7 @@
 
 #include "commands/record/request.h"
 
-#define SAMPLER_SONAME "libsampler.so.1"
+const char *library_soname(const struct request *request);
 
 /* The absolute path of the library that was asked for, or else of the one that belongs to this
  * symprof. Exits if there is none. */
@@ -14,10 +14,10 @@ const char *find_library(const struct request *request);
 bool fits_in_preload(const char *path);
 
 /* Of those that the next function overrides, and that no option of record stands in for. */
-void warn_of_ignored_settings(void);
+void warn_of_ignored_settings(const struct request *request);
 
 /* Changes this process's environment. With no `library`, nothing is added to LD_PRELOAD. */
 void set_profiling_environment(const struct request *request, const char *library,
-                               const char *raw_name);
+                               const char *raw_folder);
 
 #endif

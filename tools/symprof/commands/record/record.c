@@ -118,14 +118,14 @@ static void finish_run(struct recorder *recorder, const struct scratch *scratch)
 static bool record_run(struct recorder *recorder)
 {
     const struct request *request = recorder->request;
-    struct scratch scratch = scratch_create(recorder->library);
+    struct scratch scratch = scratch_create(recorder->library, library_soname(request));
     long earlier = recorder->series.count;
 
     /* A mistyped command must not cost what a killed run left under this name. */
     if (recorder->has_program)
         scratch_link(&scratch, recorder->series.output.path);
     set_profiling_environment(request, recorder->can_preload ? scratch.library : NULL,
-                              scratch.raw_name);
+                              scratch.raw_folder);
     recorder->latest = run_command(request->command, request->duration);
     if (!earlier)
         recorder->first = recorder->latest;
@@ -151,19 +151,21 @@ int run_record(const struct request *request)
 {
     const char *library = find_library(request);
     const char *program = find_in_path(request->command[0]);
-    struct obstacle obstacle = find_obstacle(program, library);
+    struct obstacle obstacle = find_obstacle(program, library, request->heap);
     struct recorder recorder = {
         .request = request,
         .library = library,
         .can_preload = !obstacle.forbids_preload,
         .has_program = program,
-        .series = {.output = choose_output_name(request->output), .wanted = request->repeat},
+        .series = {.output = choose_output_name(request->output),
+                   .wanted = request->repeat,
+                   .wants_heap = request->heap},
     };
     struct error error;
 
     check_writable(recorder.series.output.path);
     if (recorder.series.output.is_first)
-        warn_of_ignored_settings();
+        warn_of_ignored_settings(request);
     if (obstacle.explanation)
         complain("cannot profile the command: %s.", obstacle.explanation);
     record_runs(&recorder);

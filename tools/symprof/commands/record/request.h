@@ -10,7 +10,9 @@ struct request {
     long frequency;      /* 0 for the library's default */
     double duration;     /* in seconds; 0 for no limit */
     long repeat;         /* how many times to run the command */
+    long heap_interval;  /* in bytes; 0 for the library's choice */
     bool wall;
+    bool heap, heap_mappings;
     char **command;
 };
 

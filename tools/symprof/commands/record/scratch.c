@@ -49,21 +49,21 @@ static const char *create_raw_folder(const char *folder)
     return raw;
 }
 
-struct scratch scratch_create(const char *library)
+struct scratch scratch_create(const char *library, const char *soname)
 {
     bool holds_library = !fits_in_preload(library);
     struct scratch scratch = {.folder = create_folder(holds_library), .library = library};
     const char *raw = create_raw_folder(scratch.folder);
 
     if (holds_library)
-        scratch.library = intern_format("%s/" SAMPLER_SONAME, scratch.folder);
+        scratch.library = intern_format("%s/%s", scratch.folder, soname);
     if (!raw || (holds_library && symlink(library, scratch.library) != 0)) {
         const char *cause = strerror(errno);
 
         scratch_remove(&scratch);
         die("cannot prepare %s: %s; set TMPDIR to another place", scratch.folder, cause);
     }
-    scratch.raw_name = intern_format("%s/" RAW_PROFILE_NAME, raw);
+    scratch.raw_folder = raw;
     return scratch;
 }
 

@@ -4,13 +4,13 @@
 
 struct scratch {
     const char *folder;
-    const char *raw_name; /* for CPUPROFILE */
-    const char *library;  /* by a name that LD_PRELOAD can hold */
-    const char *link;     /* OUTPUT.live, or NULL */
+    const char *raw_folder; /* where the library writes */
+    const char *library;    /* by a name that LD_PRELOAD can hold */
+    const char *link;       /* OUTPUT.live, or NULL */
 };
 
 /* Exits on failure. */
-struct scratch scratch_create(const char *library);
+struct scratch scratch_create(const char *library, const char *soname);
 
 /* Between these two, the output's name stands for the folder. */
 void scratch_link(struct scratch *scratch, const char *output);

@@ -2,13 +2,13 @@
 
 #include <stdlib.h>
 
-#include "analysis/build.h"
 #include "commands/load.h"
 #include "commands/options.h"
 #include "commands/record/closing_message.h"
 #include "commands/record/raw_exits.h"
 #include "input/source_changes.h"
 #include "profile/identity.h"
+#include "profile/kinds.h"
 #include "profile/merge.h"
 #include "profile/pprof_writer.h"
 #include "profile/runs.h"
@@ -78,13 +78,13 @@ bool series_add(struct series *series, const char *folder, const pid_list *exite
 
 bool series_end(struct series *series, struct error *error)
 {
-    struct analysis_options options = ANALYSIS_OPTIONS_DEFAULT;
-    struct report report = {0};
     bool ok = series->saved == series->count || save(series, error);
 
-    if (ok && series->count && report_build(&report, &series->profile, &options, error))
-        print_closing_message(&report, &series->output, series->wanted);
-    report_release(&report);
+    if (ok && series->count)
+        print_closing_message(&series->profile, &series->output, series->wanted);
+    if (ok && series->count && series->wants_heap &&
+        default_type_of_kind(&series->profile, HEAP_KIND) == NO_ID)
+        complain("the command wrote no heap profile, so %s has only its time", series->output.path);
     profile_release(&series->profile);
     return ok;
 }

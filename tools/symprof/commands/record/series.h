@@ -9,6 +9,7 @@
 struct series {
     struct output_name output;
     long wanted, count, saved; /* runs */
+    bool wants_heap;
     struct profile profile;
 };
 

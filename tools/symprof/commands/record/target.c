@@ -96,6 +96,14 @@ static int word_bits(const struct elf_file *file)
     return file->header.e_ident[EI_CLASS] == ELFCLASS32 ? 32 : 64;
 }
 
+static bool has_heap_profiler(const struct elf_file *library)
+{
+    static const char symbol[] = "HeapProfilerStart";
+    const Elf_Data *names = elf_file_section_data(library, ".dynstr");
+
+    return names && memmem(names->d_buf, names->d_size, symbol, sizeof(symbol));
+}
+
 static struct obstacle compare_with_library(const struct elf_file *program,
                                             const struct elf_file *library)
 {
@@ -105,8 +113,8 @@ static struct obstacle compare_with_library(const struct elf_file *program,
     if (!loader)
         return (struct obstacle){
             intern_format("%s is statically linked, so no library can be preloaded into it. Link "
-                          "it dynamically, or with libsampler.a",
-                          path),
+                          "it dynamically, or with libsampler%s.a",
+                          path, has_heap_profiler(library) ? "_heap" : ""),
             false};
     if (word_bits(program) != word_bits(library))
         return (struct obstacle){
@@ -144,7 +152,7 @@ static struct obstacle inspect(const char *path, const struct elf_file *library)
     return obstacle;
 }
 
-struct obstacle find_obstacle(const char *path, const char *library)
+struct obstacle find_obstacle(const char *path, const char *library, bool wants_heap)
 {
     struct error error;
     struct elf_file *library_file = elf_file_open(library, &error);
@@ -153,6 +161,8 @@ struct obstacle find_obstacle(const char *path, const char *library)
 
     if (!library_file)
         die("cannot preload %s: %s", library, error.text);
+    if (wants_heap && !has_heap_profiler(library_file))
+        die("%s has no heap profiler in it; for --heap, name a libsampler_heap.so", library);
     for (int i = 0; path && i < MAX_NESTED_SCRIPTS && (interpreter = script_interpreter(path)); i++)
         path = interpreter;
     if (path)

@@ -12,7 +12,8 @@ struct obstacle {
 /* The file that execvp would run, or NULL. */
 const char *find_in_path(const char *command);
 
-/* Follows a script to its interpreter. `path` may be NULL. Exits if `library` is not a library. */
-struct obstacle find_obstacle(const char *path, const char *library);
+/* Follows a script to its interpreter. `path` may be NULL. Exits if `library` is not a library,
+ * or lacks the heap profiler that is wanted. */
+struct obstacle find_obstacle(const char *path, const char *library, bool wants_heap);
 
 #endif

@@ -8,7 +8,7 @@
 struct function_activity {
     const char *name;
     int64_t flat, cum;               /* since the start */
-    int64_t recent_flat, recent_cum; /* since the reading before */
+    int64_t recent_flat, recent_cum; /* since the reading before; a level's may be negative */
 };
 
 /* Starts zeroed. */
@@ -16,6 +16,7 @@ struct activity {
     ARRAY(struct function_activity) functions;
     struct key_table names;
     struct value_type type;
+    bool is_level; /* such as the bytes in use, and no running total */
     int64_t total, recent_total;
     double read_at, interval; /* in seconds; no interval before the second reading */
     size_t running;           /* processes */
