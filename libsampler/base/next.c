@@ -11,6 +11,16 @@ bool is_static_library(void)
     return static_libc_function != NULL;
 }
 
+void forget_lookup_error(void)
+{
+#ifdef __GLIBC__
+    /* There a lookup that succeeds is enough. */
+    if (dlsym(RTLD_DEFAULT, "dlerror"))
+        return;
+#endif
+    dlerror();
+}
+
 static void *find_version(const struct next *next, void *first)
 {
 #ifdef __GLIBC__
@@ -19,7 +29,7 @@ static void *find_version(const struct next *next, void *first)
     /* Another library's wrapper has no versions, and must not be passed over. */
     if (exact && (exact == first || dlvsym(RTLD_NEXT, next->name, next->other_version) == first))
         return exact;
-    dlerror();
+    forget_lookup_error();
 #else
     (void)next;
 #endif
@@ -45,7 +55,7 @@ static void *find_next(const struct next *next)
         function = static_libc_function(next->name);
     else if ((function = dlsym(RTLD_DEFAULT, next->name)) && is_in_this_module(function))
         function = NULL;
-    dlerror();
+    forget_lookup_error();
     return function;
 }
 

@@ -35,6 +35,10 @@ void *next_function(struct next *next);
 /* An allocator may call a wrapper before our constructors have run, and dlsym may allocate. */
 #define HAS_FOUND_NEXT(name) (next_##name.function != NULL)
 
+/* After a dlsym that failed. In place of dlerror, which takes glibc's lock on the locale: we may be
+ * inside the malloc of one who holds that. */
+void forget_lookup_error(void);
+
 /* Whether this is libsampler.a, which has fewer wrappers. */
 bool is_static_library(void);
 

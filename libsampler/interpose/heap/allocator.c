@@ -1,5 +1,6 @@
 #include "interpose/heap/allocator.h"
 
+#include "base/next.h"
 #include "base/process.h"
 #include "modules/own_modules.h"
 
@@ -61,7 +62,7 @@ static void *find(enum entry_number entry)
 
     void *function = dlsym(RTLD_NEXT, names[entry]);
     if (!function)
-        dlerror();
+        forget_lookup_error();
     return function;
 }
 
