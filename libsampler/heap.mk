@@ -57,7 +57,6 @@ HEAP_WRAPPERS = \
 	libsampler/interpose/heap/entries.h \
 	libsampler/interpose/heap/jemalloc.c \
 	libsampler/interpose/heap/mapping_calls.c \
-	libsampler/interpose/heap/operators.c \
 	libsampler/interpose/heap/sight.c
 
 lib_LTLIBRARIES += libsampler/libsampler_heap.la
@@ -66,7 +65,8 @@ libsampler_libsampler_heap_la_LIBADD = libsampler/libheapcore.la libsampler/libc
 	$(LIBRARY_LIBS)
 libsampler_libsampler_heap_la_LDFLAGS = $(SHARED_LDFLAGS)
 EXTRA_libsampler_libsampler_heap_la_DEPENDENCIES = libsampler/libsampler.map
-libsampler_libsampler_heap_la_SOURCES = $(SHARED_WRAPPERS) $(HEAP_WRAPPERS)
+libsampler_libsampler_heap_la_SOURCES = $(SHARED_WRAPPERS) $(HEAP_WRAPPERS) \
+	libsampler/interpose/heap/operators.c
 
 # libsampler_heap.a is linked in place of libsampler.a. It has one object like that one's, and one
 # with stubs under the allocator's names, which serve a program whose C library is shared.

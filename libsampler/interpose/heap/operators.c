@@ -17,16 +17,50 @@ static allocating_function *find_in_scope_of(const void *caller, const char *nam
     return function;
 }
 
+/* A program that was linked with us and a static C++ library lacks that library's operators. It
+ * has these if it uses them. */
+typedef void new_handler(void);
+__attribute__((weak, visibility("default"))) new_handler *
+get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
+__attribute__((weak, visibility("default"))) void
+throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+
+static void *allocate(size_t size, size_t alignment, const char *name)
+{
+    size_t bytes = size ? size : 1;
+
+    return strstr(name, "align") ? counted_memalign(alignment, bytes) : counted_malloc(bytes);
+}
+
+/* C cannot catch what a handler throws, so the operators that must not throw run none. */
+static void *retry_or_throw(size_t size, size_t alignment, const char *name)
+{
+    new_handler *handler;
+    void *block = NULL;
+
+    if (strstr(name, "nothrow"))
+        return NULL;
+    while (!block && get_new_handler && (handler = get_new_handler())) {
+        handler();
+        block = allocate(size, alignment, name);
+    }
+    if (!block && throw_bad_alloc)
+        throw_bad_alloc();
+    return block;
+}
+
 /* In a program without C++, for a plugin that brings it along. Only a failure needs the plugin's
  * own operator, which runs the new handler and throws. */
 static void *allocate_for_plugin(size_t size, uintptr_t second, uintptr_t third, const char *name,
                                  const void *caller, allocating_function *wrapper)
 {
-    size_t bytes = size ? size : 1;
-    void *block = strstr(name, "align") ? counted_memalign(second, bytes) : counted_malloc(bytes);
-    allocating_function *real = block ? NULL : find_in_scope_of(caller, name);
+    void *block = allocate(size, second, name);
 
-    return real && real != wrapper ? real(size, second, third) : block;
+    if (block)
+        return block;
+
+    allocating_function *real = find_in_scope_of(caller, name);
+    return real && real != wrapper ? real(size, second, third) : retry_or_throw(size, second, name);
 }
 
 #define WRAP_NEW(symbol)                                                                      \

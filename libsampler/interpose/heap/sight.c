@@ -26,10 +26,23 @@ static bool malloc_reaches_wrapper(void)
     return has_counted;
 }
 
+/* The archive wraps no operator, and so sees only those that call malloc. */
+static bool misses_operator_new(void)
+{
+    uintptr_t first = (uintptr_t)dlsym(RTLD_DEFAULT, sizeof(size_t) == 8 ? "_Znwm" : "_Znwj");
+
+    if (!first)
+        forget_lookup_error();
+    return first && is_allocator_code(first);
+}
+
 static const char *find_blind_spot(uintptr_t real_malloc)
 {
     if (sampler_heap_real_functions)
         return NULL;
+    if (is_static_library() && misses_operator_new())
+        return "the allocator has its own operator new, whose blocks libsampler_heap.a does not "
+               "count (link libsampler_heap.so instead)";
     if (malloc_reaches_wrapper())
         return other_module_names("tc_malloc", real_malloc) ||
                        other_module_names("mi_malloc", real_malloc)
