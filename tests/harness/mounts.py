@@ -4,7 +4,7 @@ import contextlib
 import ctypes
 import os
 from pathlib import Path
-from typing import Any, Iterator
+from typing import Any, Iterator, Optional
 
 from .commands import require_program, run
 from .skips import skip_as_forbidden
@@ -41,8 +41,9 @@ def _mount_privately(folder: Path, *arguments: Any) -> Path:
     return folder.resolve()
 
 
-def memory(folder: Path) -> Path:
-    return _mount_privately(folder, "-t", "tmpfs", "none")
+def memory(folder: Path, mebibytes: Optional[int] = None) -> Path:
+    size = ["-o", f"size={mebibytes}m"] if mebibytes else []
+    return _mount_privately(folder, "-t", "tmpfs", *size, "none")
 
 
 def overlay(folder: Path) -> Path:

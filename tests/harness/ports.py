@@ -29,6 +29,10 @@ class Port:
         return self.folder / "libsampler/.libs/libsampler.so"
 
     @property
+    def heap_library(self) -> Path:
+        return self.library.with_name("libsampler_heap.so")
+
+    @property
     def search_flags(self) -> tuple[str, ...]:
         return (f"-I{self.sysroot}/include", f"-L{self.sysroot}/lib") if self.sysroot_name else ()
 

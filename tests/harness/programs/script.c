@@ -4,6 +4,7 @@
 #include "harness/host.h"
 
 #include "script_api.h"
+#include "script_heap.h"
 #include "script_process.h"
 #include "script_work.h"
 
@@ -21,6 +22,7 @@ static const struct {
     STEP(flush), STEP(state), STEP(no_ops), STEP(label), STEP(clear_labels),
     STEP(crash), STEP(pid), STEP(name), STEP(copy), STEP(fill), STEP(limit), STEP(resident),
     STEP(count_threads), STEP(allow_timers), STEP(raw_exit), STEP(title),
+    STEP(hold), STEP(scatter), STEP(release),
     PREFIXED_STEP(raise), PREFIXED_STEP(abort), PREFIXED_STEP(exit), PREFIXED_STEP(_exit),
     PREFIXED_STEP(chdir), PREFIXED_STEP(pause), PREFIXED_STEP(setuid),
 };

@@ -7,10 +7,17 @@ from typing import NamedTuple
 import pytest
 
 from harness import LIBRARY, compile_source, run
+from harness.paths import HEAP_LIBRARY
 from harness.ports import AARCH64, I386
 
 # Names of a wrapped function that need no wrapper, and why.
-UNWRAPPED = {"_IO_popen": "no header declares it, and no compiler calls it"}
+UNWRAPPED = {
+    "_IO_popen": "no header declares it, and no compiler calls it",
+    **{
+        f"__libc_{name}": "a program's own wrapper calls it in order to pass over all others"
+        for name in "malloc free calloc realloc memalign valloc pvalloc".split()
+    },
+}
 # Only a program that was linked with us binds this one; see keep_linked.c.
 UNDER_OUR_OWN_VERSION = {"__libc_start_main"}
 TWINS = ("__{}64", "__{}_time64", "__{}_chk", "__{}64_chk")
@@ -65,8 +72,9 @@ def faults(library, compiler=("gcc",)):
     return [*version_faults(ours, libc), *name_faults(ours, libc)]
 
 
-def test_every_version_and_name():
-    assert faults(LIBRARY) == []
+@pytest.mark.parametrize("library", [LIBRARY, HEAP_LIBRARY], ids=lambda path: path.stem)
+def test_every_version_and_name(library):
+    assert faults(library) == []
 
 
 @pytest.mark.slow
@@ -74,6 +82,7 @@ def test_every_version_and_name():
 def test_every_version_and_name_in_ports(port):
     port.build()
     assert faults(port.library, port.compiler) == []
+    assert faults(port.heap_library, port.compiler) == []
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from harness import pprof, symprof
+from harness.heap_runs import EXACT_BESIDE_CPU, HEAP_OUTPUT, figures
 from harness.profiled import LIVE, MODES, OUTPUT, profiled, program, read, script, share, under
 from harness.tolerance import assert_times, assert_total
 
@@ -47,13 +48,28 @@ def test_time_past_the_cap_shows_under_a_named_frame():
     assert "CPUPROFILE_MAX_MB" in symprof(OUTPUT).stdout
 
 
-@pytest.mark.parametrize("mode", MODES)
-def test_stress(mode, pytestconfig):
-    duration = pytestconfig.getoption("stress_seconds")
+def check_stress(duration, **settings):
     command = [program(PROGRAMS / "stress.c", link_sampler=True), duration, 1000]
-    result = profiled(command, timeout=duration + 120, CPUPROFILE=None, **MODES[mode])
+    result = profiled(command, timeout=duration + 120, CPUPROFILE=None, **settings)
     assert (result.stdout, result.stderr) == ("ok\n", "")
     for name in ("odd.prof", "even.prof", "child.prof"):
         assert pprof.read(name).facts["end"] == "normal"
     assert read("last.prof").cum("after_the_storm") > 0.17e9
     assert not LIVE.with_name("odd.prof.live").exists()
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_stress(mode, pytestconfig):
+    check_stress(pytestconfig.getoption("stress_seconds"), **MODES[mode])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"HEAP_PROFILE_MMAP": 1}, {"HEAP_PROFILE_SAMPLE_BYTES": None, "realtime": 1}],
+    ids=["every block and mapping", "default"],
+)
+def test_stress_with_a_heap_profile(settings, pytestconfig):
+    check_stress(pytestconfig.getoption("stress_seconds"), **{**EXACT_BESIDE_CPU, **settings})
+    profile = pprof.read(HEAP_OUTPUT)
+    assert profile.facts["end"] == "normal" and "heap_missed" not in profile.facts
+    assert figures(read(HEAP_OUTPUT), under("reload_library"))[0] > 0

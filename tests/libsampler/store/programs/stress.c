@@ -144,7 +144,8 @@ static void expect_no_leaks(void)
 {
     int timers = count_lines("/proc/self/timers", "ID:");
     int events = count_lines("/proc/self/maps", "perf_event");
-    int stores = count_lines("/proc/self/maps", ".live");
+    /* A heap profile runs on to the end. */
+    int stores = count_lines("/proc/self/maps", ".live") - count_lines("/proc/self/maps", ".heap.");
 
     expect(timers <= 1 && events <= 1, "%d timers and %d perf events remain", timers, events);
     expect(stores == 0, "%d live files remain mapped", stores);
