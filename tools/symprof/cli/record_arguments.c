@@ -12,7 +12,7 @@ enum {
     DEFAULT_FREQUENCY = 1000,
     MAX_FREQUENCY = 10000,
     MAX_REPEAT = 1000,
-    MAX_HEAP_INTERVAL = 1 << 30,
+    MAX_HEAP_INTERVAL = 1 << 26, /* the widest that the library takes */
     MAX_DURATION = 366 * 24 * 3600
 };
 
@@ -55,7 +55,7 @@ static double parse_duration(const char *text)
 static long parse_heap_interval(const char *text)
 {
     static const char *const suffixes[][3] = {
-        {"", "B", ""}, {"k", "kB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
+        {"", "B", ""}, {"k", "kB", "KiB"}, {"M", "MB", "MiB"}};
     char *end;
     long count = strtol(text, &end, 10);
 
@@ -64,7 +64,7 @@ static long parse_heap_interval(const char *text)
             if (strcasecmp(end, suffixes[power][i]) == 0 && count >= 1 &&
                 count <= MAX_HEAP_INTERVAL >> (10 * power))
                 return count << (10 * power);
-    die_usage("--heap-sample needs a number of bytes from 1 to 1G, such as 4096 or 64k, not '%s'",
+    die_usage("--heap-sample needs a number of bytes from 1 to 64M, such as 4096 or 64k, not '%s'",
               text);
 }
 

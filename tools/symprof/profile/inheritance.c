@@ -98,7 +98,8 @@ static uint32_t holder_of(const struct estate *estate, const struct sample *samp
     return key_table_find(&estate->holders, &key, sizeof(key));
 }
 
-/* Generated code has other locations in each process, but a fork keeps its addresses. */
+/* Addresses decide, since a saved file has names where a raw one has none. Generated code has a
+ * mapping of its own in each process. */
 static uint32_t place_of(struct estate *estate, uint32_t stack)
 {
     if (estate->place_of_stack[stack] != NO_ID)
@@ -106,12 +107,14 @@ static uint32_t place_of(struct estate *estate, uint32_t stack)
 
     size_t depth;
     const uint32_t *ids = profile_stack(estate->profile, stack, &depth);
-    uint64_t *key = xcalloc(depth, sizeof(*key));
+    uint64_t(*key)[2] = xcalloc(depth, sizeof(*key));
 
     for (size_t i = 0; i < depth; i++) {
         const struct location *location = &estate->profile->locations.items[ids[i]];
 
-        key[i] = location_is_jit(estate->profile, location) ? ~location->address : ids[i];
+        key[i][0] = location->address;
+        if (!location_is_jit(estate->profile, location))
+            key[i][1] = location->address ? location->mapping : ids[i];
     }
     estate->place_of_stack[stack] = key_table_add(&estate->places, key, depth * sizeof(*key), NULL);
     free(key);

@@ -1,5 +1,6 @@
 """symprof record --heap, on a program whose allocations are known."""
 
+import glob
 import os
 import signal
 import subprocess
@@ -103,13 +104,13 @@ def test_a_recording_can_be_read_while_it_runs():
         assert recorder.wait(60) == 0
 
 
-@pytest.mark.parametrize("size, interval", [("4096", 4096), ("64k", 65536), ("2MiB", 2 << 20)])
+@pytest.mark.parametrize("size, interval", [("4096", 4096), ("64k", 65536), ("64MiB", 64 << 20)])
 def test_the_interval_is_passed_on(size, interval):
     record(f"--heap-sample={size}", hoarder(), "keep", 1)
     assert any(f"\theap_interval={interval}\t" in c for c in saved("out.prof").comments)
 
 
-@pytest.mark.parametrize("size", ["0", "-1", "", "1.5k", "2G", "4x", "9" * 20])
+@pytest.mark.parametrize("size", ["0", "-1", "", "1.5k", "65M", "4x", "9" * 20])
 def test_a_bad_interval_runs_nothing(size):
     result = record(f"--heap-sample={size}", "touch", "ran", check=False)
     assert result.returncode == 2 and f"not '{size}'" in result.stderr and not os.listdir()
@@ -145,5 +146,7 @@ def test_a_heap_profile_and_a_cpu_profile_of_one_run():
     settings = {"LD_PRELOAD": HEAP_LIBRARY, "HEAPPROFILE": "app", "CPUPROFILE": "time.prof"}
     run(hoarder(), "keep", 3, "fork", 1, "burn", 50, "wait", 0, env=settings)
     assert blocks("keep", "app") == blocks("keep", "time.prof", "app") == [3, 3, 3]
+    symprof("--proto", "-o", "child.prof", *glob.glob("app.heap.prof_*"))
+    assert blocks("keep", "--no-children", "app", "child.prof") == [3, 3, 3]
     assert blocks("keep", "app.0001.heap") == [3, 3, 3]
     assert symprof("--cpu", "app", "time.prof").stdout == symprof("time.prof").stdout
