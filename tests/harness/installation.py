@@ -27,9 +27,9 @@ class Installation:
     def library(self) -> Path:
         return self.libdir / "libsampler.so"
 
-    def flags(self, *options: str) -> list[str]:
+    def flags(self, *options: str, module: str = "libsampler") -> list[str]:
         settings = {"PKG_CONFIG_PATH": self.libdir / "pkgconfig"}
-        return shlex.split(run("pkg-config", *options, "libsampler", env=settings).stdout)
+        return shlex.split(run("pkg-config", *options, module, env=settings).stdout)
 
     def symprof(self, *arguments: Any, **options: Any) -> Any:
         return run(self.prefix / "bin/symprof", *arguments, **options).stdout
@@ -42,6 +42,19 @@ class Installation:
         output = program.parent / "out.prof"
         assert run(program, env={"CPUPROFILE": output, **settings}).stderr == ""
         return self.read(output)
+
+    def check_heap(self, program: Path, **settings: Any) -> None:
+        """Runs a program whose keep() holds one block, under HEAPPROFILE."""
+        prefix = program.parent / f"{program.name}-heap"
+        run(program, env={"HEAPPROFILE": prefix, **settings})
+        assert_heap_profile(self.read(prefix))
+
+    def check_heap_job(self, folder: Path, source: Path) -> None:
+        """The heap of an unmodified program, by LD_PRELOAD and by `symprof record`."""
+        program = build(folder, source)
+        self.check_heap(program, LD_PRELOAD=self.libdir / "libsampler_heap.so")
+        self.symprof("record", "--heap", "-o", "heap.prof", "--", program, cwd=folder)
+        assert_heap_profile(self.read(folder / "heap.prof"))
 
     def check_main_job(self, folder: Path, source: Path) -> None:
         """From an unmodified program to a picture, by LD_PRELOAD and by `symprof record`."""
@@ -57,6 +70,11 @@ class Installation:
 def build(folder: Path, source: Path, *flags: Any, compiler: str = "gcc") -> Path:
     run(compiler, "-O2", "-g", f"-I{TESTS}", source, *flags, "-o", folder / source.stem)
     return folder / source.stem
+
+
+def assert_heap_profile(profile: pprof.Profile) -> None:
+    totals = profile.totals(lambda sample: {"keep", "main"} <= set(sample.names))
+    assert (totals["inuse_objects"], totals["inuse_space"]) == (1, 100000)
 
 
 def assert_spin_profile(profile: pprof.Profile, spins: int = 1, caller: str = "main") -> None:

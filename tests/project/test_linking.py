@@ -15,8 +15,11 @@ def test_layout(installed):
         "bin/symprof",
         "include/libsampler/sampler.h",
         "include/libsampler/gperftools/profiler.h",
+        "include/libsampler/gperftools/heap-profiler.h",
         "lib/libsampler.a",
         "lib/libsampler.so.1",
+        "lib/libsampler_heap.a",
+        "lib/libsampler_heap.so.1",
         "lib/pkgconfig/libsampler.pc",
         "share/bash-completion/completions/symprof",
         "share/man/man1/symprof.1",
@@ -28,6 +31,10 @@ def test_layout(installed):
 
 def test_main_job(installed, tmp_path):
     installed.check_main_job(tmp_path, PROGRAMS / "plain.c")
+
+
+def test_heap_job(installed, tmp_path):
+    installed.check_heap_job(tmp_path, PROGRAMS / "allocating.c")
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "g++", "clang"])
@@ -93,6 +100,27 @@ def test_archive_in_a_dynamic_program(installed, tmp_path):
     assert_spin_profile(installed.profile(program), 2, "worker")
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "g++"])
+@pytest.mark.parametrize(
+    "module, options, extra",
+    [
+        ("libsampler_heap", [], "-Wl,--as-needed,--gc-sections"),
+        ("libsampler_heap", ["--static"], "-fuse-ld=bfd"),
+        ("libsampler_heap_fully_static", [], "-static"),
+        ("libsampler_heap_fully_static", [], "-static -fuse-ld=lld"),
+        ("libsampler_heap_fully_static", [], "-static-pie"),
+    ],
+)
+def test_heap_library_by_pkg_config(installed, tmp_path, compiler, module, options, extra):
+    if "lld" in extra:
+        require_program("ld.lld")
+    flags = installed.flags(*options, "--libs", module=module)
+    if options:
+        flags = [flag.replace("-lsampler_heap", "-l:libsampler_heap.a") for flag in flags]
+    source = PROGRAMS / "allocating.c"
+    installed.check_heap(build(tmp_path, source, *extra.split(), *flags, compiler=compiler))
+
+
 @pytest.fixture(scope="module")
 def cmake_build(installed, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cmake")
@@ -105,6 +133,11 @@ def cmake_build(installed, tmp_path_factory):
 @pytest.mark.parametrize("target", ["shared", "static", "by_pkg_config"])
 def test_cmake(installed, cmake_build, target):
     assert_spin_profile(installed.profile(cmake_build / target))
+
+
+@pytest.mark.parametrize("target", ["heap", "heap_static", "heap_fully_static"])
+def test_cmake_with_the_heap_profiler(installed, cmake_build, target):
+    installed.check_heap(cmake_build / target)
 
 
 def test_soname_and_dependencies(installed):

@@ -89,7 +89,12 @@ def test_main_job_from_the_debian_packages(tmp_path):
     assert not files & set(theirs.stdout.splitlines())
     (library,) = root.glob("usr/lib/*/libsampler.so")
     assert "-rpath" not in (library.parent / "pkgconfig/libsampler.pc").read_text()
-    Installation(root / "usr", library.parent).check_main_job(tmp_path, PROGRAMS / "plain.c")
+    installation = Installation(root / "usr", library.parent)
+    installation.check_main_job(tmp_path, PROGRAMS / "plain.c")
+    installation.check_heap_job(tmp_path, PROGRAMS / "allocating.c")
+    for name in "libsampler_heap", "libsampler_heap_fully_static":
+        assert (library.parent / f"{name}.a").is_file()
+        assert (library.parent / f"pkgconfig/{name}.pc").is_file()
 
 
 @pytest.mark.slow
