@@ -63,10 +63,13 @@ lib_LTLIBRARIES += libsampler/libsampler_heap.la
 libsampler_libsampler_heap_la_CFLAGS = $(LIBRARY_CFLAGS) -DSAMPLER_SHARED
 libsampler_libsampler_heap_la_LIBADD = libsampler/libheapcore.la libsampler/libcore.la -lz \
 	$(LIBRARY_LIBS)
-libsampler_libsampler_heap_la_LDFLAGS = $(SHARED_LDFLAGS)
+# Only the older kind of hash table says how many symbols there are, which withdrawal.c needs.
+libsampler_libsampler_heap_la_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--hash-style=both
 EXTRA_libsampler_libsampler_heap_la_DEPENDENCIES = libsampler/libsampler.map
 libsampler_libsampler_heap_la_SOURCES = $(SHARED_WRAPPERS) $(HEAP_WRAPPERS) \
-	libsampler/interpose/heap/operators.c
+	libsampler/interpose/heap/operators.c \
+	libsampler/interpose/heap/withdrawal.c \
+	libsampler/interpose/heap/withdrawal.h
 
 # libsampler_heap.a is linked in place of libsampler.a. It has one object like that one's, and one
 # with stubs under the allocator's names, which serve a program whose C library is shared.

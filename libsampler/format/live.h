@@ -295,6 +295,8 @@ enum live_heap_flags {
 struct live_heap {
     struct live_record record;
     uint64_t peak_number;
+    uint64_t peak_bytes; /* the total then. If that in use is more, readers take it for the peak. */
+    uint64_t in_use_bytes;
     uint64_t peak_ns;
     uint64_t interval;
     uint64_t flags;
@@ -314,6 +316,6 @@ _Static_assert(sizeof(struct live_header) == 624, "the layout is stored");
 _Static_assert(sizeof(struct live_module) == 120, "the layout is stored");
 _Static_assert(sizeof(struct live_counter) == 48, "the layout is stored");
 _Static_assert(sizeof(struct live_event) == 24, "the layout is stored");
-_Static_assert(sizeof(struct live_heap) == 96, "the layout is stored");
+_Static_assert(sizeof(struct live_heap) == 112, "the layout is stored");
 
 #endif

@@ -179,7 +179,8 @@ static void complete_heap_values(const struct live_reader *reader, size_t place,
         (values[LIVE_ALLOC_OBJECTS] + fraction) >> LIVE_OBJECT_FRACTION_BITS;
     values[LIVE_INUSE_OBJECTS] =
         (values[LIVE_INUSE_OBJECTS] + fraction) >> LIVE_OBJECT_FRACTION_BITS;
-    if (values[LIVE_PEAK_NUMBER] < reader->heap.peak_number)
+    if (values[LIVE_PEAK_NUMBER] < reader->heap.peak_number ||
+        reader->heap.in_use_bytes > reader->heap.peak_bytes)
         values[LIVE_PEAK_SPACE] = values[LIVE_INUSE_SPACE];
 }
 

@@ -99,11 +99,10 @@ static inline bool is_on_handler_stack(void)
     return (uintptr_t)current_thread - (uintptr_t)__builtin_frame_address(0) < HANDLER_STACK_SIZE;
 }
 
-/* With signals blocked: for work that needs more stack than the host may have left. */
-static inline void call_on_handler_stack(void (*function)(void *), void *argument)
+/* For work that needs more stack than the host may have left. */
+static inline void call_on_spare_stack(void (*function)(void *), void *argument, void *top)
 {
-    if (!current_thread || current_thread->tid != sys_gettid() || is_on_handler_stack() ||
-        runs_under_valgrind()) {
+    if (runs_under_valgrind()) {
         function(argument);
         return;
     }
@@ -111,8 +110,17 @@ static inline void call_on_handler_stack(void (*function)(void *), void *argumen
     /* Even the C library's own signals would take the alternate stack for free, though the caller
      * may be on it. */
     signal_bits mask = sys_sigmask(SIG_BLOCK, ~(signal_bits)0);
-    arch_call_on_stack(argument, function, current_thread);
+    arch_call_on_stack(argument, function, top);
     sys_sigmask(SIG_SETMASK, mask);
+}
+
+/* With signals blocked: the same, on the thread's own spare stack if it has one. */
+static inline void call_on_handler_stack(void (*function)(void *), void *argument)
+{
+    if (!current_thread || current_thread->tid != sys_gettid() || is_on_handler_stack())
+        function(argument);
+    else
+        call_on_spare_stack(function, argument, current_thread);
 }
 
 #endif

@@ -85,11 +85,6 @@ EXPORT void HeapProfilerDump(const char *reason)
     dump_now(reason ? reason : "");
 }
 
-static void make_text(void *text)
-{
-    dump_to_text(text);
-}
-
 EXPORT char *GetHeapProfile(void)
 {
     struct byte_buffer text = {0};
@@ -97,7 +92,7 @@ EXPORT char *GetHeapProfile(void)
 
     if (profiler_is_running(HEAP_PROFILE)) {
         control_enter(&control);
-        call_on_handler_stack(make_text, &text);
+        dump_to_text(&text);
         control_leave(&control);
     }
     byte_buffer_append(&text, "", 1);

@@ -14,7 +14,7 @@
 enum { NUMBER_WIDTH = 4, FACT_SIZE = 256 };
 
 static char prefix[PATH_MAX];
-static bool tells_of_dumps, wants_pid;
+static bool tells_of_dumps, wants_pid, spares_files;
 
 /* The process that has the plain names; and the one that has written `written` dumps. */
 static uint32_t first_pid, counting_pid;
@@ -27,6 +27,7 @@ void dumps_begin(const struct destination *destination, bool is_verbose)
     name.length = destination->name_length - (sizeof HEAP_SUFFIX - 1);
     text_add(&name, destination->base + destination->name_length);
     tells_of_dumps = is_verbose;
+    spares_files = !destination->is_root;
     wants_pid = destination->has_pid_suffix;
     first_pid = destination->is_root || destination->follows_exec ? (uint32_t)sys_getpid() : 0;
 }
@@ -63,7 +64,7 @@ void dumps_remove_old(void)
         find_in_folder(buffer, remove_if_dump, &path);
 }
 
-static const char *next_name(void)
+static const char *next_number(void)
 {
     static char buffer[PATH_MAX];
     uint32_t pid = heap_source.recording->description.pid;
@@ -83,6 +84,18 @@ static const char *next_name(void)
     return buffer;
 }
 
+/* An earlier program in this process may have written some. */
+static const char *next_name(void)
+{
+    struct file_status status;
+    const char *name;
+
+    do
+        name = next_number();
+    while ((spares_files || counting_pid != first_pid) && status_of_link(name, &status) == 0);
+    return name;
+}
+
 struct saving {
     const char *path;
     struct byte_buffer content;
@@ -96,15 +109,29 @@ static void save(void *argument)
     saving->error = replace_file(saving->path, &saving->content);
 }
 
-void dump_write(const char *reason, enum live_end end)
+/* Any malloc may write a dump, on any stack, and in a thread that has no spare one. */
+static void call_on_own_stack(void (*function)(void *), void *argument)
 {
+    static _Alignas(16) char stack[HANDLER_STACK_SIZE];
+
+    if (profiler_is_running(HEAP_PROFILE))
+        call_on_spare_stack(function, argument, stack + sizeof stack);
+}
+
+struct dump {
+    const char *reason;
+    enum live_end end;
+};
+
+static void write_dump(void *argument)
+{
+    const char *reason = ((const struct dump *)argument)->reason;
+    enum live_end end = ((const struct dump *)argument)->end;
     char number_buffer[FACT_SIZE], reason_buffer[FACT_SIZE];
     struct text number_fact = text_copy(number_buffer, FACT_SIZE, FACT_PREFIX FACT_DUMP "=");
     struct text reason_fact = text_copy(reason_buffer, FACT_SIZE, FACT_PREFIX FACT_DUMP_REASON "=");
     const char *const comments[] = {number_buffer, reason_buffer, NULL};
 
-    if (!profiler_is_running(HEAP_PROFILE))
-        return;
     heap_refresh();
 
     struct saving saving = {.path = next_name()};
@@ -122,18 +149,23 @@ void dump_write(const char *reason, enum live_end end)
         MESSAGE("wrote ", saving.path, " (", reason, ")");
 }
 
-void dump_to_text(struct byte_buffer *text)
+void dump_write(const char *reason, enum live_end end)
 {
-    if (!profiler_is_running(HEAP_PROFILE))
-        return;
+    call_on_own_stack(write_dump, &(struct dump){reason, end});
+}
+
+static void make_text(void *argument)
+{
+    struct byte_buffer *text = argument;
+
     heap_refresh();
     if (heap_to_text(heap_source.recording, &(struct pprof_ending){LIVE_END_FLUSHED, NULL}, text))
         text->failed = true;
 }
 
-static void write_for_reason(void *reason)
+void dump_to_text(struct byte_buffer *text)
 {
-    dump_write(reason, LIVE_END_FLUSHED);
+    call_on_own_stack(make_text, text);
 }
 
 void dump_now(const char *reason)
@@ -143,7 +175,7 @@ void dump_now(const char *reason)
     if (!profiler_is_running(HEAP_PROFILE) || is_on_handler_stack())
         return;
     control_enter(&control);
-    call_on_handler_stack(write_for_reason, (void *)reason);
+    dump_write(reason, LIVE_END_FLUSHED);
     control_leave(&control);
 }
 

@@ -53,5 +53,9 @@ void heap_options_read(struct heap_options *options)
         read_number("HEAP_PROFILE_DEALLOCATION_INTERVAL", 0, most_bytes),
         read_number("HEAP_PROFILE_INUSE_INTERVAL", 100 << 20, most_bytes),
         read_number("HEAP_PROFILE_TIME_INTERVAL", 0, most_seconds),
+        .are_defaults = !environment_has_prefix("HEAP_PROFILE_ALLOCATION_INTERVAL=") &&
+                        !environment_has_prefix("HEAP_PROFILE_DEALLOCATION_INTERVAL=") &&
+                        !environment_has_prefix("HEAP_PROFILE_INUSE_INTERVAL=") &&
+                        !environment_has_prefix("HEAP_PROFILE_TIME_INTERVAL="),
     };
 }

@@ -2,10 +2,13 @@
 
 #include "base/next.h"
 #include "base/process.h"
+#include "interpose/heap/withdrawal.h"
+#include "modules/imports.h"
 #include "modules/own_modules.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <string.h>
 
 enum { EARLY_ALIGNMENT = 16 };
 
@@ -53,10 +56,10 @@ enum {
     FIRST_OPERATOR = ENTRIES - (0 EACH_OPERATOR(COUNT_ONE)),
 };
 
+static const char *const names[] = {EACH_ENTRY(ENTRY_NAME)};
+
 static void *find(enum entry_number entry)
 {
-    static const char *const names[] = {EACH_ENTRY(ENTRY_NAME)};
-
     if (sampler_heap_real_functions)
         return (int)entry < USUAL_FUNCTIONS ? sampler_heap_real_functions[entry] : NULL;
 
@@ -67,16 +70,42 @@ static void *find(enum entry_number entry)
 }
 
 /* A lookup that fails is slow, so a family is given up at its first. */
-static void find_family(enum entry_number first, enum entry_number end)
+static bool find_family(enum entry_number first, enum entry_number end, const char *common)
 {
     for (enum entry_number entry = first; entry < end && (entry == first || next_entries[first]);
          entry++)
         next_entries[entry] = find(entry);
+    if (!next_entries[first] && withdraw_unused)
+        withdraw_unused(names + first, end - first, common);
+    return next_entries[first];
+}
+
+/* A program that was linked with us may have taken our operators for the C++ library's. Like those,
+ * they must lead to the basic ones that it has replaced. */
+static void find_replaced_operators(void)
+{
+    static const char *const basic_names[2][2] = {
+        {"_Znw" SIZE_LETTER, "_Znw" SIZE_LETTER "St11align_val_t"},
+        {"_ZdlPv", "_ZdlPvSt11align_val_t"},
+    };
+    Dl_info theirs, ours;
+
+    if (!other_module_mentions("_Z") || !dladdr((void *)find_replaced_operators, &ours))
+        return;
+    for (int entry = FIRST_OPERATOR; entry < ENTRIES; entry++) {
+        const char *name = names[entry];
+        void *basic =
+            dlsym(RTLD_DEFAULT, basic_names[name[2] == 'd'][strstr(name, "align") != NULL]);
+
+        if (basic && dladdr(basic, &theirs) && theirs.dli_fbase != ours.dli_fbase)
+            next_entries[entry] = basic;
+    }
+    dlerror();
 }
 
 static void find_all(void)
 {
-    void *usual[USUAL_FUNCTIONS];
+    void *usual[ENTRY_realloc + 1];
 
     /* None is used before all are there, or an early block could reach the real free. */
     for (int entry = 0; entry <= ENTRY_realloc; entry++)
@@ -89,8 +118,9 @@ static void find_all(void)
 
     for (enum entry_number entry = ENTRY_realloc + 1; entry < ENTRY_mallocx; entry++)
         next_entries[entry] = find(entry);
-    find_family(ENTRY_mallocx, (enum entry_number)FIRST_OPERATOR);
-    find_family((enum entry_number)FIRST_OPERATOR, ENTRIES);
+    find_family(ENTRY_mallocx, (enum entry_number)FIRST_OPERATOR, "allocx");
+    if (!find_family((enum entry_number)FIRST_OPERATOR, ENTRIES, "_Z") && withdraw_unused)
+        find_replaced_operators();
 }
 
 void *allocator_look_up(enum entry_number entry)

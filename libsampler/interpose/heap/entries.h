@@ -17,9 +17,9 @@
 #define EACH_MAPPING_FUNCTION(X) X(mmap) X(munmap) X(mremap)
 #endif
 
-#define EACH_RARE_FUNCTION(X) X(pvalloc) X(cfree) X(free_sized) X(free_aligned_sized)
+#define EACH_RARE_FUNCTION(X) X(pvalloc) X(cfree) X(free_sized) X(free_aligned_sized) X(nallocx)
 
-#define EACH_JEMALLOC_FUNCTION(X) X(mallocx) X(rallocx) X(xallocx) X(dallocx) X(sdallocx)
+#define EACH_JEMALLOC_FUNCTION(X) X(mallocx) X(rallocx) X(xallocx) X(sallocx) X(dallocx) X(sdallocx)
 
 /* C++'s operators, whose names have a letter for size_t. */
 #define OPERATORS_NEW(X, s) \
@@ -35,8 +35,10 @@
 
 #if __SIZEOF_SIZE_T__ == 8
 #define EACH_OF(operators, X) operators(X, m)
+#define SIZE_LETTER "m"
 #else
 #define EACH_OF(operators, X) operators(X, j)
+#define SIZE_LETTER "j"
 #endif
 
 #define EACH_OPERATOR(X) EACH_OF(OPERATORS_NEW, X) EACH_OF(OPERATORS_DELETE, X)

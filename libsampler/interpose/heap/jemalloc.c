@@ -52,5 +52,20 @@ HEAP_WRAPPER(size_t, xallocx, (void *block, size_t size, size_t extra, int flags
     return result;
 }
 
+/* These count nothing, but a program that finds the others expects them too. */
+HEAP_WRAPPER(size_t, sallocx, (void *block, int flags))
+{
+    __typeof__(&wrapper_of_sallocx) real = NEXT_OF(sallocx);
+
+    return real ? real(block, flags) : malloc_usable_size(block);
+}
+
+HEAP_WRAPPER(size_t, nallocx, (size_t size, int flags))
+{
+    __typeof__(&wrapper_of_nallocx) real = NEXT_OF(nallocx);
+
+    return real ? real(size, flags) : size;
+}
+
 WRAP_RELEASE(dallocx)
 WRAP_RELEASE(sdallocx)

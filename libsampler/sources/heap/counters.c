@@ -6,7 +6,11 @@
 struct recording heap_recording;
 struct heap_totals heap_totals;
 
+enum { DEVIATION_BITS = 4 };
+
 static uint32_t summary_offset;
+static uint64_t in_use_variance; /* in units of 2^DEVIATION_BITS bytes, squared */
+static uint64_t sure_peak;       /* the last peak, less its margin */
 
 bool counters_begin(void)
 {
@@ -19,6 +23,7 @@ bool counters_begin(void)
     store_publish(&summary->record, LIVE_HEAP);
     summary_offset = (uint32_t)((char *)summary - (char *)store->header);
     heap_totals = (struct heap_totals){0};
+    in_use_variance = sure_peak = 0;
     return true;
 }
 
@@ -76,9 +81,43 @@ void counter_describe(struct sampled block)
     }
 }
 
-static ALWAYS_INLINE void change_in_use(uint64_t *values, uint64_t objects, uint64_t bytes)
+static uint64_t square_root(uint64_t number)
+{
+    uint64_t root = 0;
+
+    for (uint64_t bit = UINT64_C(1) << 31; bit; bit >>= 1)
+        root |= (root | bit) * (root | bit) <= number ? bit : 0;
+    return root;
+}
+
+/* An estimate wanders while blocks come and go, and its highest value is mostly luck. Once the heap
+ * has been turned over n times, luck alone has added about sqrt(2 ln n) standard errors. */
+__attribute__((noinline)) static uint64_t margin_for_luck(void)
+{
+    uint64_t turnovers = heap_totals.allocated / heap_totals.in_use;
+    uint64_t doublings = 63 - (uint64_t)__builtin_clzll(turnovers | 1);
+
+    return square_root(in_use_variance * doublings / 5 * 7) << DEVIATION_BITS;
+}
+
+static ALWAYS_INLINE void note_if_peak(struct live_heap *summary)
+{
+    uint64_t in_use = heap_totals.in_use;
+    uint64_t margin = in_use > sure_peak && in_use_variance ? margin_for_luck() : 0;
+
+    if (in_use > sure_peak + margin) {
+        sure_peak = in_use - margin;
+        put(&summary->peak_bytes, in_use);
+        put(&summary->peak_number, summary->peak_number + 1);
+    }
+}
+
+/* `sign` is 1 or -1. */
+static ALWAYS_INLINE void change_in_use(struct sampled block, struct weight weight, uint64_t sign)
 {
     struct live_heap *summary = counters_summary();
+    uint64_t *values = in_store(block.tally);
+    uint64_t objects = sign * weight.objects, bytes = sign * weight.bytes;
 
     if (values[LIVE_PEAK_NUMBER] != summary->peak_number) {
         put(&values[LIVE_PEAK_SPACE], values[LIVE_INUSE_SPACE]);
@@ -87,10 +126,10 @@ static ALWAYS_INLINE void change_in_use(uint64_t *values, uint64_t objects, uint
     put(&values[LIVE_INUSE_OBJECTS], values[LIVE_INUSE_OBJECTS] + objects);
     put(&values[LIVE_INUSE_SPACE], values[LIVE_INUSE_SPACE] + bytes);
     heap_totals.in_use += bytes;
-    if (heap_totals.in_use > heap_totals.peak) {
-        heap_totals.peak = heap_totals.in_use;
-        put(&summary->peak_number, summary->peak_number + 1);
-    }
+    in_use_variance += sign * (weight.bytes * (weight.bytes - block.size) >> 2 * DEVIATION_BITS);
+    if (sign == 1)
+        note_if_peak(summary);
+    put(&summary->in_use_bytes, heap_totals.in_use);
 }
 
 static ALWAYS_INLINE struct weight weight_of_block(struct sampled block)
@@ -106,23 +145,17 @@ void count_allocation(struct sampled block)
     put(&values[LIVE_ALLOC_OBJECTS], values[LIVE_ALLOC_OBJECTS] + weight.objects);
     put(&values[LIVE_ALLOC_SPACE], values[LIVE_ALLOC_SPACE] + weight.bytes);
     heap_totals.allocated += weight.bytes;
-    change_in_use(values, weight.objects, weight.bytes);
+    change_in_use(block, weight, 1);
 }
 
 void count_in_use(struct sampled block)
 {
-    if (block.tally && summary_offset) {
-        struct weight weight = weight_of_block(block);
-
-        change_in_use(in_store(block.tally), weight.objects, weight.bytes);
-    }
+    if (block.tally && summary_offset)
+        change_in_use(block, weight_of_block(block), 1);
 }
 
 void count_release(struct sampled block)
 {
-    if (block.tally && summary_offset) {
-        struct weight weight = weight_of_block(block);
-
-        change_in_use(in_store(block.tally), -weight.objects, -weight.bytes);
-    }
+    if (block.tally && summary_offset)
+        change_in_use(block, weight_of_block(block), UINT64_MAX);
 }

@@ -16,7 +16,6 @@ struct sampled {
 struct heap_totals {
     uint64_t allocated;
     uint64_t in_use;
-    uint64_t peak;
 };
 
 HIDDEN extern struct recording heap_recording;

@@ -30,9 +30,24 @@ static void describe(const struct source_settings *settings)
     heap_forget_misses();
 }
 
+static void clear(void)
+{
+    heap_is_in_flux = true;
+    set_on(false);
+    counters_end();
+    places_clear();
+    blocks_clear();
+    mappings_clear();
+    inherit_end();
+    heap_is_in_flux = false;
+}
+
 static void begin(void *unused)
 {
     (void)unused;
+    /* The last stop could not get the lock. */
+    if (counters_are_open())
+        clear();
     pace_begin(heap_status.settings->interval);
     upkeep_begin();
     set_on(true);
@@ -83,14 +98,7 @@ static void finish(void *unused)
     if (inherit_is_pending())
         upkeep_open_store();
     refresh_if_open(unused);
-    heap_is_in_flux = true;
-    set_on(false);
-    counters_end();
-    places_clear();
-    blocks_clear();
-    mappings_clear();
-    inherit_end();
-    heap_is_in_flux = false;
+    clear();
 }
 
 static void stop(void)

@@ -16,6 +16,9 @@ enum {
     RESIDENT_PERIOD_NS = 250000000,
     LEAST_GROWTH = 1 << 20, /* of the heap, between two readings of the resident size */
     GROWTH_PART = 16,
+    /* At the default intervals, a busy program would spend its time on dumps and fill the disk. */
+    PROMPT_DUMPS = 16,
+    LEAST_SECONDS_BETWEEN_DUMPS = 60,
 };
 
 struct heap_status heap_status;
@@ -35,6 +38,9 @@ static struct {
     uint64_t in_use; /* the highest at any */
     int64_t time_ns;
 } dumped;
+
+static unsigned dumps_given;
+static int64_t dump_given_ns;
 
 static uint32_t spent;
 static uint64_t in_use_for_reading, dated_peak;
@@ -67,7 +73,7 @@ static void set_due(void)
 void upkeep_begin(void)
 {
     dumped = (__typeof__(dumped)){0};
-    spent = 0;
+    spent = dumps_given = 0;
     in_use_for_reading = LEAST_GROWTH;
     dated_peak = 0;
     times_read_ns = resident_read_ns = sys_clock_ns(CLOCK_MONOTONIC);
@@ -132,7 +138,7 @@ static void update_summary(int64_t now_ns)
     put(&summary->missed, heap_misses());
     put(&summary->profiler_memory,
         blocks_memory() + places_memory() + heap_recording.store.reserved);
-    if (dated_peak != summary->peak_number)
+    if (dated_peak != summary->peak_number || summary->in_use_bytes > summary->peak_bytes)
         put(&summary->peak_ns, (uint64_t)now_ns - heap_recording.description.monotonic_ns);
     dated_peak = summary->peak_number;
 }
@@ -214,6 +220,17 @@ static const char *reason_for_dump(int64_t now_ns)
     return due.time_ns && now_ns >= due.time_ns ? "HEAP_PROFILE_TIME_INTERVAL" : NULL;
 }
 
+static bool may_dump(int64_t now_ns)
+{
+    if (recording_is_newly_sandboxed(&heap_recording) ||
+        (heap_status.settings->dump_intervals.are_defaults && dumps_given >= PROMPT_DUMPS &&
+         now_ns - dump_given_ns < LEAST_SECONDS_BETWEEN_DUMPS * NS_PER_SECOND))
+        return false;
+    dumps_given += dumps_given < PROMPT_DUMPS;
+    dump_given_ns = now_ns;
+    return true;
+}
+
 const char *upkeep_run(void)
 {
     int64_t now_ns = sys_clock_ns(CLOCK_MONOTONIC);
@@ -232,5 +249,5 @@ const char *upkeep_run(void)
     if (reason)
         upkeep_note_dump();
     set_due();
-    return reason;
+    return reason && may_dump(now_ns) ? reason : NULL;
 }

@@ -12,6 +12,7 @@ struct dump_intervals {
     uint64_t freed;
     uint64_t in_use;
     uint64_t seconds;
+    bool are_defaults; /* which the user has not weighed against the program's pace */
 };
 
 struct heap_settings {

@@ -99,6 +99,16 @@ def test_dumps_come_when_they_are_due(setting, steps, allocated):
     assert [each[3] for each in dumps().values()][:-1] == allocated
 
 
+def test_at_the_default_intervals_a_busy_program_writes_few_dumps():
+    by_variable(f"churn={1 << 30} " * 100)
+    assert len(dumps()) == 16 + 1
+
+
+def test_a_new_program_in_the_process_goes_on_with_the_numbers():
+    by_variable(f"keep=10 dump=x exec={script('')[0]}")
+    assert dumps() == {"h.0001.heap": (1, 10, 1, 10), "h.0002.heap": (0, 0, 0, 0)}
+
+
 def test_dumps_can_be_turned_off():
     by_variable(f"keep={200 << 20}", dumps=0)
     assert files() == [PROFILE.name]

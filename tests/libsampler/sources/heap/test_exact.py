@@ -9,11 +9,14 @@ import pytest
 
 from harness import compile_source, pprof, require_program, run
 from harness.heap_figures import ALLOCATORS, PROFILE, figures, heap_profile, heap_settings
+from harness.paths import HEAP_LIBRARY
 from harness.profiled import FLAGS, in_module, profiled, program, read, under
 
 PROGRAMS = Path(__file__).parent / "programs"
 every_allocator = pytest.mark.parametrize("allocator", ALLOCATORS)
 OPERATORS = ("by_new", "by_array_new", "by_aligned_new", "by_aligned_array_new")
+PLUGIN_HOST = """#include <dlfcn.h>
+    int main(int c, char **v) { return ((int (*)(int))dlsym(dlopen(v[1], 2), "run"))(1); }"""
 
 
 def case(*words):
@@ -44,11 +47,28 @@ def test_each_operator_counts_its_block_once(allocator):
 
 
 def test_operators_serve_a_plugin_of_a_c_program():
-    source = """#include <dlfcn.h>
-        int main(int c, char **v) { return ((int (*)(int))dlsym(dlopen(v[1], RTLD_NOW), "run"))(1); }"""
-    profile = heap_profile([compile_source(source), operators("-shared", "-fPIC")])
+    profile = heap_profile([compile_source(PLUGIN_HOST), operators("-shared", "-fPIC")])
     for name in OPERATORS:
         assert figures(profile, name)[:4] == (4, 4 * 512, 1, 512), name
+
+
+OWN_OPERATORS = """#include <cstdlib>
+    static int balance;
+    void *operator new(std::size_t size) { return balance++, (char *)malloc(size + 16) + 16; }
+    void operator delete(void *block) noexcept { balance--, free((char *)block - 16); }
+    extern "C" int run(int) { int *volatile one = new int; int was = balance; delete one; return was != 1 || balance; }
+    int main() { return run(0); }"""
+
+
+def test_a_plugin_of_a_c_program_keeps_its_own_operators():
+    plugin = compile_source(OWN_OPERATORS, "own.cc", flags=["-O2", "-shared", "-fPIC"])
+    assert heap_profile([compile_source(PLUGIN_HOST), plugin]).totals(lambda s: "run" in s.names)["alloc_space"] == 20
+
+
+def test_a_program_that_links_our_sized_delete_keeps_its_own_basic_one():
+    libs = [HEAP_LIBRARY, f"-Wl,-rpath,{HEAP_LIBRARY.parent}"]
+    main = compile_source(OWN_OPERATORS, "own.cc", flags=["-O2", "-static-libstdc++"], libs=libs)
+    assert figures(heap_profile([main]))[:4] == (1, 20, 0, 0)
 
 
 @pytest.mark.parametrize("allocator", ["glibc", "jemalloc"])
@@ -102,7 +122,7 @@ def test_many_sizes_share_few_counters_whose_labels_are_near():
 
 
 def test_on_a_tiny_stack_in_a_handler_and_after_the_thread_s_record_is_gone():
-    profile = heap_profile(case("odd_places"))
+    profile = heap_profile(case("odd_places"), allocation_interval=1)
     assert figures(profile, "in_coroutine")[:2] == (1, 111)
     assert figures(profile, "in_handler", "main")[:2] == (1, 222)
     assert figures(profile, "in_late_destructor")[:2] == (4, 4 * 333)

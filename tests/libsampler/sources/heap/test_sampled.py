@@ -55,3 +55,9 @@ def test_blocks_far_above_the_interval_are_exact():
     profile = heap_profile(trading(0, "peak"), sample_bytes=4096)
     assert figures(profile, "at_peak") == (4, 4000000, 1, 1000000, 4000000)
     assert pprof.read(PROFILE).period == 4096
+
+
+def test_a_long_churn_does_not_raise_the_peak_by_luck():
+    """The highest estimate would be about 5 MB. A run may still be that lucky, but not most."""
+    peaks = [figures(heap_profile(trading(3000000, "peak_then_churn"), dumps=0))[4] for _ in range(9)]
+    assert statistics.median(peaks) == 2000000

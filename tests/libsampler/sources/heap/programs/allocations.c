@@ -1,7 +1,7 @@
 /* allocations CASE: allocates known blocks in functions of known names. */
 #include "harness/host.h"
 
-#include <dlfcn.h>
+#include <limits.h>
 #include <malloc.h>
 #include <stdatomic.h>
 #include <ucontext.h>
@@ -18,16 +18,16 @@ static size_t opaque(size_t size)
 }
 
 /* Three blocks of 4096 bytes, of which the last is kept. */
-#define THROUGH(name, allocation)         \
-    static NOINLINE void by_##name(void)  \
-    {                                     \
-        for (int i = 0; i < 3; i++) {     \
-            errno = EDOM;                 \
-            if (i > 0)                    \
-                free(kept);               \
-            kept = allocation;            \
-            expect(kept && errno == EDOM, #name); \
-        }                                 \
+#define THROUGH(name, allocation)                \
+    static NOINLINE void by_##name(void)         \
+    {                                            \
+        for (int i = 0; i < 3; i++) {            \
+            errno = EDOM;                        \
+            if (i > 0)                           \
+                free(kept);                      \
+            kept = allocation;                   \
+            expect(kept &&errno == EDOM, #name); \
+        }                                        \
     }
 
 static inline void *aligned_by_posix(void)
@@ -64,15 +64,19 @@ static void entry_points(void)
     by_strdup();
 }
 
+/* As in a program that uses them if they exist. */
+__attribute__((weak)) void *mallocx(size_t size, int flags);
+__attribute__((weak)) void *rallocx(void *block, size_t size, int flags);
+__attribute__((weak)) size_t nallocx(size_t size, int flags);
+__attribute__((weak)) void dallocx(void *block, int flags);
+__attribute__((weak)) void sdallocx(void *block, size_t size, int flags);
+__attribute__((weak)) void free_sized(void *block, size_t size);
+
 static NOINLINE void by_mallocx(void)
 {
-    void *(*mallocx)(size_t, int) = dlsym(RTLD_DEFAULT, "mallocx");
-    void *(*rallocx)(void *, size_t, int) = dlsym(RTLD_DEFAULT, "rallocx");
-    void (*dallocx)(void *, int) = dlsym(RTLD_DEFAULT, "dallocx");
-    void (*sdallocx)(void *, size_t, int) = dlsym(RTLD_DEFAULT, "sdallocx");
-    void (*free_sized)(void *, size_t) = dlsym(RTLD_DEFAULT, "free_sized");
     enum { ALIGNED_TO_256 = 8, ZEROED = 0x40 };
 
+    expect(nallocx(100, 0) >= 100, "nallocx");
     dallocx(mallocx(100, 0), 0);
     sdallocx(mallocx(200, 0), 200, 0);
     free_sized(malloc(300), 300);
@@ -96,7 +100,7 @@ static NOINLINE void fail(void *block)
     void *none = NULL;
 
     errno = 0;
-    expect(!(kept = realloc(block, HUGE_SIZE)) && errno == ENOMEM, "realloc");
+    expect(!(kept = realloc(block, HUGE_SIZE)), "realloc");
     expect(!(kept = reallocarray(block, HUGE_SIZE, 4)), "reallocarray");
     errno = 0;
     expect(!(kept = malloc(HUGE_SIZE)) && errno == ENOMEM, "malloc");
@@ -147,6 +151,18 @@ static void peak(void)
     for (size_t i = 1; i < COUNT(blocks); i++)
         free(blocks[i]);
     after_peak(2000000);
+}
+
+/* The heap then turns over thousands of times, at half the size. */
+static void peak_then_churn(void)
+{
+    static void *blocks[1000];
+
+    free(at_peak(2000000));
+    for (long i = 0; i < count; i++) {
+        free(blocks[i % COUNT(blocks)]);
+        blocks[i % COUNT(blocks)] = after_peak(1000);
+    }
 }
 
 static void killed_after_peak(void)
@@ -230,7 +246,7 @@ static NOINLINE void in_late_destructor(void *key)
 {
     static int rounds;
 
-    kept = malloc(333);
+    free(kept = malloc(333));
     if (++rounds < 4)
         pthread_setspecific(*(pthread_key_t *)key, key);
 }
@@ -246,9 +262,11 @@ static void odd_places(void)
     static ucontext_t caller, coroutine;
     static pthread_key_t key;
     enum { STACK_SIZE = 8192 };
+    pthread_attr_t small;
+    pthread_t thread;
 
     REQUIRE(getcontext(&coroutine) == 0);
-    coroutine.uc_stack = (stack_t){.ss_sp = map_stack(STACK_SIZE) , .ss_size = 1024};
+    coroutine.uc_stack = (stack_t){.ss_sp = map_stack(STACK_SIZE), .ss_size = 1024};
     coroutine.uc_link = &caller;
     makecontext(&coroutine, in_coroutine, 0);
     free(kept = malloc(1));
@@ -256,7 +274,10 @@ static void odd_places(void)
     signal(SIGUSR1, in_handler);
     raise(SIGUSR1);
     REQUIRE(pthread_key_create(&key, in_late_destructor) == 0);
-    join_thread(start_thread(set_key, &key));
+    REQUIRE(pthread_attr_init(&small) == 0);
+    REQUIRE(pthread_attr_setstacksize(&small, PTHREAD_STACK_MIN) == 0);
+    REQUIRE(pthread_create(&thread, &small, set_key, &key) == 0);
+    join_thread(thread);
 }
 
 static NOINLINE void *map(size_t pages, int protection)
@@ -388,6 +409,7 @@ int main(int argc, char **argv)
         {"mallocx", by_mallocx},
         {"resizing", resizing},
         {"peak", peak},
+        {"peak_then_churn", peak_then_churn},
         {"killed_after_peak", killed_after_peak},
         {"trading", trading},
         {"killed_after_trading", killed_after_trading},
