@@ -79,6 +79,13 @@ def test_little_in_use_points_to_the_other_types(save):
     assert notes("--peak", path) == notes("--alloc_space", path) == []
 
 
+def test_churn_does_not_belittle_a_heap_whose_peak_is_unknown(save):
+    profile = holding(70, 2000)
+    profile.sample_types = profile.sample_types[:4]
+    profile.samples[0].values.pop()
+    assert notes(save(profile)) == []
+
+
 @pytest.mark.parametrize("interval, remedy", [(1, "--heap-mmap"), (MB, "--heap-sample=1")])
 def test_no_allocations(save, interval, remedy):
     (note,) = notes(save(heap_process(7, heap_interval=interval)))

@@ -15,7 +15,7 @@
 
 enum {
     NEARLY_NOTHING = 20,    /* what is in use, as a part of the peak */
-    LEAST_PEAK = 256 << 10, /* below this, the runtimes' own blocks are most of any heap */
+    SMALL_HEAP = 256 << 10, /* below this, the runtimes' own blocks are most of any heap */
     ROUGH_ERROR = 4,        /* as a part of the value */
     INTERVALS_MISSABLE = 3, /* so many go by without a sample one time in twenty */
 };
@@ -59,11 +59,21 @@ static void note_blind_spots(struct report *report, const struct totals *totals)
                  found.names);
 }
 
+/* Without a peak to go by, much churn must not make a large heap look small. */
+static bool has_little_left(const struct heap_totals *heap)
+{
+    int64_t peak = heap->bytes[HEAP_AT_PEAK], in_use = heap->bytes[HEAP_IN_USE];
+    int64_t most = peak >= 0 ? peak : heap->bytes[HEAP_ALLOCATED];
+
+    if (in_use <= 0)
+        return !in_use && most > 0;
+    return in_use <= most / NEARLY_NOTHING && most >= SMALL_HEAP && (peak >= 0 || in_use < SMALL_HEAP);
+}
+
 static void note_emptiness(struct report *report, const struct totals *totals,
                            const struct heap_totals *heap)
 {
     int64_t peak = heap->bytes[HEAP_AT_PEAK], allocated = heap->bytes[HEAP_ALLOCATED];
-    int64_t most = peak >= 0 ? peak : allocated, in_use = heap->bytes[HEAP_IN_USE];
 
     if (!totals->has_heap && !find_culprits(report, totals, missed_allocator).busiest)
         add_note(report, totals, "The profile has no allocations. %s",
@@ -73,11 +83,10 @@ static void note_emptiness(struct report *report, const struct totals *totals,
                      : "If the program takes its memory from mmap, record it with --heap-mmap or "
                        "HEAP_PROFILE_MMAP=1.");
     else if (report->measure.heap == HEAP_IN_USE && !report->is_comparison &&
-             !report->options->lists_leaks && most > 0 && in_use >= 0 &&
-             in_use <= most / NEARLY_NOTHING && (most >= LEAST_PEAK || !in_use))
+             !report->options->lists_leaks && has_little_left(heap))
         add_note(
             report, totals, "This is only what was still in use, and %s had been freed. %s%s%s.",
-            in_use ? "nearly all" : "all",
+            heap->bytes[HEAP_IN_USE] ? "nearly all" : "all",
             peak >= 0
                 ? intern_format("--peak shows what held %s at the peak", format_size(peak).text)
                 : "",
