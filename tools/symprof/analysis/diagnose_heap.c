@@ -67,7 +67,8 @@ static bool has_little_left(const struct heap_totals *heap)
 
     if (in_use <= 0)
         return !in_use && most > 0;
-    return in_use <= most / NEARLY_NOTHING && most >= SMALL_HEAP && (peak >= 0 || in_use < SMALL_HEAP);
+    return in_use <= most / NEARLY_NOTHING && most >= SMALL_HEAP &&
+           (peak >= 0 || in_use < SMALL_HEAP);
 }
 
 static void note_emptiness(struct report *report, const struct totals *totals,
@@ -119,7 +120,8 @@ static void note_roughness(struct report *report, const struct totals *totals,
     bool is_rough = cost_error(&report->noise, report->selected) > value / ROUGH_ERROR;
     /* What was not sampled has no row, and adds nothing to the error. */
     bool may_lack_much =
-        (report->measure.counts_blocks ? heap->bytes[report->measure.heap] : value) < missable;
+        (report->measure.counts_blocks ? heap->bytes[report->measure.heap] : value) / ROUGH_ERROR <
+        missable;
 
     if (!report->is_comparison && interval > 1 && totals->has_heap && (is_rough || may_lack_much))
         add_note(report, totals,
@@ -169,5 +171,6 @@ void diagnose_heap(struct report *report, const struct totals *totals)
     note_roughness(report, totals, &heap);
     if (!totals->of_base)
         diagnose_resident(report, totals, &heap);
-    note_library_leaves(report, totals);
+    if (report->measure.heap != HEAP_IN_USE || !has_little_left(&heap))
+        note_library_leaves(report, totals);
 }

@@ -121,7 +121,8 @@ static double least_shown(const struct report *report, double largest)
         if (value && llabs(node->cum.value) >= cutoff)
             least = fmin(least, (double)value);
     }
-    return fmax(least, largest * 1e-5);
+    /* Blocks range from bytes to gigabytes, and a stray small one must not set the unit. */
+    return fmax(least, largest * (report->measure.heap ? 1e-3 : 1e-5));
 }
 
 bool choose_unit(struct report *report, struct error *error)

@@ -10,6 +10,7 @@
 #define LOADER "the dynamic loader's tables"
 #define POOL "libstdc++'s emergency pool for exceptions"
 #define LOCALES "locale and time zone data"
+#define NAMES "name service tables"
 #define EXIT "exit handlers"
 
 /* Each is a part of a function's name, as glibc's have several aliases. */
@@ -36,7 +37,11 @@ static const struct {
     {"__cxa_atexit", EXIT},
     {"__cxa_thread_atexit", EXIT},
     {"__register_atfork", EXIT},
-    {"__nss_database_get", "name service tables"},
+    {"__nss_", NAMES},
+    {"getpwuid", NAMES},
+    {"getpwnam", NAMES},
+    {"getgrgid", NAMES},
+    {"getgrnam", NAMES},
     {"std::rt::init", "the Rust runtime's main thread"},
 };
 
