@@ -28,6 +28,8 @@ static void show(const struct profile *profile)
         view_dot(&report, &view, out);
         view_collapsed(&report, &view, out);
         view_json(&report, &view, out);
+        if (report.measure.heap == HEAP_IN_USE)
+            view_leaks(&report, &view, out);
         if (report.frames.count)
             view_callers(&report, &view, out);
         if (!report.is_comparison)

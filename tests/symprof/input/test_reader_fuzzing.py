@@ -38,8 +38,8 @@ SOURCES = [
         for path in (ROOT / "tools/symprof").glob(pattern)
     ),
     *(f"tools/symprof/views/{name}.c" for name in ("header_and_notes", "graph/dot")),
-    *(f"tools/symprof/views/text/{name}.c" for name in ("callers", "columns", "table")),
-    "tools/symprof/views/text/view_pattern.c",
+    *(f"tools/symprof/views/text/{name}.c" for name in ("callers", "caller_place", "columns")),
+    *(f"tools/symprof/views/text/{name}.c" for name in ("leaks", "table", "view_pattern")),
     *(f"tools/symprof/views/export/{name}.c" for name in ("callgrind", "collapsed", "json")),
 ]
 FOLDED = b"# comment\nmain;a b;c 12\r\nmain;[lost: store full] -3\n"
