@@ -8,7 +8,8 @@ EXTRA_DIST += docs
 
 pagesdir = $(docdir)/docs
 pages = $(srcdir)/docs/*.md $(srcdir)/docs/*.png
-api_functions = sed -n 's/^[a-z]* \(Profil[A-Za-z]*\)(.*/\1/p' $(srcdir)/libsampler/include/sampler.h
+api_functions = sed -n 's/^[a-z]* \**\([A-Za-z]*Profil[A-Za-z]*\)(.*/\1/p' \
+	$(srcdir)/libsampler/include/sampler.h $(srcdir)/libsampler/include/gperftools/heap-profiler.h
 
 # Installs the pages, and lets `man ProfilerStart` and its kin find libsampler(3).
 install-data-local:

@@ -8,12 +8,12 @@ static void put(struct byte_buffer *out, const char *text)
     byte_buffer_append(out, text, text_length(text));
 }
 
-static void put_number(struct byte_buffer *out, uint64_t number, unsigned base, size_t width)
+static void put_number(struct byte_buffer *out, uint64_t number, size_t width)
 {
     char buffer[24];
     struct text digits = text_in(buffer, sizeof buffer);
 
-    text_add_number(&digits, number, base);
+    text_add_number(&digits, number, 10);
     for (size_t length = digits.length; length < width; length++)
         put(out, " ");
     put(out, buffer);
@@ -22,9 +22,9 @@ static void put_number(struct byte_buffer *out, uint64_t number, unsigned base, 
 /* pprof rejects bytes without a block, which a counter has for a moment while it changes. */
 static void put_pair(struct byte_buffer *out, uint64_t objects, uint64_t bytes)
 {
-    put_number(out, objects ? objects : bytes != 0, 10, 6);
+    put_number(out, objects ? objects : bytes != 0, 6);
     put(out, ": ");
-    put_number(out, bytes, 10, 8);
+    put_number(out, bytes, 8);
 }
 
 static void put_values(struct byte_buffer *out, const uint64_t *values)
@@ -33,6 +33,25 @@ static void put_values(struct byte_buffer *out, const uint64_t *values)
     put(out, " [");
     put_pair(out, values[LIVE_ALLOC_OBJECTS], values[LIVE_ALLOC_SPACE]);
     put(out, "] @");
+}
+
+/* Most of a dump is these. Readers take one from every address. */
+static void put_stack(struct byte_buffer *out, const struct live_sample *sample)
+{
+    for (size_t i = 0; i < sample->depth; i++) {
+        uint64_t address = sample->frames[i] + 1;
+        size_t digits = (67 - (size_t)__builtin_clzll(address | 1)) / 4;
+        char *text = byte_buffer_extend(out, 3 + digits);
+
+        if (!text)
+            return;
+        text[0] = ' ';
+        text[1] = '0';
+        text[2] = 'x';
+        for (; digits > 0; digits--, address >>= 4)
+            text[2 + digits] = "0123456789abcdef"[address % 16];
+    }
+    put(out, "\n");
 }
 
 static void put_samples(const struct live_reader *reader, const struct legacy_map *map,
@@ -47,12 +66,7 @@ static void put_samples(const struct live_reader *reader, const struct legacy_ma
             totals[i] += sample.values[i];
         put_values(&rows, sample.values);
         legacy_place_frames(map, &sample);
-        /* Readers take one from every address. */
-        for (size_t i = 0; i < sample.depth; i++) {
-            put(&rows, " 0x");
-            put_number(&rows, sample.frames[i] + 1, 16, 0);
-        }
-        put(&rows, "\n");
+        put_stack(&rows, &sample);
     }
     put(out, "heap profile: ");
     put_values(out, totals);

@@ -12,7 +12,7 @@
 #include "base/valgrind.h"
 #include "sampler.h"
 #include "signals/masks.h"
-#include "unwind/walk.h"
+#include "unwind/walk_hash.h"
 
 enum { HANDLER_STACK_SIZE = 62 * 1024 };
 
@@ -56,6 +56,7 @@ struct thread {
     struct label labels[PROFILER_MAX_LABELS];
     stack_t displaced_altstack; /* the host's, if ours stands in for it */
     struct thread_start start;
+    struct walked_stack last_allocation; /* only a heap profile touches it */
 };
 
 HIDDEN extern __thread struct thread *current_thread SIGNAL_SAFE_TLS;

@@ -1,36 +1,133 @@
 #include "unwind/walk_hash.h"
 
-uint64_t walk_to_hash(struct code_map code, const struct stack_extent *stack,
-                      const struct call_site *site, uint32_t *depth)
+enum { WORD = sizeof(uintptr_t) };
+
+/* Of the last walk's frames, how many still lead to the root as they did. */
+static ALWAYS_INLINE unsigned count_unchanged(const struct walked_stack *last, uintptr_t sp)
 {
-    const uintptr_t word = sizeof(uintptr_t), low = site->sp, size = stack->high - low;
-    uintptr_t pc = site->pc, sp = site->sp, fp = site->fp;
+    unsigned count = last->count > 0;
+
+    for (; count < last->count; count++) {
+        const struct walked_frame *frame = &last->frames[count];
+
+        if (frame->site.sp < sp || (*frame->return_address.address != frame->return_address.value) |
+                                       (*frame->saved_fp.address != frame->saved_fp.value))
+            break;
+    }
+    return count;
+}
+
+static ALWAYS_INLINE bool is_same_frame(const struct walked_frame *known, struct call_site site)
+{
+    return known->site.sp == site.sp && known->site.pc == site.pc &&
+           (!known->needs_fp || known->site.fp == site.fp);
+}
+
+/* A sum, so that it can be taken from either end. The SP gives each frame its place. */
+static ALWAYS_INLINE uint64_t hash_of(struct call_site site, struct rule rule)
+{
+    uint64_t mixed = hash_add(site.sp, frame_at(site.pc, rule.module, false));
+
+    return hash_add(0, mixed ^ mixed >> 29) >> 2;
+}
+
+/* Moves `*site` to its caller, and notes what was read. Returns false if that leaves the stack. */
+static ALWAYS_INLINE bool step(struct call_site *site, struct rule rule, uintptr_t high,
+                               struct walked_frame *frame)
+{
+    uintptr_t sp = site->sp;
+    uintptr_t cfa = (rule.kind == RULE_FROM_FP ? site->fp : sp) + (uintptr_t)rule.cfa_words * WORD;
+    const uintptr_t *ra_slot = (const uintptr_t *)cfa + rule.ra_words;
+    const uintptr_t *fp_slot = rule.fp_words ? (const uintptr_t *)cfa + rule.fp_words : ra_slot;
+
+    if (!rule.ra_words || cfa <= sp || cfa % WORD != 0 || (uintptr_t)ra_slot - sp >= high - sp ||
+        (uintptr_t)fp_slot - sp >= high - sp)
+        return false;
+    frame->return_address = (struct stack_word){ra_slot, *ra_slot};
+    frame->saved_fp = (struct stack_word){fp_slot, *fp_slot};
+    *site =
+        (struct call_site){arch_code_address(*ra_slot), cfa, rule.fp_words ? *fp_slot : site->fp};
+    return cfa < high;
+}
+
+/* The new frames lie at the end of the array, the innermost last. They join the first `known`. */
+static ALWAYS_INLINE void keep_new_frames(struct walked_stack *last, unsigned known, unsigned first)
+{
+    for (unsigned from = first; from < WALKED_FRAMES; from++, known++) {
+        struct walked_frame frame = last->frames[from];
+
+        if (frame.may_be_unloaded)
+            break;
+        if (known > 0) {
+            const struct walked_frame *caller = &last->frames[known - 1];
+
+            frame.hash += caller->hash;
+            if (!caller->needs_fp)
+                frame.saved_fp = frame.return_address;
+            else if (frame.saved_fp.address == frame.return_address.address)
+                frame.needs_fp = true;
+        }
+        last->frames[known] = frame;
+    }
+    last->count = known;
+}
+
+static ALWAYS_INLINE uint64_t walk(struct code_map code, uintptr_t high, struct walked_stack *last,
+                                   struct call_site site, uint32_t *steps)
+{
+    unsigned known = count_unchanged(last, site.sp), first_new = WALKED_FRAMES;
     unsigned checked_module = LIVE_NO_MODULE;
+    struct walked_frame unkept;
+    bool is_kept = true;
     uint64_t hash = 0;
 
-    *depth = 0;
-    if (sp < stack->low || sp >= stack->high)
-        return 0;
-    for (uint32_t count = 1;; count++) {
+    for (last->count = 0;; ++*steps) {
         struct rule rule;
 
-        if (!rule_find_recent(code.rules, pc - 1, &rule) ||
-            ((rule.flags & RULE_UNLOADABLE) && rule.module != checked_module))
-            rule = rule_recall(code, pc - 1, &checked_module);
-        hash = hash_add(hash, frame_at(pc, rule.module, false));
-        if (rule.kind > RULE_FROM_FP) {
-            *depth = count;
-            return rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE ? hash | 1 : 0;
+        while (known > 0 && last->frames[known - 1].site.sp < site.sp)
+            known--;
+        if (known > 0 && is_same_frame(&last->frames[known - 1], site)) {
+            hash += last->frames[known - 1].hash;
+            break;
         }
+        if (!rule_find_recent(code.rules, site.pc - 1, &rule) ||
+            ((rule.flags & RULE_UNLOADABLE) && rule.module != checked_module))
+            rule = rule_recall(code, site.pc - 1, &checked_module);
 
-        uintptr_t cfa = (rule.kind == RULE_FROM_FP ? fp : sp) + (uintptr_t)rule.cfa_words * word;
-        uintptr_t ra_slot = cfa + (uintptr_t)rule.ra_words * word;
-        uintptr_t fp_slot = rule.fp_words ? cfa + (uintptr_t)rule.fp_words * word : ra_slot;
-        if (!rule.ra_words || cfa <= sp || cfa % word != 0 || ra_slot - low >= size ||
-            fp_slot - low >= size)
+        /* When the array is full, the inner frames so far are given up. */
+        if (first_new == known)
+            first_new = WALKED_FRAMES;
+        is_kept = first_new > known;
+
+        struct walked_frame *frame = is_kept ? &last->frames[--first_new] : &unkept;
+        uint64_t own_hash = hash_of(site, rule);
+        frame->site = site;
+        frame->hash = own_hash;
+        frame->needs_fp = rule.kind == RULE_FROM_FP;
+        frame->may_be_unloaded = (rule.flags & RULE_UNLOADABLE) != 0;
+        hash += own_hash;
+        if (rule.kind == RULE_ROOT || rule.kind == RULE_COROUTINE) {
+            known = 0;
+            break;
+        }
+        if (rule.kind > RULE_FROM_FP || !step(&site, rule, high, frame))
             return 0;
-        pc = arch_code_address(*(const uintptr_t *)ra_slot);
-        fp = rule.fp_words ? *(const uintptr_t *)fp_slot : fp;
-        sp = cfa;
     }
+    keep_new_frames(last, known, first_new);
+    return hash << 2 | 1;
+}
+
+uint64_t walk_to_hash(struct code_map code, const struct stack_extent *stack,
+                      struct walked_stack *last, const struct call_site *site, uint32_t *steps)
+{
+    *steps = 0;
+    if (site->sp < stack->low || site->sp >= stack->high || last->is_in_use)
+        return 0;
+    last->is_in_use = true;
+    atomic_signal_fence(memory_order_seq_cst);
+
+    uint64_t hash = walk(code, stack->high, last, *site, steps);
+    atomic_signal_fence(memory_order_seq_cst);
+    last->is_in_use = false;
+    return hash;
 }

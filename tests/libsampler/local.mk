@@ -35,3 +35,8 @@ check_PROGRAMS += tests/libsampler/format/test_live_reader
 tests_libsampler_format_test_live_reader_SOURCES = tests/libsampler/format/test_live_reader.c
 tests_libsampler_format_test_live_reader_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_libsampler_format_test_live_reader_LDADD = $(LIBRARY_UNIT_LIBS)
+
+check_PROGRAMS += tests/libsampler/sources/heap/test_weights
+tests_libsampler_sources_heap_test_weights_SOURCES = tests/libsampler/sources/heap/test_weights.c
+tests_libsampler_sources_heap_test_weights_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_libsampler_sources_heap_test_weights_LDADD = libsampler/libheapsafe.la -lcmocka -lm

@@ -4,11 +4,12 @@ import re
 
 import pytest
 
-from harness import LIBRARY, ROOT, SYMPROF, require_program, run, symprof
+from harness import ROOT, SYMPROF, require_program, run, symprof
+from harness.paths import HEAP_LIBRARY
 
 MANUAL = ROOT / "docs/man"
 PAGES = [ROOT / "README", *sorted((ROOT / "docs").glob("*.md"))]
-VARIABLE = r"\b[A-Z]+PROFILE\w*"
+VARIABLE = r"\b[A-Z]+_?PROFILE\w*"
 
 
 def options_in_help(*subcommand):
@@ -22,7 +23,7 @@ def variables(tmp_path):
     sources = "".join(path.read_text() for path in (ROOT / "libsampler").rglob("*.[ch]"))
     named = set(re.findall(rf'"({VARIABLE})"', sources))
     outputs = {name: tmp_path / name for name in named if name.endswith("PROFILE")}
-    environment = run("env", env={"LD_PRELOAD": LIBRARY, **outputs}).stdout
+    environment = run("env", env={"LD_PRELOAD": HEAP_LIBRARY, **outputs}).stdout
     added = set(re.findall(rf"^({VARIABLE})=", environment, re.M)) - named
     assert outputs and len(added) == len(outputs)
     return named | added
@@ -42,10 +43,10 @@ def test_symprof_page_has_exactly_the_options_in_help():
 
 
 def test_api_page_has_every_function():
-    header = (ROOT / "libsampler/include/sampler.h").read_text()
-    functions = set(re.findall(r"^\w+ (\w+)\(", header, re.M))
+    header = "".join(path.read_text() for path in (ROOT / "libsampler/include").rglob("*.h"))
+    functions = set(re.findall(r"^\w+ \*?(\w+)\(", header, re.M))
     synopsis = (MANUAL / "libsampler.3").read_text().split(".SH DESCRIPTION")[0]
-    assert set(re.findall(r"(Profil\w+)\(", synopsis)) == functions
+    assert set(re.findall(r"(\w*Profil\w+)\(", synopsis)) == functions
 
 
 def test_api_page_has_every_variable(variables):

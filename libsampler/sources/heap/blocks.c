@@ -21,6 +21,9 @@ _Alignas(SMALLEST_PAGE) uint64_t sampler_heap_filter[FILTER_WORDS];
 
 static struct table *table;
 
+/* The table's address and shift, for use without the lock. */
+static atomic_uintptr_t table_to_warm;
+
 uint64_t blocks_kept_size(uint64_t size)
 {
     return size >> SIZE_BITS ? (size + SMALLEST_PAGE - 1) / SMALLEST_PAGE * SMALLEST_PAGE : size;
@@ -43,12 +46,13 @@ static struct sampled unpack(uint64_t bits)
                             (uint64_t)block.size * (block.is_in_pages ? SMALLEST_PAGE : 1)};
 }
 
-/* Blocks that share a bit of the filter share their hash. So they lie in one run of the table, and
- * the last of them to go can tell that it is the last. */
+/* Neighbours come and go together, so they share a hash, and with it a cache line or two. So do all
+ * blocks that share a bit of the filter, and the last of them to go can tell that it is the last. */
 static uint64_t hash_of(uint64_t address)
 {
-    uint64_t mixed =
-        hash_add(0, filter_word((uintptr_t)address) * 64 + filter_bit((uintptr_t)address));
+    enum { BITS_IN_GROUP = 16 };
+    size_t bit = filter_word((uintptr_t)address) * 64 + filter_bit((uintptr_t)address);
+    uint64_t mixed = hash_add(0, bit / BITS_IN_GROUP);
 
     return hash_add(0, mixed ^ mixed >> 32);
 }
@@ -73,6 +77,14 @@ static bool needs_filter_bit(uintptr_t address)
     return false;
 }
 
+void blocks_warm(uintptr_t address)
+{
+    uintptr_t both = atomic_load_explicit(&table_to_warm, memory_order_relaxed);
+    size_t home = (size_t)(hash_of(address) >> both % 64);
+
+    __builtin_prefetch((void *)(both - both % 64 + sizeof *table + home * sizeof *table->entries));
+}
+
 bool blocks_have_room(void)
 {
     return table_has_room(table);
@@ -80,7 +92,12 @@ bool blocks_have_room(void)
 
 bool blocks_make_room(void)
 {
-    return table_make_room(&table, hash_of);
+    bool has_room = table_make_room(&table, hash_of);
+
+    if (has_room)
+        atomic_store_explicit(&table_to_warm, (uintptr_t)table + table->shift,
+                              memory_order_relaxed);
+    return has_room;
 }
 
 struct sampled blocks_add(uintptr_t address, struct sampled block)

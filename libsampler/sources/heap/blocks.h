@@ -7,6 +7,9 @@
 /* Sizes from 8 GiB up are kept in whole pages. */
 uint64_t blocks_kept_size(uint64_t size);
 
+/* Without the lock: begins to fetch the place of a block that is about to be added. */
+void blocks_warm(uintptr_t address);
+
 bool blocks_have_room(void);
 bool blocks_make_room(void);
 

@@ -6,7 +6,6 @@
 #include "sources/heap/pace.h"
 #include "sources/heap/places.h"
 #include "sources/heap/upkeep.h"
-#include "unwind/own_code.h"
 
 struct event {
     uintptr_t address;
@@ -85,12 +84,12 @@ static void record_carefully(void *argument)
 void heap_record_block(uintptr_t address, size_t size, unsigned step, const struct call_site *site)
 {
     struct sampled block = {0, step, blocks_kept_size(size)};
-    uint32_t depth = 0;
-    uint64_t stack_hash =
-        current_thread ? walk_to_hash(own_code(), &current_thread->stack, site, &depth) : 0;
-    uint32_t cost = (step == EXACT_STEP ? COST_OF_EXACT : COST_OF_SAMPLE) + depth / FRAMES_PER_COST;
+    uint32_t cost = step == EXACT_STEP ? COST_OF_EXACT : COST_OF_SAMPLE;
     bool is_upkeep_due = false;
 
+    blocks_warm(address);
+
+    uint64_t stack_hash = place_hash_stack(site, &cost);
     if (stack_hash) {
         if (!heap_lock(HOLDER_QUICK))
             return;

@@ -15,6 +15,26 @@ static struct table *known;
 
 static __thread struct stored_context own_context SIGNAL_SAFE_TLS;
 
+uint64_t place_hash_stack(const struct call_site *site, uint32_t *cost)
+{
+    static __thread const struct thread *cleared SIGNAL_SAFE_TLS;
+    struct thread *thread = current_thread;
+    uint32_t steps;
+
+    if (!thread)
+        return 0;
+    /* The record may have been another thread's. */
+    if (cleared != thread) {
+        thread->last_allocation.count = thread->last_allocation.is_in_use = 0;
+        cleared = thread;
+    }
+
+    uint64_t hash =
+        walk_to_hash(own_code(), &thread->stack, &thread->last_allocation, site, &steps);
+    *cost += steps / FRAMES_PER_COST;
+    return hash;
+}
+
 static uint64_t same_hash(uint64_t key)
 {
     return key;
@@ -106,7 +126,6 @@ uint32_t place_find(const struct call_site *site, uint64_t stack_hash, uint32_t 
     struct registers registers = {.pc = site->pc, .follows_call = true};
     live_frame frames[TRACE_CAPACITY];
     struct walk walk;
-    uint32_t depth;
 
     register_set(&registers, ARCH_SP, site->sp);
     register_set(&registers, ARCH_FP, site->fp);
@@ -118,11 +137,11 @@ uint32_t place_find(const struct call_site *site, uint64_t stack_hash, uint32_t 
     trace_finish(&walk.trace, end);
 
     uint32_t tally = find_tally(frames, walk.trace.depth, store_own_context, thread, mode);
-    if (tally < sizeof(struct live_header) || end != WALK_ROOT || !current_thread)
+    if (tally < sizeof(struct live_header) || end != WALK_ROOT)
         return tally;
     /* The rules that it lacked have just been worked out. */
     if (!stack_hash)
-        stack_hash = walk_to_hash(own_code(), &thread->stack, site, &depth);
+        stack_hash = place_hash_stack(site, cost);
     if (stack_hash)
         remember(key_of(stack_hash, mode), tally);
     return tally;

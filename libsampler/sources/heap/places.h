@@ -6,8 +6,11 @@
 #include "threads/context.h"
 #include "unwind/walk_hash.h"
 
+/* Without the lock: walk_to_hash for the calling thread. Adds to `*cost`. */
+uint64_t place_hash_stack(const struct call_site *site, uint32_t *cost);
+
 /* Walks the calling thread's stack from `site`, and finds or adds its counter. `stack_hash` is what
- * walk_to_hash gave. Returns a tally, which may be that of a loss, or 0. Adds to `*cost`. */
+ * place_hash_stack gave. Returns a tally, which may be that of a loss, or 0. Adds to `*cost`. */
 uint32_t place_find(const struct call_site *site, uint64_t stack_hash, uint32_t mode,
                     uint32_t *cost);
 

@@ -41,6 +41,8 @@ static struct table *new_table(unsigned bits)
         address_space_return(size);
         return NULL;
     }
+    /* Probes are scattered, so in a large table nearly each would miss the TLB. */
+    SYS(SYS_madvise, memory, size, MADV_HUGEPAGE);
     /* Or each page would fault twice, for the probe that reads it and for the write. */
     SYS(SYS_madvise, memory, size, POPULATE_WRITE);
     *(struct table *)memory = (struct table){.mask = slots - 1, .shift = 64 - bits};

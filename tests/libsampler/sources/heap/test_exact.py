@@ -229,3 +229,16 @@ def test_the_resident_size_is_recorded_also_before_a_kill():
     assert profile.totals()["inuse_space"] >= 100 << 20
     resident = re.search(r"\bresident=(\d+)", "\t".join(profile.comments))[1]
     assert int(resident) >= 90 << 20
+
+
+@pytest.mark.parametrize("flag", ["-fomit-frame-pointer", "-fno-omit-frame-pointer"])
+def test_a_recognized_stack_is_never_another_one(flag):
+    profile = heap_profile([program(PROGRAMS / "random_paths.c", flag), 100000], sample_bytes=1)
+    assert profile.total(index=0) == 100000
+    assert max(len(sample.stack) for sample in profile.samples) > 200
+    for sample in profile.samples:
+        checksum = 0
+        for name in reversed(sample.names):
+            if name.startswith("shape_"):
+                checksum = (checksum * 7 + int(name[-1]) + 1) % 1009
+        assert sample.values[1] == sample.values[0] * (checksum + 1), sample.names
