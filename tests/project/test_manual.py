@@ -9,7 +9,7 @@ from harness.paths import HEAP_LIBRARY
 
 MANUAL = ROOT / "docs/man"
 PAGES = [ROOT / "README", *sorted((ROOT / "docs").glob("*.md"))]
-VARIABLE = r"\b[A-Z]+_?PROFILE\w*"
+VARIABLE = r"\b(?:[A-Z]+|HEAP_)PROFILE\w*"
 
 
 def options_in_help(*subcommand):

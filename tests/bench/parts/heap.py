@@ -84,7 +84,9 @@ def measure_exact(rounds: int) -> None:
         ratios = (f"{ours / alone:.2f}×", f"{theirs / alone:.2f}×")
         columns[name] = (*ratios, f"{(ours - alone) / (theirs - alone):.2f}")
     names = ("libsampler", "heaptrack", "added time, ours over heaptrack's")
-    table("CPU time with every block recorded", ["Profiler", *columns], zip(names, *columns.values()))
+    table(
+        "CPU time with every block recorded", ["Profiler", *columns], zip(names, *columns.values())
+    )
 
 
 def measure_memory() -> None:
@@ -102,7 +104,9 @@ def measure_memory() -> None:
     for name, work in works.items():
         peaks = medians(
             contenders,
-            lambda key: stopwatch(*work, env={"PYTHONMALLOC": "malloc", **contenders[key]}).peak_bytes,
+            lambda key: stopwatch(
+                *work, env={"PYTHONMALLOC": "malloc", **contenders[key]}
+            ).peak_bytes,
             1,
         )
         columns[name] = [f"{(peaks[key] - peaks['alone']) / 1e6:.1f} MB" for key in list(peaks)[1:]]

@@ -41,7 +41,9 @@ def test_nothing_is_written_unless_asked_for():
 
 
 def test_only_blocks_between_start_and_stop_count():
-    result = by_api("keep=1 start=a free running=1 start=b keep=20 dump=x churn=300 stop running=0 keep=4000")
+    result = by_api(
+        "keep=1 start=a free running=1 start=b keep=20 dump=x churn=300 stop running=0 keep=4000"
+    )
     assert result.stderr == ""
     assert files() == ["a.0001.heap", "a.heap.prof"]
     assert dumps() == {"a.0001.heap": (1, 20, 1, 20)}
@@ -87,7 +89,11 @@ def test_other_tools_read_a_dump(reader):
     [
         ({"allocation_interval": 1000}, "churn=600 " * 5, [1200, 2400]),
         ({"deallocation_interval": 1000}, "keep=5000 churn=600 churn=600 churn=1", [6200]),
-        ({"inuse_interval": 1000}, "keep=600 keep=600 churn=900 churn=1100 churn=1100", [1200, 3200]),
+        (
+            {"inuse_interval": 1000},
+            "keep=600 keep=600 churn=900 churn=1100 churn=1100",
+            [1200, 3200],
+        ),
         ({"time_interval": 2}, "keep=1 keep=2 sleep=2100 keep=4", [1, 7]),
         ({"HEAPPROFILESIGNAL": 12}, "keep=1 raise=12 keep=2 raise=12", [1, 3]),
         ({}, f"churn={600 << 20} " * 2, [600 << 20]),
@@ -133,7 +139,10 @@ def test_a_child_has_its_own_dumps():
 
 @pytest.mark.parametrize(
     "settings, pattern",
-    [({"HEAPPROFILE_USE_PID": 1}, r"h_\d+\.0001\.heap"), ({"PMI_RANK": 3}, r"h\.rank-3\.0001\.heap")],
+    [
+        ({"HEAPPROFILE_USE_PID": 1}, r"h_\d+\.0001\.heap"),
+        ({"PMI_RANK": 3}, r"h\.rank-3\.0001\.heap"),
+    ],
 )
 def test_the_pid_or_the_rank_is_in_the_name(settings, pattern):
     by_variable("keep=1", **settings)

@@ -145,3 +145,46 @@ def test_stored_file_keeps_its_meaning(name):
     app = hottest.stack[0].mapping
     assert (app.start, app.limit, app.offset, app.build_id) == known["mapping"]
     assert hottest.stack[2].mapping.path.endswith("/libc.so.6")
+
+
+# Version 4 of the live file adds the heap. By block size: the five values, and the labels that the
+# sample has beyond those of its thread.
+MAPPING, INHERITED, SAMPLED = (
+    {"heap_kind": "mapping"},
+    {"heap_inherited": "fork"},
+    {"heap_interval": 4096},
+)
+EXACT_HEAP = {
+    3000000: ([1, 3000000, 0, 0, 3000000], {}),
+    100: ([1000, 100000, 1000, 100000, 0], {}),
+    65536: ([1, 65536, 1, 65536, 0], MAPPING),
+    1000000: ([1, 1000000, 1, 1000000, 0], {}),
+}
+HEAPS = {
+    "heap.prof": EXACT_HEAP,
+    "dump.heap": EXACT_HEAP,
+    "recorded.pb.gz": EXACT_HEAP,
+    "sampled.live": {
+        **EXACT_HEAP,
+        3000000: (EXACT_HEAP[3000000][0], SAMPLED),
+        100: ([1026, 102650, 1026, 102650, 0], SAMPLED),
+        1000000: (EXACT_HEAP[1000000][0], SAMPLED),
+    },
+    "child.live": {
+        100: ([0, 0, 1000, 100000, 100000], INHERITED),
+        65536: ([0, 0, 1, 65536, 65536], {**MAPPING, **INHERITED}),
+        1000000: ([1, 1000000, 1, 1000000, 1000000], {}),
+    },
+}
+
+
+@pytest.mark.parametrize("name", HEAPS)
+def test_stored_heap_keeps_its_meaning(name):
+    profile = pprof.read(symprof("--proto", FIXTURES / "v4" / name, binary=True).stdout)
+    types = ["alloc_objects", "alloc_space", "inuse_objects", "inuse_space", "peak_space"]
+    assert [kind for kind, _ in profile.sample_types[-5:]] == types
+    assert {(s.labels["thread"], s.labels["phase"]) for s in profile.samples} == {("app", "größe")}
+    assert {
+        s.labels["bytes"]: (s.values[-5:], {k: v for k, v in s.labels.items() if "heap_" in k})
+        for s in profile.samples
+    } == HEAPS[name]

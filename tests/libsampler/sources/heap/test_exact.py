@@ -40,8 +40,11 @@ def test_each_c_function_counts_its_block_once(allocator):
 @every_allocator
 def test_each_operator_counts_its_block_once(allocator):
     # This mimalloc is built as C, and aborts where it should throw.
-    profile = heap_profile([operators(), int(allocator != "mimalloc")], allocator,
-                           TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD=2**63 - 1)
+    profile = heap_profile(
+        [operators(), int(allocator != "mimalloc")],
+        allocator,
+        TCMALLOC_LARGE_ALLOC_REPORT_THRESHOLD=2**63 - 1,
+    )
     for name in OPERATORS:
         assert figures(profile, name)[:4] == (4, 4 * 512, 1, 512), name
 
@@ -62,7 +65,12 @@ OWN_OPERATORS = """#include <cstdlib>
 
 def test_a_plugin_of_a_c_program_keeps_its_own_operators():
     plugin = compile_source(OWN_OPERATORS, "own.cc", flags=["-O2", "-shared", "-fPIC"])
-    assert heap_profile([compile_source(PLUGIN_HOST), plugin]).totals(lambda s: "run" in s.names)["alloc_space"] == 20
+    assert (
+        heap_profile([compile_source(PLUGIN_HOST), plugin]).totals(lambda s: "run" in s.names)[
+            "alloc_space"
+        ]
+        == 20
+    )
 
 
 def test_a_program_that_links_our_sized_delete_keeps_its_own_basic_one():
@@ -187,7 +195,9 @@ def test_sqlite3_s_totals_are_valgrind_s():
     rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
     query = f"CREATE TABLE t AS {rows} SELECT i, hex(i * i) AS h FROM n; SELECT max(h) FROM t GROUP BY i % 7"
     command = [require_program("sqlite3"), ":memory:", query]
-    log = run(require_program("valgrind"), "--run-libc-freeres=no", *command).stderr.replace(",", "")
+    log = run(require_program("valgrind"), "--run-libc-freeres=no", *command).stderr.replace(
+        ",", ""
+    )
     allocated = re.search(r"total heap usage: (\d+) allocs \d+ frees (\d+) bytes", log).groups()
     in_use = re.search(r"in use at exit: (\d+) bytes in (\d+) blocks", log).groups()[::-1]
     assert figures(heap_profile(command, sample_bytes=1))[:4] == (*map(int, allocated + in_use),)

@@ -48,7 +48,9 @@ def test_the_interval_widens_without_bias():
         samples = list(filter(under(function), profile.samples))
         assert len({sample.labels.get("heap_interval") for sample in samples}) > 2
         error = standard_error(part * steps, size, 512 << 10)
-        assert figures(profile, function)[1] / size == pytest.approx(part * steps, abs=DEVIATIONS * error)
+        assert figures(profile, function)[1] / size == pytest.approx(
+            part * steps, abs=DEVIATIONS * error
+        )
 
 
 def test_blocks_far_above_the_interval_are_exact():
@@ -59,5 +61,7 @@ def test_blocks_far_above_the_interval_are_exact():
 
 def test_a_long_churn_does_not_raise_the_peak_by_luck():
     """The highest estimate would be about 5 MB. A run may still be that lucky, but not most."""
-    peaks = [figures(heap_profile(trading(3000000, "peak_then_churn"), dumps=0))[4] for _ in range(9)]
+    peaks = [
+        figures(heap_profile(trading(3000000, "peak_then_churn"), dumps=0))[4] for _ in range(9)
+    ]
     assert statistics.median(peaks) == 2000000

@@ -13,8 +13,10 @@ TEST(a_sample_weighs_the_inverse_of_its_chance)
             double blocks = 1 / -expm1(-((double)size + 1) / intervals[i]);
             struct weight weight = weight_of(size, intervals[i]);
 
-            assert_true(fabs(ldexp((double)weight.objects, -LIVE_OBJECT_FRACTION_BITS) / blocks - 1) < 2e-5);
-            assert_true(fabs((double)weight.bytes - (double)size * blocks) <= 2e-5 * (double)size * blocks + 0.5);
+            assert_true(fabs(ldexp((double)weight.objects, -LIVE_OBJECT_FRACTION_BITS) / blocks -
+                             1) < 2e-5);
+            assert_true(fabs((double)weight.bytes - (double)size * blocks) <=
+                        2e-5 * (double)size * blocks + 0.5);
         }
     }
 }
@@ -36,7 +38,8 @@ TEST(gaps_give_each_size_its_chance)
     for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
         double chance = -expm1(-((double)sizes[i] + 1) / INTERVAL);
 
-        assert_true(fabs(hits[i] - DRAWS * chance) < DEVIATIONS * sqrt(DRAWS * chance * (1 - chance)));
+        assert_true(fabs(hits[i] - DRAWS * chance) <
+                    DEVIATIONS * sqrt(DRAWS * chance * (1 - chance)));
     }
 }
 

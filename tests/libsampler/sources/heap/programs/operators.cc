@@ -8,13 +8,13 @@ static void *volatile kept;
 static const std::align_val_t aligned{256};
 
 /* Three blocks of 512 bytes are freed, each in another way, and one is kept. */
-#define THROUGH(name, allocate, release, ...)                  \
-    extern "C" NOINLINE void name()                            \
-    {                                                          \
-        release(kept = allocate(512, ##__VA_ARGS__), ##__VA_ARGS__);                  \
-        release(kept = allocate(512, ##__VA_ARGS__), std::size_t{512}, ##__VA_ARGS__); \
+#define THROUGH(name, allocate, release, ...)                                                    \
+    extern "C" NOINLINE void name()                                                              \
+    {                                                                                            \
+        release(kept = allocate(512, ##__VA_ARGS__), ##__VA_ARGS__);                             \
+        release(kept = allocate(512, ##__VA_ARGS__), std::size_t{512}, ##__VA_ARGS__);           \
         release(kept = allocate(512, ##__VA_ARGS__, std::nothrow), ##__VA_ARGS__, std::nothrow); \
-        kept = allocate(512, ##__VA_ARGS__);                   \
+        kept = allocate(512, ##__VA_ARGS__);                                                     \
     }
 
 THROUGH(by_new, operator new, operator delete)

@@ -20,25 +20,25 @@ static unsigned random_below(unsigned limit)
 }
 
 /* Now and then it dives deeper than the library remembers. */
-#define SHAPE(number, room)                                                        \
-    static NOINLINE void shape_##number(unsigned checksum, unsigned depth)         \
-    {                                                                              \
-        char *volatile local = room;                                               \
-                                                                                   \
-        (void)local;                                                               \
-        checksum = (checksum * 7 + (number) + 1) % CHECKSUM_MODULUS;               \
-        for (int is_first = 1; steps_left > 0; is_first = 0) {                     \
-            unsigned choice = random_below(8);                                     \
-                                                                                   \
-            if ((is_first && depth % 1000 > 0) || (choice < 3 && depth / 1000 < 4)) \
-                shapes[random_below(SHAPES)](                                      \
+#define SHAPE(number, room)                                                                       \
+    static NOINLINE void shape_##number(unsigned checksum, unsigned depth)                        \
+    {                                                                                             \
+        char *volatile local = room;                                                              \
+                                                                                                  \
+        (void)local;                                                                              \
+        checksum = (checksum * 7 + (number) + 1) % CHECKSUM_MODULUS;                              \
+        for (int is_first = 1; steps_left > 0; is_first = 0) {                                    \
+            unsigned choice = random_below(8);                                                    \
+                                                                                                  \
+            if ((is_first && depth % 1000 > 0) || (choice < 3 && depth / 1000 < 4))               \
+                shapes[random_below(SHAPES)](                                                     \
                     checksum, depth % 1000 && is_first ? depth - 1 : depth / 1000 * 1000 + 1000); \
-            else if (choice < 6)                                                   \
-                free(kept = malloc(checksum + 1)), steps_left--;                   \
-            else                                                                   \
-                break;                                                             \
-        }                                                                          \
-        KEEP_FRAME();                                                              \
+            else if (choice < 6)                                                                  \
+                free(kept = malloc(checksum + 1)), steps_left--;                                  \
+            else                                                                                  \
+                break;                                                                            \
+        }                                                                                         \
+        KEEP_FRAME();                                                                             \
     }
 
 SHAPE(0, NULL)
