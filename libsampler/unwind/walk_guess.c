@@ -258,6 +258,17 @@ static bool is_entry_frame(const struct walk *walk, const struct module *module)
            sp + ENTRY_FRAMES_SIZE >= extent->entry;
 }
 
+/* Whether a walk from a call, such as one of malloc, has yet to leave the module that made it. */
+static bool is_still_in_first_caller(const struct trace *trace, struct rule rule)
+{
+    for (size_t i = 0; i < trace->depth; i++) {
+        if (i == TRACE_LEAF_FRAMES || !(trace->frames[i] & LIVE_RETURN_ADDRESS) ||
+            live_frame_module(trace->frames[i]) != rule.module)
+            return false;
+    }
+    return trace->depth > 0;
+}
+
 /* Only code that a thread is sure to run can be followed: junk can be read as instructions too. */
 static bool is_followable(struct walk *walk, struct rule rule, enum verdict verdict)
 {
@@ -297,8 +308,15 @@ enum walk_end step_without_cfi(struct walk *walk, struct rule rule)
     enum verdict known = is_kept ? recall(walk, place) : VERDICT_NONE, verdict = known;
     enum walk_end end = WALK_NO_UNWIND_DATA;
 
-    if ((registers->follows_call && is_entry_frame(walk, walk_module_of(walk, rule))) ||
-        is_goroutine_root(walk, rule))
+    if (registers->follows_call && is_entry_frame(walk, walk_module_of(walk, rule))) {
+        /* A program with small frames calls the C library from that near the entry too. */
+        bool goes_on = is_still_in_first_caller(&walk->trace, rule) &&
+                       is_followable(walk, rule, known) &&
+                       step_by_following(walk, rule, &verdict) == WALK_GOES_ON;
+
+        return goes_on ? WALK_GOES_ON : WALK_ROOT;
+    }
+    if (is_goroutine_root(walk, rule))
         return WALK_ROOT;
     if (!known && is_in_signal_trampoline(walk, rule))
         return leave_signal_frame(walk);
