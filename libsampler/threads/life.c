@@ -8,7 +8,14 @@
 static pthread_key_t exit_key;
 static atomic_bool went_unseen;
 
-static void leave_thread(void *record)
+/* After an asynchronous cancellation, musl 1.2.3 runs destructors on a misaligned stack. */
+#if defined(__x86_64__) && !defined(__GLIBC__)
+#define REALIGNING __attribute__((force_align_arg_pointer))
+#else
+#define REALIGNING
+#endif
+
+REALIGNING static void leave_thread(void *record)
 {
     struct thread *thread = record;
 
