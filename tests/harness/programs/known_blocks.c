@@ -18,7 +18,7 @@ enum { BLOCKS = 3, ALIGNMENT = 64 };
 
 static void *volatile kept[256];
 static size_t kept_count;
-static volatile size_t too_large = SIZE_MAX / 2;
+static volatile size_t too_large = SIZE_MAX / 4 * 3;
 
 /* Makes three blocks, and frees the first. */
 #define ENTRY(name, allocate, release)                     \
@@ -70,7 +70,7 @@ static NOINLINE void in_vain(void)
 #ifdef __cplusplus
     std::set_new_handler([] { std::set_new_handler(nullptr); });
     try {
-        std::vector<char> bytes(too_large - 1);
+        std::vector<char> bytes(too_large / 2);
 
         kept[kept_count] = bytes.data();
         expect(0, "new did not throw");
