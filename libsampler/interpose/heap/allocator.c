@@ -100,7 +100,7 @@ static void find_replaced_operators(void)
         if (basic && dladdr(basic, &theirs) && theirs.dli_fbase != ours.dli_fbase)
             next_entries[entry] = basic;
     }
-    dlerror();
+    forget_lookup_error();
 }
 
 static void find_all(void)

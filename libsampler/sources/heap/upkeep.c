@@ -183,8 +183,10 @@ bool upkeep_open_store(void)
     if (counters_are_open())
         return true;
     recording_ensure_store(&heap_recording, WAITING_IF_NEED_BE);
-    if (!with_room(counters_begin))
-        return heap_status.counts_blocks = false;
+    if (!with_room(counters_begin)) {
+        heap_status.counts_blocks = false;
+        return false;
+    }
     /* Or a descendant's file would be taken for empty, and be removed at an exec that may fail. */
     if (!(heap_recording.description.flags & LIVE_FLAG_ROOT))
         __atomic_store_n(&heap_recording.store.header->sampled, 1, __ATOMIC_RELAXED);
