@@ -6,6 +6,7 @@ import pytest
 
 from harness import LIBRARY, require_program, run
 from harness.installation import JOBS, Installation, assert_spin_profile, build
+from harness.paths import HEAP_LIBRARY
 
 pytestmark = pytest.mark.slow
 PROGRAMS = Path(__file__).parent / "programs"
@@ -24,11 +25,17 @@ def test_link_time_optimization(compiler, flags, release, tmp_path):
     installed = Installation(prefix, prefix / "lib")
     installed.check_main_job(tmp_path, PROGRAMS / "plain.c")
     assert exported_names(installed.library) == exported_names(LIBRARY)
+    installed.check_heap_job(tmp_path, PROGRAMS / "allocating.c")
+    assert exported_names(installed.libdir / HEAP_LIBRARY.name) == exported_names(HEAP_LIBRARY)
 
     archive = ["-static", *installed.flags("--static", "--libs")]
     for own_flags in ([], flags.split()):
         program = build(tmp_path, PROGRAMS / "plain.c", *own_flags, *archive, compiler=compiler)
         assert_spin_profile(installed.profile(program))
+
+    archives = ["-static", *installed.flags("--libs", module="libsampler_heap_fully_static")]
+    source = PROGRAMS / "allocating.c"
+    installed.check_heap(build(tmp_path, source, *flags.split(), *archives, compiler=compiler))
 
 
 def exported_names(library):

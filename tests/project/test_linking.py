@@ -140,16 +140,23 @@ def test_cmake_with_the_heap_profiler(installed, cmake_build, target):
     installed.check_heap(cmake_build / target)
 
 
-def test_soname_and_dependencies(installed):
-    dynamic = run("objdump", "--private-headers", installed.library).stdout.split()
+@pytest.mark.parametrize("library", ["libsampler.so", "libsampler_heap.so"])
+def test_soname_and_dependencies(installed, library):
+    dynamic = run("objdump", "--private-headers", installed.libdir / library).stdout.split()
     entries = list(zip(dynamic, dynamic[1:]))
-    assert ("SONAME", "libsampler.so.1") in entries
+    assert ("SONAME", f"{library}.1") in entries
     needed = {name.split(".")[0] for kind, name in entries if kind == "NEEDED"}
     libc = {"libc", "libdl", "libpthread", "librt", "ld-linux-x86-64", "ld-linux-aarch64"}
     assert needed - libc == {"libz"}
 
 
-def test_exported_symbols_are_pinned(installed):
-    table = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", installed.library)
-    pinned = (PROGRAMS.parent / "exported_symbols.txt").read_text().split()
-    assert sorted(table.stdout.split()) == sorted(pinned)
+@pytest.mark.parametrize(
+    "library, lists",
+    [("libsampler.so", ["symbols"]), ("libsampler_heap.so", ["symbols", "heap_symbols"])],
+    ids=["plain", "heap"],
+)
+def test_exported_symbols_are_pinned(installed, library, lists):
+    path = installed.libdir / library
+    table = run("nm", "--dynamic", "--defined-only", "--format=just-symbols", path)
+    pinned = "".join((PROGRAMS.parent / f"exported_{name}.txt").read_text() for name in lists)
+    assert sorted(table.stdout.split()) == sorted(pinned.split())
