@@ -93,8 +93,8 @@ def gperftools(name):
 def test_gperftools_stays_idle(name):
     check(libs=gperftools(name), compiler="g++", preload=HEAP_LIBRARY)
     assert "libtcmalloc" in pprof.read(HEAP_OUTPUT).facts["allocator"]
-    # It would also have announced itself on stderr.
-    assert len({pprof.read(name).facts["run"] for name in files() if ".prof" in name}) == 1
+    # Its profiles have no facts. It would also have announced itself on stderr.
+    assert {pprof.read(name).facts["end"] for name in files() if ".prof" in name} == {"normal"}
 
 
 def test_the_archive_says_that_it_misses_an_allocator_s_own_operators():

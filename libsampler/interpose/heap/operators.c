@@ -19,11 +19,26 @@ static allocating_function *find_in_scope_of(const void *caller, const char *nam
 
 /* A program that was linked with us and a static C++ library lacks that library's operators. It
  * has these if it uses them. */
+#define IF_LINKED(symbol) __asm__(symbol) __attribute__((weak, visibility("default")))
+
 typedef void new_handler(void);
-__attribute__((weak, visibility("default"))) new_handler *
-get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
-__attribute__((weak, visibility("default"))) void
-throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+new_handler *get_new_handler(void) IF_LINKED("_ZSt15get_new_handlerv");
+void *allocate_exception(size_t size) IF_LINKED("__cxa_allocate_exception");
+void throw_exception(void *object, const void *type, void (*destroy)(void *))
+    IF_LINKED("__cxa_throw");
+extern const char bad_alloc_type[] IF_LINKED("_ZTISt9bad_alloc");
+extern const void *const bad_alloc_table[] IF_LINKED("_ZTVSt9bad_alloc");
+
+/* By the C++ ABI, the object is one pointer, to the third word of its class's table. */
+static void throw_bad_alloc_if_linked(void)
+{
+    if (!allocate_exception || !throw_exception || !bad_alloc_type || !bad_alloc_table)
+        return;
+
+    const void **object = allocate_exception(sizeof *object);
+    *object = bad_alloc_table + 2;
+    throw_exception(object, bad_alloc_type, NULL);
+}
 
 static void *allocate(size_t size, size_t alignment, const char *name)
 {
@@ -44,8 +59,8 @@ static void *retry_or_throw(size_t size, size_t alignment, const char *name)
         handler();
         block = allocate(size, alignment, name);
     }
-    if (!block && throw_bad_alloc)
-        throw_bad_alloc();
+    if (!block)
+        throw_bad_alloc_if_linked();
     return block;
 }
 

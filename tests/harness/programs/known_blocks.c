@@ -74,7 +74,8 @@ static NOINLINE void in_vain(void)
 
         kept[kept_count] = bytes.data();
         expect(0, "new did not throw");
-    } catch (const std::bad_alloc &) {
+    } catch (const std::bad_alloc &error) {
+        expect(strcmp(error.what(), "std::bad_alloc") == 0, "new threw %s", error.what());
         expect(!std::get_new_handler(), "the new handler was not run");
     }
 #endif
