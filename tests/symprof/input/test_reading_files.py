@@ -69,7 +69,9 @@ def test_any_sample_types(save):
     assert "2kB   100%" in symprof(path).stdout
     assert "3MB   100%" in symprof("--sample_index=alloc_space", path).stdout
     assert report("--sample_index=0", path)["total"] == 7
-    assert notes(path) == []
+    assert notes("--sample_index=alloc_space", path) == []
+    (note,) = notes(path)
+    assert "--alloc_space shows what allocated 3MB" in note
 
 
 def test_stored_frame_patterns(save):
