@@ -12,8 +12,8 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = tools/packaging/completion/symprof
 endif
 
-# A static program must not be offered the stubs in libsampler_heap.a, or its operator new would
-# bind to them. This archive has only those that --wrap needs.
+# A static program must not be offered the stubs in libsampler_heap.a, since lld would take
+# them for the real functions. This archive has only those that --wrap needs.
 fully_static_archive = tools/packaging/libsampler_heap_fully_static.a
 $(fully_static_archive): libsampler/libsampler_heap.a libsampler/heap_stubs_static.o
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && \
