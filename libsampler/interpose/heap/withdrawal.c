@@ -38,7 +38,7 @@ void withdraw_unused(const char *const *names, size_t count, const char *common)
     const char *strings = (const char *)own_table(DT_STRTAB);
     ElfW(Sym) *symbols = (void *)own_table(DT_SYMTAB);
 
-    if (!hash_table)
+    if (!hash_table || !strings || !symbols)
         return;
 
     ElfW(Sym) *end = symbols + hash_table[1];

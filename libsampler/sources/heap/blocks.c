@@ -47,7 +47,8 @@ static struct sampled unpack(uint64_t bits)
 }
 
 /* Neighbours come and go together, so they share a hash, and with it a cache line or two. So do all
- * blocks that share a bit of the filter, and the last of them to go can tell that it is the last. */
+ * blocks that share a bit of the filter, and the last of them to go can tell that it is the last.
+ */
 static uint64_t hash_of(uint64_t address)
 {
     enum { BITS_IN_GROUP = 16 };

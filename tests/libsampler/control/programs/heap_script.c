@@ -45,7 +45,7 @@ static void take_step(char *name)
     else if (strcmp(name, "churn") == 0)
         churn(number);
     else if (strcmp(name, "free") == 0)
-        free(kept);
+        free(__atomic_exchange_n(&kept, NULL, __ATOMIC_RELAXED));
     else if (strcmp(name, "raise") == 0)
         raise((int)number);
     else if (strcmp(name, "sleep") == 0)

@@ -59,7 +59,10 @@ OWN_OPERATORS = """#include <cstdlib>
     static int balance;
     void *operator new(std::size_t size) { return balance++, (char *)malloc(size + 16) + 16; }
     void operator delete(void *block) noexcept { balance--, free((char *)block - 16); }
-    extern "C" int run(int) { int *volatile one = new int; int was = balance; delete one; return was != 1 || balance; }
+    extern "C" int run(int) {
+        int *volatile one = new int, was = balance;
+        return delete one, was != 1 || balance;
+    }
     int main() { return run(0); }"""
 
 
@@ -139,10 +142,11 @@ def test_on_a_tiny_stack_in_a_handler_and_after_the_thread_s_record_is_gone():
 def test_other_libraries_constructors_and_destructors_are_seen():
     source = """#include <stdlib.h>
         static void *volatile block;
-        __attribute__((constructor)) void set_up(void) { setenv("EARLY", "1", 1); block = malloc(77); }
+        __attribute__((constructor)) void set_up(void) { setenv("A", "", 1); block = malloc(77); }
         __attribute__((destructor)) void tear_down(void) { free(block); }"""
     library = compile_source(source, name="libearly.so", flags=[*FLAGS, "-shared", "-fPIC"])
-    main = '#include <stdlib.h>\nint main(void) { return !getenv("EARLY") || !getenv("HEAPPROFILE_RUN"); }'
+    main = """#include <stdlib.h>
+        int main(void) { return !getenv("A") || !getenv("HEAPPROFILE_RUN"); }"""
     profile = heap_profile([compile_source(main, libs=["-Wl,--no-as-needed", library])])
     assert tuple(profile.totals(lambda s: s.leaf == "set_up").values()) == (1, 77, 0, 0, 77)
 
@@ -193,7 +197,8 @@ def test_rust():
 
 def test_sqlite3_s_totals_are_valgrind_s():
     rows = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000)"
-    query = f"CREATE TABLE t AS {rows} SELECT i, hex(i * i) AS h FROM n; SELECT max(h) FROM t GROUP BY i % 7"
+    table = f"CREATE TABLE t AS {rows} SELECT i, hex(i * i) AS h FROM n"
+    query = f"{table}; SELECT max(h) FROM t GROUP BY i % 7"
     command = [require_program("sqlite3"), ":memory:", query]
     log = run(require_program("valgrind"), "--run-libc-freeres=no", *command).stderr.replace(
         ",", ""
@@ -208,7 +213,7 @@ OWN_MALLOC = """#include <string.h>
     void *malloc(size_t size) { return (next += size + 15 & -16) - (size + 15 & -16); }
     void free(void *block) {}
     void *calloc(size_t count, size_t size) { return malloc(count * size); }
-    void *realloc(void *old, size_t size) { return old ? memcpy(malloc(size), old, size) : malloc(size); }
+    void *realloc(void *old, size_t size) { return memcpy(malloc(size), old, old ? size : 0); }
     int main(void) { return !strdup("x"); }"""
 
 

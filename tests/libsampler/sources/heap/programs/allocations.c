@@ -99,8 +99,7 @@ static NOINLINE void fail(void *block)
 {
     void *none = NULL;
 
-    errno = 0;
-    expect(!(kept = realloc(block, HUGE_SIZE)), "realloc");
+    expect(!(kept = realloc((void *)opaque((size_t)block), HUGE_SIZE)), "realloc");
     expect(!(kept = reallocarray(block, HUGE_SIZE, 4)), "reallocarray");
     errno = 0;
     expect(!(kept = malloc(HUGE_SIZE)) && errno == ENOMEM, "malloc");

@@ -7,14 +7,28 @@
 static void *volatile kept;
 static const std::align_val_t aligned{256};
 
+/* Older compilers declare these only on request. */
+/* NOLINTBEGIN(cert-dcl54-cpp,misc-new-delete-overloads,readability-redundant-declaration) */
+void operator delete(void *block, std::size_t size) noexcept;
+void operator delete[](void *block, std::size_t size) noexcept;
+void operator delete(void *block, std::size_t size, std::align_val_t alignment) noexcept;
+void operator delete[](void *block, std::size_t size, std::align_val_t alignment) noexcept;
+/* NOLINTEND(cert-dcl54-cpp,misc-new-delete-overloads,readability-redundant-declaration) */
+
+static void *keep(void *block)
+{
+    kept = block;
+    return kept;
+}
+
 /* Three blocks of 512 bytes are freed, each in another way, and one is kept. */
-#define THROUGH(name, allocate, release, ...)                                                    \
-    extern "C" NOINLINE void name()                                                              \
-    {                                                                                            \
-        release(kept = allocate(512, ##__VA_ARGS__), ##__VA_ARGS__);                             \
-        release(kept = allocate(512, ##__VA_ARGS__), std::size_t{512}, ##__VA_ARGS__);           \
-        release(kept = allocate(512, ##__VA_ARGS__, std::nothrow), ##__VA_ARGS__, std::nothrow); \
-        kept = allocate(512, ##__VA_ARGS__);                                                     \
+#define THROUGH(name, allocate, release, ...)                                                   \
+    extern "C" NOINLINE void name()                                                             \
+    {                                                                                           \
+        release(keep(allocate(512, ##__VA_ARGS__)), ##__VA_ARGS__);                             \
+        release(keep(allocate(512, ##__VA_ARGS__)), std::size_t{512}, ##__VA_ARGS__);           \
+        release(keep(allocate(512, ##__VA_ARGS__, std::nothrow)), ##__VA_ARGS__, std::nothrow); \
+        keep(allocate(512, ##__VA_ARGS__));                                                     \
     }
 
 THROUGH(by_new, operator new, operator delete)
@@ -42,7 +56,7 @@ extern "C" NOINLINE void fail()
         has_thrown = true;
     }
     expect(has_thrown && handler_calls == 1, "no bad_alloc, or no call of the new handler");
-    expect(!operator new[](size, std::nothrow), "a block that cannot be");
+    expect(!keep(operator new[](size, std::nothrow)), "a block that cannot be");
 }
 
 /* The failure comes first, so that it is also an operator's first call. */
