@@ -74,10 +74,10 @@ libsampler_libsampler_heap_la_SOURCES = $(SHARED_WRAPPERS) $(HEAP_WRAPPERS) \
 # libsampler_heap.a is linked in place of libsampler.a. It has one object like that one's, and one
 # with stubs under the allocator's names, which serve a program whose C library is shared.
 #
-# A static program needs the linker to redirect its calls instead. After -lsampler_heap it takes
-# -lsampler_heap_wrap and $(HEAP_WRAP_FLAGS). That archive must come second: its references to the
-# real functions would otherwise bind to the stubs.
-HEAP_WRAP_FLAGS = -Wl,--wrap=malloc,--wrap=free,--wrap=calloc,--wrap=realloc,--wrap=reallocarray \
+# A static program needs the linker to redirect its calls instead. It takes these flags, and
+# libsampler_heap_fully_static.a, which has the stubs that --wrap needs in place of those.
+HEAP_WRAP_FLAGS = -Wl,-u,__wrap_malloc \
+	-Wl,--wrap=malloc,--wrap=free,--wrap=calloc,--wrap=realloc,--wrap=reallocarray \
 	-Wl,--wrap=posix_memalign,--wrap=aligned_alloc,--wrap=memalign,--wrap=valloc \
 	-Wl,--wrap=mmap,--wrap=mmap64,--wrap=munmap,--wrap=mremap
 
@@ -93,19 +93,19 @@ EXTRA_DIST += $(HEAP_STUBS) libsampler/interpose/heap/stubs_dynamic.c \
 libsampler/heap_stubs_%.o: libsampler/interpose/heap/stubs_%.c $(HEAP_STUBS)
 	$(AM_V_CC)$(MKDIR_P) libsampler && $(COMPILE) -fPIC -fno-lto -c -o $@ $<
 
-libsampler/libsampler_heap.a: libsampler/libheaparchive.la libsampler/archive.ld \
-		libsampler/heap_stubs_dynamic.o
-	$(AM_V_GEN)$(LINK_ONE_OBJECT) -o libsampler/sampler_heap.o \
+libsampler/sampler_heap.o: libsampler/libheaparchive.la libsampler/archive.ld
+	$(AM_V_GEN)$(LINK_ONE_OBJECT) -o $@ \
 		-Wl,--whole-archive libsampler/.libs/libheaparchive.a -Wl,--no-whole-archive
-	$(AM_V_at)$(OBJCOPY) --localize-hidden libsampler/sampler_heap.o
-	$(AM_V_at)rm -f $@ && $(AR) cr $@ libsampler/sampler_heap.o libsampler/heap_stubs_dynamic.o && \
-		$(RANLIB) $@
+	$(AM_V_at)$(OBJCOPY) --localize-hidden $@
 
-libsampler/libsampler_heap_wrap.a: libsampler/heap_stubs_static.o
-	$(AM_V_GEN)rm -f $@ && $(AR) cr $@ libsampler/heap_stubs_static.o && $(RANLIB) $@
+libsampler/libsampler_heap.a: libsampler/sampler_heap.o libsampler/heap_stubs_dynamic.o
+	$(AM_V_GEN)rm -f $@ && $(AR) cr $@ $^ && $(RANLIB) $@
 
-archive_DATA += libsampler/libsampler_heap.a libsampler/libsampler_heap_wrap.a
-CLEANFILES += libsampler/libsampler_heap.a libsampler/libsampler_heap_wrap.a \
+libsampler/libsampler_heap_fully_static.a: libsampler/sampler_heap.o libsampler/heap_stubs_static.o
+	$(AM_V_GEN)rm -f $@ && $(AR) cr $@ $^ && $(RANLIB) $@
+
+archive_DATA += libsampler/libsampler_heap.a libsampler/libsampler_heap_fully_static.a
+CLEANFILES += libsampler/libsampler_heap.a libsampler/libsampler_heap_fully_static.a \
 	libsampler/sampler_heap.o libsampler/heap_stubs_dynamic.o libsampler/heap_stubs_static.o
 
 gperftoolsinclude_HEADERS += libsampler/include/gperftools/heap-profiler.h

@@ -31,10 +31,9 @@ CXX_SIZES = {**C_SIZES, "new": 1000, "new_array": 1100, "new_aligned": 1280}
 
 
 def static_libraries(build=BUILD):
-    """Returns what a fully static program is linked with, in the order of heap.mk."""
+    """Returns what a fully static program is linked with."""
     flags = run("make", "-s", "--eval=flags: ; @echo $(HEAP_WRAP_FLAGS)", "flags", cwd=build).stdout
-    archives = [build / f"libsampler/libsampler_{name}.a" for name in ("heap", "heap_wrap")]
-    return ["-Wl,-u,ProfilerStart", *archives, *flags.split(), "-lz"]
+    return [build / "libsampler/libsampler_heap_fully_static.a", *flags.split(), "-lz"]
 
 
 def figures(profile, keep=lambda _: True):

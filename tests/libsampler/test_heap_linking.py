@@ -59,6 +59,11 @@ def test_a_static_link_without_the_wrap_flags_fails(kind):
     assert result.returncode != 0 and files() == []
 
 
+def test_the_wrap_flags_in_a_dynamic_program_are_reported():
+    unharmed([program(KNOWN_BLOCKS, libs=static_libraries())], LD_PRELOAD=None, **EXACT)
+    assert "linked dynamically" in pprof.read(HEAP_OUTPUT).facts["allocator_error"]
+
+
 class TestBesideTheOtherLibrary:
     """One copy does all the work, so CPU time is not doubled, and labels reach both profiles."""
 

@@ -12,18 +12,8 @@ completiondir = $(datadir)/bash-completion/completions
 dist_completion_DATA = tools/packaging/completion/symprof
 endif
 
-# A static program must not be offered the stubs in libsampler_heap.a, since lld would take
-# them for the real functions. This archive has only those that --wrap needs.
-fully_static_archive = tools/packaging/libsampler_heap_fully_static.a
-$(fully_static_archive): libsampler/libsampler_heap.a libsampler/heap_stubs_static.o
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && rm -f $@ && \
-	$(AR) cr $@ libsampler/sampler_heap.o libsampler/heap_stubs_static.o && $(RANLIB) $@
-
-archive_DATA += $(fully_static_archive)
-
 # -u pulls an archive's objects in when the program calls none of their functions itself.
 archive_flags = -Wl,-u,ProfilerStart -Wl,--eh-frame-hdr -lz -pthread -ldl -lrt
-wrap_flags = -Wl,-u,__wrap_malloc $(HEAP_WRAP_FLAGS)
 
 # Outside /usr the loader may not find the library, so programs get its folder as a run path.
 $(pkgconfig_DATA) $(cmake_DATA): Makefile $(packaging_templates:%=$(srcdir)/%)
@@ -31,7 +21,7 @@ $(pkgconfig_DATA) $(cmake_DATA): Makefile $(packaging_templates:%=$(srcdir)/%)
 	case '$(libdir)' in /usr/lib* | /lib*) rpath= ;; *) rpath='-Wl,-rpath,$${libdir}' ;; esac && \
 	sed -e 's|@prefix[@]|$(prefix)|' -e 's|@libdir[@]|$(libdir)|' \
 		-e 's|@includedir[@]|$(includedir)|' -e 's|@VERSION[@]|$(VERSION)|' \
-		-e 's|@ARCHIVE_FLAGS[@]|$(archive_flags)|' -e 's|@WRAP_FLAGS[@]|$(wrap_flags)|' \
+		-e 's|@ARCHIVE_FLAGS[@]|$(archive_flags)|' -e 's|@WRAP_FLAGS[@]|$(HEAP_WRAP_FLAGS)|' \
 		-e "s|@RPATH[@]|$$rpath|" $(srcdir)/$@.in >$@
 
 packaging_templates = \
@@ -41,7 +31,7 @@ packaging_templates = \
 	tools/packaging/libsampler_heap.pc.in \
 	tools/packaging/libsampler_heap_fully_static.pc.in
 
-CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA) $(fully_static_archive)
+CLEANFILES += $(pkgconfig_DATA) $(cmake_DATA)
 EXTRA_DIST += \
 	$(packaging_templates) \
 	tools/packaging/build-debs.sh \

@@ -7,6 +7,7 @@
 #include "sources/heap/heap.h"
 
 #include <dlfcn.h>
+#include <sys/auxv.h>
 
 /* By trial, since another wrapper may come first and still lead to ours. */
 static bool malloc_reaches_wrapper(void)
@@ -39,7 +40,11 @@ static bool misses_operator_new(void)
 static const char *find_blind_spot(uintptr_t real_malloc)
 {
     if (sampler_heap_real_functions)
-        return NULL;
+        return getauxval(AT_BASE)
+                   ? "the program is linked dynamically but with --wrap, so what shared libraries "
+                     "allocate and free is not counted (link libsampler_heap instead of "
+                     "libsampler_heap_fully_static)"
+                   : NULL;
     if (is_static_library() && misses_operator_new())
         return "the allocator has its own operator new, whose blocks libsampler_heap.a does not "
                "count (link libsampler_heap.so instead)";

@@ -12,7 +12,7 @@
 EACH_C_FUNCTION(WEAK_STUB)
 
 /* In a static program there would be no allocator behind them. These make that an error at link
- * time: it needs libsampler_heap_wrap.a. */
+ * time: it needs libsampler_heap_fully_static.a. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern char _DYNAMIC[];
 __attribute__((used)) static void *const needs_dynamic_program[] = {_DYNAMIC, malloc_usable_size};

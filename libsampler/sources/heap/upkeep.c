@@ -196,7 +196,7 @@ bool upkeep_open_store(void)
     with_room(store_facts);
     inherit_into_store();
     dumped.in_use = heap_totals.in_use;
-    in_use_for_reading += heap_totals.in_use;
+    refresh(sys_clock_ns(CLOCK_MONOTONIC));
     set_due();
     return true;
 }

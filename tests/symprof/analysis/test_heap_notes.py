@@ -32,6 +32,7 @@ def test_an_ordinary_profile_has_no_notes(save):
         (dict(program="python3.11"), "PYTHONMALLOC=malloc", "--heap-mmap"),
         (dict(peak=390), "Up to 290MB was freed, but may be kept by the allocator", "mmap"),
         (dict(profiler_memory=200), "Up to 200MB is the profiler's own", "was freed"),
+        (dict(shared_space=290 * MB), "About 290MB is blocks that forked processes", "malloc"),
         (dict(size=16), "About 100MB is the allocator's overhead", "was freed"),
     ],
 )

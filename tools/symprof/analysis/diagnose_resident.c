@@ -62,6 +62,8 @@ static const char *explain_excess(const struct heap_totals *heap, struct moment 
     struct account account = {"", moment.resident - moment.heap, moment.resident - moment.heap};
     bool is_last = moment.extent == HEAP_IN_USE;
 
+    take_part(&account, heap->shared, "About ",
+              "is blocks that forked processes share, which the heap counts once.");
     /* Files are known only at the last reading. */
     if (heap->resident >= 0 && heap->resident_anonymous >= 0)
         take_part(&account, heap->resident - heap->resident_anonymous, is_last ? "" : "About ",

@@ -54,6 +54,7 @@ struct heap_totals sum_heap(const struct report *report, bool of_base)
         if (strcmp(process->end, END_EXEC) != 0) {
             add_fact(&heap.resident, process->resident);
             add_fact(&heap.resident_anonymous, process->resident_anonymous);
+            add_fact(&heap.shared, process->shared_space > 0 ? process->shared_space : 0);
         }
         add_fact(&heap.resident_peak, process->resident_peak);
         add_fact(&heap.profiler_memory, process->profiler_memory);

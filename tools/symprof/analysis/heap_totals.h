@@ -9,6 +9,7 @@ struct heap_totals {
     int64_t bytes[HEAP_EXTENTS], blocks[HEAP_EXTENTS];
     int64_t errors[HEAP_EXTENTS]; /* of `bytes` */
     int64_t resident, resident_anonymous, resident_peak, profiler_memory;
+    int64_t shared;                /* in use in forked processes too, but counted once */
     const struct process *largest; /* NULL if another profiler wrote it */
 };
 
