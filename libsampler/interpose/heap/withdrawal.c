@@ -10,6 +10,10 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 __attribute__((weak, visibility("hidden"))) extern const ElfW(Ehdr) __ehdr_start;
 
+#ifndef __GLIBC__
+extern ElfW(Dyn) _DYNAMIC[]; /* musl's link.h lacks it */
+#endif
+
 static uintptr_t own_table(long tag)
 {
     uintptr_t base = (uintptr_t)&__ehdr_start;
