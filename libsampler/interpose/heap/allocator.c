@@ -9,12 +9,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EARLY_ALIGNMENT = 16 };
 
 void *_Atomic next_entries[ENTRIES];
 
-static atomic_bool is_complete;
+static atomic_bool has_c_functions, is_complete;
 static __thread bool is_looking_up SIGNAL_SAFE_TLS;
 
 /* Each block has its size before it. */
@@ -103,7 +104,7 @@ static void find_replaced_operators(void)
     forget_lookup_error();
 }
 
-static void find_all(void)
+static void find_c_functions(void)
 {
     void *usual[ENTRY_realloc + 1];
 
@@ -118,6 +119,10 @@ static void find_all(void)
 
     for (enum entry_number entry = ENTRY_realloc + 1; entry < ENTRY_mallocx; entry++)
         next_entries[entry] = find(entry);
+}
+
+static void find_families(void)
+{
     find_family(ENTRY_mallocx, (enum entry_number)FIRST_OPERATOR, "allocx");
     if (!find_family((enum entry_number)FIRST_OPERATOR, ENTRIES, "_Z") && withdraw_unused)
         find_replaced_operators();
@@ -127,11 +132,18 @@ void *allocator_look_up(enum entry_number entry)
 {
     if (!is_complete && !is_looking_up) {
         int saved_errno = errno;
-        bool was_in_own_work = is_in_own_work;
+        bool was_in_own_work = is_in_own_work, is_first = !has_c_functions;
 
         is_looking_up = is_in_own_work = true;
-        find_all();
-        is_complete = true;
+        if (is_first)
+            find_c_functions();
+        has_c_functions = true;
+        /* Before the C library has started, a sanitizer may be setting up its own wrappers, which
+         * this would call. It is left to the next lookup. */
+        if (!is_first || environ) {
+            find_families();
+            is_complete = true;
+        }
         is_looking_up = false;
         is_in_own_work = was_in_own_work;
         errno = saved_errno;

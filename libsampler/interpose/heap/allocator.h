@@ -19,7 +19,7 @@ static ALWAYS_INLINE void *entry_if_found(enum entry_number entry)
     return atomic_load_explicit(&next_entries[entry], memory_order_relaxed);
 }
 
-/* Looks them all up, the first time. NULL also for the calls that the lookup itself makes. */
+/* Looks up those that remain. NULL also for the calls that the lookup itself makes. */
 void *allocator_look_up(enum entry_number entry);
 
 static ALWAYS_INLINE void *allocator_entry(enum entry_number entry)

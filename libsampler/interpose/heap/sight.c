@@ -68,7 +68,7 @@ static const char *find_blind_spot(uintptr_t real_malloc)
 /* After the library's other constructors, which have found the modules. */
 __attribute__((constructor(103))) static void look_at_allocator(void)
 {
-    uintptr_t real_malloc = (uintptr_t)allocator_entry(ENTRY_malloc);
+    uintptr_t real_malloc = (uintptr_t)allocator_look_up(ENTRY_malloc);
     const struct module *module = module_at(&own_modules, real_malloc);
 
     is_in_own_work = true;
