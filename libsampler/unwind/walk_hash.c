@@ -28,7 +28,7 @@ static ALWAYS_INLINE uint64_t hash_of(struct call_site site, struct rule rule)
 {
     uint64_t mixed = hash_add(site.sp, frame_at(site.pc, rule.module, false));
 
-    return hash_add(0, mixed ^ mixed >> 29) >> 2;
+    return hash_add(0, mixed ^ mixed >> 29);
 }
 
 /* Moves `*site` to its caller, and notes what was read. Returns false if that leaves the stack. */
@@ -50,24 +50,25 @@ static ALWAYS_INLINE bool step(struct call_site *site, struct rule rule, uintptr
     return cfa < high;
 }
 
-/* The new frames lie at the end of the array, the innermost last. They join the first `known`. */
+/* The new frames lie at the end of the array, the innermost last. They join the first `known`. Each
+ * word is copied alone, since a wider load would wait for the stores that have just made it. */
 static ALWAYS_INLINE void keep_new_frames(struct walked_stack *last, unsigned known, unsigned first)
 {
-    for (unsigned from = first; from < WALKED_FRAMES; from++, known++) {
-        struct walked_frame frame = last->frames[from];
+    uint64_t hash = known > 0 ? last->frames[known - 1].hash : 0;
+    bool needs_fp = known > 0 && last->frames[known - 1].needs_fp;
 
-        if (frame.may_be_unloaded)
-            break;
-        if (known > 0) {
-            const struct walked_frame *caller = &last->frames[known - 1];
+    for (; first < WALKED_FRAMES && !last->frames[first].may_be_unloaded; first++, known++) {
+        const volatile struct walked_frame *from = &last->frames[first];
+        const volatile struct stack_word *fp = needs_fp ? &from->saved_fp : &from->return_address;
+        struct walked_frame *to = &last->frames[known];
 
-            frame.hash += caller->hash;
-            if (!caller->needs_fp)
-                frame.saved_fp = frame.return_address;
-            else if (frame.saved_fp.address == frame.return_address.address)
-                frame.needs_fp = true;
-        }
-        last->frames[known] = frame;
+        needs_fp = from->needs_fp || (needs_fp && fp->address == from->return_address.address);
+        to->saved_fp = (struct stack_word){fp->address, fp->value};
+        to->return_address =
+            (struct stack_word){from->return_address.address, from->return_address.value};
+        to->site = (struct call_site){from->site.pc, from->site.sp, from->site.fp};
+        to->hash = hash += from->hash;
+        to->needs_fp = needs_fp;
     }
     last->count = known;
 }
@@ -101,7 +102,7 @@ static ALWAYS_INLINE uint64_t walk(struct code_map code, uintptr_t high, struct 
 
         struct walked_frame *frame = is_kept ? &last->frames[--first_new] : &unkept;
         uint64_t own_hash = hash_of(site, rule);
-        frame->site = site;
+        frame->site = (struct call_site){site.pc, site.sp, site.fp};
         frame->hash = own_hash;
         frame->needs_fp = rule.kind == RULE_FROM_FP;
         frame->may_be_unloaded = (rule.flags & RULE_UNLOADABLE) != 0;
@@ -114,7 +115,7 @@ static ALWAYS_INLINE uint64_t walk(struct code_map code, uintptr_t high, struct 
             return 0;
     }
     keep_new_frames(last, known, first_new);
-    return hash << 2 | 1;
+    return hash | 1;
 }
 
 uint64_t walk_to_hash(struct code_map code, const struct stack_extent *stack,

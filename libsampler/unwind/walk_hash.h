@@ -31,12 +31,12 @@ struct walked_frame {
     struct stack_word return_address;
     struct stack_word saved_fp; /* the return address again, if no caller needs this */
     struct call_site site;
-    uint64_t hash : 62; /* from the root to here */
-    uint64_t needs_fp : 1;
-    uint64_t may_be_unloaded : 1;
+    uint64_t hash; /* from the root to here */
+    bool needs_fp;
+    bool may_be_unloaded;
 };
 
-enum { WALKED_FRAMES = 160 };
+enum { WALKED_FRAMES = 144 };
 
 /* A thread's last walk, from the root inward. It starts with a `count` of 0. */
 struct walked_stack {

@@ -53,9 +53,8 @@ static uint64_t hash_of(uint64_t address)
 {
     enum { BITS_IN_GROUP = 16 };
     size_t bit = filter_word((uintptr_t)address) * 64 + filter_bit((uintptr_t)address);
-    uint64_t mixed = hash_add(0, bit / BITS_IN_GROUP);
 
-    return hash_add(0, mixed ^ mixed >> 32);
+    return hash_add(0, bit / BITS_IN_GROUP);
 }
 
 static void set_filter(uintptr_t address, bool is_set)

@@ -3,7 +3,8 @@
 #include "base/address_space.h"
 #include "base/sys.h"
 
-enum { FIRST_BITS = 9 };
+/* Up to this size, short probes are worth more than the memory. */
+enum { FIRST_BITS = 9, SPARSE_BITS = 16 };
 
 static size_t size_for(size_t slots)
 {
@@ -45,7 +46,8 @@ static struct table *new_table(unsigned bits)
     SYS(SYS_madvise, memory, size, MADV_HUGEPAGE);
     /* Or each page would fault twice, for the probe that reads it and for the write. */
     SYS(SYS_madvise, memory, size, POPULATE_WRITE);
-    *(struct table *)memory = (struct table){.mask = slots - 1, .shift = 64 - bits};
+    *(struct table *)memory = (struct table){
+        .most = slots / (bits <= SPARSE_BITS ? 8 : 2), .mask = slots - 1, .shift = 64 - bits};
     return memory;
 }
 

@@ -16,6 +16,7 @@ struct table_entry {
 /* A NULL table is empty. */
 struct table {
     size_t count;
+    size_t most;
     size_t mask;
     unsigned shift;
     struct table_entry entries[];
@@ -42,7 +43,7 @@ static ALWAYS_INLINE struct table_entry *table_probe(struct table *table, table_
 
 static ALWAYS_INLINE bool table_has_room(const struct table *table)
 {
-    return table && table->count <= table->mask / 2;
+    return table && table->count < table->most;
 }
 
 /* For an entry from table_probe, in a table that has room. */
