@@ -1,18 +1,21 @@
 """The heap profiler's CPU time and memory, beside jemalloc's profiler and heaptrack."""
 
 import ctypes.util
-import resource
+import os
 import shutil
+import statistics
+from contextlib import ExitStack
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 from typing import Any, Mapping, Sequence
 
 import pytest
 
-from harness import require_program, run
+from harness import require_program, start
 from harness.paths import HEAP_LIBRARY
 from harness.real_programs import NAMES, command_for
 
-from ..measuring import build, interleave, medians, stopwatch, table
+from ..measuring import build, medians, stopwatch, table
 
 PAIRS = 40_000_000
 OUTPUT = Path("out")
@@ -21,7 +24,7 @@ Command = Sequence[Any]
 
 def sampler(*after: str, **settings: Any) -> dict[str, Any]:
     preload = " ".join((str(HEAP_LIBRARY), *after))
-    return {"LD_PRELOAD": preload, "HEAPPROFILE": OUTPUT / "heap", **settings}
+    return {"LD_PRELOAD": preload, "HEAPPROFILE": OUTPUT / f"heap{len(after)}", **settings}
 
 
 def with_settings(settings: Mapping[str, Any]) -> list[str]:
@@ -37,18 +40,36 @@ def workloads(pairs: int) -> dict[str, Command]:
     }
 
 
-def cpu_seconds(command: Command) -> float:
-    """Of the whole process tree. Python is made to take all of its objects from malloc."""
+def cpu_seconds(process: Popen) -> float:
+    """Waits for it, and counts its descendants too."""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        pytest.fail(f"status {process.returncode}: {process.args}")
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_together(prefixes: Mapping[str, Command], command: Command, cores: int) -> dict[str, float]:
+    """They share the same cores, so a machine whose speed drifts is equally slow for all."""
     shutil.rmtree(OUTPUT, ignore_errors=True)
     OUTPUT.mkdir()
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    run(*command, env={"PYTHONMALLOC": "malloc"}, timeout=900)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+    options = {"env": {"PYTHONMALLOC": "malloc"}, "stdout": DEVNULL, "stderr": DEVNULL}
+    with ExitStack() as stack:
+        processes = {
+            name: stack.enter_context(start(*pinned, *prefix, *command, **options))
+            for name, prefix in prefixes.items()
+        }
+        return {name: cpu_seconds(process) for name, process in processes.items()}
 
 
-def least_times(prefixes: Mapping[str, Command], command: Command, rounds: int) -> dict[str, float]:
-    results = interleave(prefixes, lambda name: cpu_seconds([*prefixes[name], *command]), rounds)
-    return {name: min(values) for name, values in results.items()}
+def median_times(
+    prefixes: Mapping[str, Command], name: str, command: Command, rounds: int
+) -> dict[str, float]:
+    """As multiples of the first contender's time in the same round."""
+    runs = [run_together(prefixes, command, 2 if "threads" in name else 1) for _ in range(rounds)]
+    first = next(iter(prefixes))
+    return {key: statistics.median(each[key] / each[first] for each in runs) for key in prefixes}
 
 
 def measure_default(rounds: int) -> None:
@@ -62,7 +83,9 @@ def measure_default(rounds: int) -> None:
         "jemalloc's profiler": with_settings({"LD_PRELOAD": jemalloc, "MALLOC_CONF": own_profiler}),
     }
     bases = dict(zip(list(prefixes)[2:], ("glibc", "jemalloc", "jemalloc")))
-    times = {name: least_times(prefixes, work, rounds) for name, work in workloads(PAIRS).items()}
+    times = {
+        name: median_times(prefixes, name, work, rounds) for name, work in workloads(PAIRS).items()
+    }
     rows = [
         [name, *(f"{each[name] / each[base]:.3f}×" for each in times.values())]
         for name, base in bases.items()
@@ -80,7 +103,7 @@ def measure_exact(rounds: int) -> None:
             "libsampler": with_settings(sampler(HEAP_PROFILE_SAMPLE_BYTES=1)),
             "heaptrack": [*heaptrack, "--raw"] if name == "cc1plus" else heaptrack,
         }
-        alone, ours, theirs = least_times(prefixes, work, min(rounds, 3)).values()
+        alone, ours, theirs = median_times(prefixes, name, work, min(rounds, 3)).values()
         ratios = (f"{ours / alone:.2f}×", f"{theirs / alone:.2f}×")
         columns[name] = (*ratios, f"{(ours - alone) / (theirs - alone):.2f}")
     names = ("libsampler", "heaptrack", "added time, ours over heaptrack's")
