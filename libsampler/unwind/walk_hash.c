@@ -1,6 +1,6 @@
 #include "unwind/walk_hash.h"
 
-enum { WORD = sizeof(uintptr_t) };
+enum { WORD = sizeof(uintptr_t), CHECKS_PER_STEP = 4 };
 
 /* Of the last walk's frames, how many still lead to the root as they did. */
 static ALWAYS_INLINE unsigned count_unchanged(const struct walked_stack *last, uintptr_t sp)
@@ -82,6 +82,7 @@ static ALWAYS_INLINE uint64_t walk(struct code_map code, uintptr_t high, struct 
     bool is_kept = true;
     uint64_t hash = 0;
 
+    *steps = known / CHECKS_PER_STEP;
     for (last->count = 0;; ++*steps) {
         struct rule rule;
 

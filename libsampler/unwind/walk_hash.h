@@ -46,7 +46,7 @@ struct walked_stack {
 };
 
 /* A hash of all frames of the calling thread from `site` to the root. 0 unless cached rules lead
- * all the way there, on `stack`. Gives the number of frames that it had to look up. */
+ * all the way there, on `stack`. Gives its cost, in steps to a caller. */
 uint64_t walk_to_hash(struct code_map code, const struct stack_extent *stack,
                       struct walked_stack *last, const struct call_site *site, uint32_t *steps);
 

@@ -13,7 +13,7 @@
 enum { EXACT_STEP = 0, PACE_STEPS = 8 };
 
 /* What events cost, roughly, in tenths of a microsecond. A rare sample finds the caches cold. */
-enum { COST_OF_EXACT = 1, COST_OF_SAMPLE = 16, COST_OF_NEW_STACK = 24, FRAMES_PER_COST = 32 };
+enum { COST_OF_EXACT = 1, COST_OF_SAMPLE = 16, COST_OF_NEW_STACK = 32, FRAMES_PER_COST = 16 };
 
 struct pace {
     atomic_uint step;

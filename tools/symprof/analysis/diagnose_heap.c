@@ -107,7 +107,7 @@ static void note_peak(struct report *report, const struct totals *totals)
                  "same moment. --pid shows one process.");
     if (report->heap_sampling[totals->of_base].widest > 1)
         add_note(report, totals,
-                 "The peak is the highest of many estimates, so it tends to be a little too high. "
+                 "The peak is the highest of many estimates, so it may be a little too high. "
                  "--heap-sample=1 records it exactly.");
 }
 
