@@ -97,8 +97,7 @@ enum { INNER_FRAMES_KEPT = 512 };
 #define FACT_RESIDENT "resident"           /* the process's resident size, at the last reading */
 #define FACT_RESIDENT_ANONYMOUS "resident_anonymous" /* the part of it that no file backs */
 #define FACT_RESIDENT_PEAK "resident_peak"
-#define FACT_PROFILER_MEMORY "profiler_memory" /* at most this much of it is the heap profiler's \
-                                                */
+#define FACT_PROFILER_MEMORY "profiler_memory" /* at most this much is the profiler's */
 #define FACT_HEAP_MISSED "heap_missed"         /* sampled calls that could not be recorded */
 #define FACT_DUMP "dump"                       /* the number of a numbered dump */
 #define FACT_DUMP_REASON "dump_reason"
