@@ -1,11 +1,16 @@
 """What every benchmark needs: fair turns, a stopwatch and tables."""
 
+import os
 import statistics
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, Popen
 from typing import Any, Callable, Iterable, Mapping, Optional, Sequence, TypeVar
 
-from harness import SHARED_PROGRAMS, TESTS, compile_program, run
+import pytest
+
+from harness import SHARED_PROGRAMS, TESTS, compile_program, run, start
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")
@@ -42,6 +47,30 @@ def medians(
 ) -> dict[Key, float]:
     results = interleave(contenders, trial, rounds)
     return {contender: statistics.median(values) for contender, values in results.items()}
+
+
+def with_settings(settings: Mapping[str, Any]) -> list[str]:
+    return ["env", *(f"{name}={value}" for name, value in settings.items())]
+
+
+def _cpu_seconds(process: Popen) -> float:
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        pytest.fail(f"status {process.returncode}: {process.args}")
+    return usage.ru_utime + usage.ru_stime
+
+
+def run_together(commands: Mapping[Key, Sequence[Any]], cores: int = 1) -> dict[Key, float]:
+    """Returns the CPU time of each command and its descendants. All run at once on the same cores,
+    so a drift in the machine's speed, which would hide a small difference, is the same for all."""
+    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
+    with ExitStack() as stack:
+        processes = {
+            key: stack.enter_context(start(*pinned, *command, stdout=DEVNULL, stderr=DEVNULL))
+            for key, command in commands.items()
+        }
+        return {key: _cpu_seconds(process) for key, process in processes.items()}
 
 
 def stopwatch(*command: Any, env: Optional[Mapping[str, Any]] = None, repeat: int = 1) -> Usage:

@@ -2,14 +2,13 @@
 
 import math
 import os
-import resource
 import statistics
 from pathlib import Path
 from typing import Callable
 
 from harness.real_programs import NAMES, command_for
 
-from ..measuring import build, interleave, table, times
+from ..measuring import build, interleave, run_together, table, times, with_settings
 from ..profilers import GPERFTOOLS, GPERFTOOLS_MODES, NO_PROFILER, SAMPLER, Profiler
 
 FREQUENCY = 250
@@ -28,22 +27,16 @@ def handler_microseconds(profiler: Profiler, command: list[str]) -> list[float]:
     return [int(line) / 1000 for line in DURATIONS.read_text().split()]
 
 
-def cpu_milliseconds(profiler: Profiler, command: list[str]) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = used()
-    profiler.run(FREQUENCY, *command)
-    return (used() - before) * 1000
-
-
 def added_cpu_time(command: list[str], rounds: int) -> list[str]:
     """For libsampler and its peer, the mean over the rounds, with its standard error."""
-    contenders = (NO_PROFILER, SAMPLER, GPERFTOOLS)
-    runs = interleave(contenders, lambda each: cpu_milliseconds(each, command), max(rounds, 2))
-    plain = runs.pop(NO_PROFILER)
-    shares = ([100 * (a / b - 1) for a, b in zip(each, plain)] for each in runs.values())
+    commands = {
+        each: [*with_settings({**each.environment(FREQUENCY), "CPUPROFILE": number}), *command]
+        for number, each in enumerate((NO_PROFILER, SAMPLER, GPERFTOOLS))
+    }
+    runs = [run_together(commands) for _ in range(max(rounds, 2))]
+    shares = (
+        [100 * (run[each] / run[NO_PROFILER] - 1) for run in runs] for each in (SAMPLER, GPERFTOOLS)
+    )
     return [
         f"{statistics.fmean(row):+.1f}% ± {statistics.stdev(row) / math.sqrt(len(row)):.1f}"
         for row in shares
@@ -68,6 +61,6 @@ def measure(rounds: int) -> None:
         rows.append([f"{GPERFTOOLS.name} ÷ {SAMPLER.name}", *ratios])
         table(f"{title} at {FREQUENCY} Hz", ["Profiler", *NAMES], rows)
     if not is_quick:
-        columns = [added_cpu_time(command_for(name), 2 * rounds) for name in NAMES]
+        columns = [added_cpu_time(command_for(name), rounds) for name in NAMES]
         rows = [[each.name, *row] for each, row in zip((SAMPLER, GPERFTOOLS), zip(*columns))]
         table(f"CPU time added to the whole run at {FREQUENCY} Hz", ["Profiler", *NAMES], rows)

@@ -1,21 +1,18 @@
 """The heap profiler's CPU time and memory, beside jemalloc's profiler and heaptrack."""
 
 import ctypes.util
-import os
 import shutil
 import statistics
-from contextlib import ExitStack
 from pathlib import Path
-from subprocess import DEVNULL, Popen
 from typing import Any, Mapping, Sequence
 
 import pytest
 
-from harness import require_program, start
+from harness import require_program
 from harness.paths import HEAP_LIBRARY
 from harness.real_programs import NAMES, command_for
 
-from ..measuring import build, medians, stopwatch, table
+from ..measuring import build, medians, run_together, stopwatch, table, with_settings
 
 PAIRS = 40_000_000
 OUTPUT = Path("out")
@@ -27,10 +24,6 @@ def sampler(*after: str, **settings: Any) -> dict[str, Any]:
     return {"LD_PRELOAD": preload, "HEAPPROFILE": OUTPUT / f"heap{len(after)}", **settings}
 
 
-def with_settings(settings: Mapping[str, Any]) -> list[str]:
-    return ["env", *(f"{name}={value}" for name, value in settings.items())]
-
-
 def workloads(pairs: int) -> dict[str, Command]:
     loop = build("malloc_loop")
     return {
@@ -40,34 +33,18 @@ def workloads(pairs: int) -> dict[str, Command]:
     }
 
 
-def cpu_seconds(process: Popen) -> float:
-    """Waits for it, and counts its descendants too."""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
-        pytest.fail(f"status {process.returncode}: {process.args}")
-    return usage.ru_utime + usage.ru_stime
-
-
-def run_together(prefixes: Mapping[str, Command], command: Command, cores: int) -> dict[str, float]:
-    """They share the same cores, so a machine whose speed drifts is equally slow for all."""
+def run_round(prefixes: Mapping[str, Command], command: Command, cores: int) -> dict[str, float]:
     shutil.rmtree(OUTPUT, ignore_errors=True)
     OUTPUT.mkdir()
-    pinned = ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
-    options = {"env": {"PYTHONMALLOC": "malloc"}, "stdout": DEVNULL, "stderr": DEVNULL}
-    with ExitStack() as stack:
-        processes = {
-            name: stack.enter_context(start(*pinned, *prefix, *command, **options))
-            for name, prefix in prefixes.items()
-        }
-        return {name: cpu_seconds(process) for name, process in processes.items()}
+    python = with_settings({"PYTHONMALLOC": "malloc"})
+    return run_together({key: [*python, *each, *command] for key, each in prefixes.items()}, cores)
 
 
 def median_times(
     prefixes: Mapping[str, Command], name: str, command: Command, rounds: int
 ) -> dict[str, float]:
     """As multiples of the first contender's time in the same round."""
-    runs = [run_together(prefixes, command, 2 if "threads" in name else 1) for _ in range(rounds)]
+    runs = [run_round(prefixes, command, 2 if "threads" in name else 1) for _ in range(rounds)]
     first = next(iter(prefixes))
     return {key: statistics.median(each[key] / each[first] for each in runs) for key in prefixes}
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import LIBRARY, SYMPROF, run, start, symprof
+from harness import BUILD, LIBRARY, SYMPROF, run, start, symprof
 from harness.paths import HEAP_LIBRARY
 from harness.recording import BLOCK, RECORD_HEAP, hoarder
 from harness.report_reading import go_total, report, saved
@@ -125,7 +125,9 @@ def test_mappings_count_when_asked_for(options, expected):
 def test_the_library_comes_before_the_user_s_allocator():
     preloaded = f"libjemalloc.so.2 {LIBRARY}"
     script = 'echo "$LD_PRELOAD"; exec "$0" keep 5'
-    result = record("sh", "-c", script, hoarder(), env={"LD_PRELOAD": preloaded})
+    # A symprof with sanitizers could not itself run on jemalloc.
+    command = [BUILD / "tools/symprof/symprof", "record", "--heap", "sh", "-c", script, hoarder()]
+    result = run(*command, env={"LD_PRELOAD": preloaded})
     first, second = result.stdout.strip().split(":")
     assert os.path.samefile(first, HEAP_LIBRARY) and second == "libjemalloc.so.2"
     assert blocks("keep") == [5, 5, 5] and "jemalloc" in " ".join(report("out.prof")["header"])
