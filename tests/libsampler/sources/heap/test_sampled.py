@@ -62,6 +62,6 @@ def test_blocks_far_above_the_interval_are_exact():
 def test_a_long_churn_does_not_raise_the_peak_by_luck():
     """The highest estimate would be about 5 MB. A run may still be that lucky, but not most."""
     peaks = [
-        figures(heap_profile(trading(3000000, "peak_then_churn"), dumps=0))[4] for _ in range(9)
+        figures(heap_profile(trading(3000000, "peak_then_churn"), dumps=0))[4] for _ in range(17)
     ]
     assert statistics.median(peaks) == 2000000
