@@ -31,6 +31,16 @@ int destination_for_name(struct destination *destination, const char *name)
     return add_absolute_path(&base, name);
 }
 
+struct text destination_add_suffix(struct destination *destination, const char *suffix)
+{
+    struct text base = {destination->base, sizeof destination->base - MAX_NAME_SUFFIX,
+                        text_length(destination->base), false};
+
+    text_add(&base, suffix);
+    destination->name_length = base.length;
+    return base;
+}
+
 bool path_has_no_neighbours(const char *path)
 {
     return (text_starts_with(path, "/dev/") && text_find_last(path, '/') == path + 4) ||

@@ -17,8 +17,11 @@ struct destination {
     char mark[PATH_MAX + MAX_NAME_SUFFIX]; /* what run.c puts in the environment, or empty */
 };
 
-/* A new run under that name. These two return 0 or a negative errno. */
+/* A new run under that name. This and add_absolute_path return 0 or a negative errno. */
 int destination_for_name(struct destination *destination, const char *name);
+
+/* Completes the name. Returns `base`, to which a rank may still be added. */
+struct text destination_add_suffix(struct destination *destination, const char *suffix);
 
 int add_absolute_path(struct text *path, const char *name);
 

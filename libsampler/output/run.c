@@ -152,10 +152,7 @@ int destination_from_environment(struct destination *destination,
         destination->is_root = false;
     }
 
-    struct text base = {destination->base, sizeof destination->base - MAX_NAME_SUFFIX,
-                        strlen(destination->base), false};
-    text_add(&base, is_marked ? "" : variable->suffix);
-    destination->name_length = base.length;
+    struct text base = destination_add_suffix(destination, is_marked ? "" : variable->suffix);
     destination->has_pid_suffix = add_rank(&base) || (use_pid && strchr("1tTyY", *use_pid));
     if (error || base.cut)
         return error ? error : -ENAMETOOLONG;

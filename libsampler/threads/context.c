@@ -19,13 +19,23 @@ static size_t put_string(char *text, size_t length, const char *string, size_t c
     return length + text_copy(text + length, capacity, string).length + 1;
 }
 
+struct context_key {
+    _Alignas(8) uint32_t tid;
+    char text[LIVE_NAME_SIZE + sizeof(struct label) * PROFILER_MAX_LABELS + LIVE_ALIGNMENT];
+};
+
+static uint32_t intern_key(struct context_key *key, size_t length, struct recording *recording)
+{
+    __builtin_memset(key->text + length, 0, LIVE_ALIGNMENT);
+
+    struct store_key stored = store_key_of(LIVE_CONTEXT, length, key, sizeof key->tid + length);
+    return store_intern(&recording->store, &stored);
+}
+
 void context_store(struct stored_context *context, const struct thread *thread,
                    struct recording *recording)
 {
-    struct {
-        _Alignas(8) uint32_t tid;
-        char text[LIVE_NAME_SIZE + sizeof thread->labels + LIVE_ALIGNMENT];
-    } key;
+    struct context_key key;
     size_t length = put_string(key.text, 0, context->name, sizeof context->name);
     unsigned version = thread->context_version;
     bool is_changing = thread->labels_are_changing;
@@ -47,9 +57,15 @@ void context_store(struct stored_context *context, const struct thread *thread,
         }
     }
     key.tid = context->tid;
-    __builtin_memset(key.text + length, 0, LIVE_ALIGNMENT);
-
-    struct store_key stored = store_key_of(LIVE_CONTEXT, length, &key, sizeof key.tid + length);
-    context->offset = store_intern(&recording->store, &stored);
+    context->offset = intern_key(&key, length, recording);
     context->version = version;
+}
+
+uint32_t context_store_copy(const struct live_context *context, struct recording *recording)
+{
+    struct context_key key;
+
+    key.tid = 0;
+    __builtin_memcpy(key.text, context->text, context->record.length);
+    return intern_key(&key, context->record.length, recording);
 }

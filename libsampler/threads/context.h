@@ -29,4 +29,8 @@ void context_set_name(struct stored_context *context, const char name[LIVE_NAME_
 void context_store(struct stored_context *context, const struct thread *thread,
                    struct recording *recording);
 
+/* Inside the recording: the same for a context in another process's store, without its tid. Returns
+ * the offset. */
+uint32_t context_store_copy(const struct live_context *context, struct recording *recording);
+
 #endif

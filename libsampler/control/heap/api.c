@@ -35,11 +35,8 @@ void heap_note_deep_binding(void)
 static int name_profile(struct destination *destination, const char *prefix)
 {
     int error = destination_for_name(destination, prefix);
-    struct text base = {destination->base, sizeof destination->base - MAX_NAME_SUFFIX,
-                        text_length(destination->base), false};
+    struct text base = destination_add_suffix(destination, HEAP_SUFFIX);
 
-    text_add(&base, HEAP_SUFFIX);
-    destination->name_length = base.length;
     return !error && base.cut ? -ENAMETOOLONG : error;
 }
 

@@ -30,7 +30,7 @@ static bool malloc_reaches_wrapper(void)
 /* The archive wraps no operator, and so sees only those that call malloc. */
 static bool misses_operator_new(void)
 {
-    uintptr_t first = (uintptr_t)dlsym(RTLD_DEFAULT, sizeof(size_t) == 8 ? "_Znwm" : "_Znwj");
+    uintptr_t first = (uintptr_t)dlsym(RTLD_DEFAULT, "_Znw" SIZE_LETTER);
 
     if (!first)
         forget_lookup_error();
@@ -61,8 +61,7 @@ static const char *find_blind_spot(uintptr_t real_malloc)
                "maps)";
     return "another library's malloc comes before libsampler_heap's, so blocks are not counted "
            "(put libsampler_heap first in LD_PRELOAD or among the libraries linked, and do not "
-           "load "
-           "it with dlopen)";
+           "load it with dlopen)";
 }
 
 /* After the library's other constructors, which have found the modules. */

@@ -147,20 +147,9 @@ uint32_t place_find(const struct call_site *site, uint64_t stack_hash, uint32_t 
     return tally;
 }
 
-/* Without its tid, which was a thread of another process. */
-static uint32_t store_copy_of_context(const void *argument)
+static uint32_t store_copy_of_context(const void *context)
 {
-    const struct live_context *context = argument;
-    struct {
-        _Alignas(8) uint32_t tid;
-        char text[LIVE_NAME_SIZE + sizeof(struct label) * PROFILER_MAX_LABELS + LIVE_ALIGNMENT];
-    } key = {0};
-    size_t length = context->record.length;
-
-    __builtin_memcpy(key.text, context->text, length);
-
-    struct store_key stored = store_key_of(LIVE_CONTEXT, length, &key, sizeof key.tid + length);
-    return store_intern(&heap_recording.store, &stored);
+    return context_store_copy(context, &heap_recording);
 }
 
 uint32_t place_of_frames(live_frame *frames, size_t depth, const struct live_context *context,

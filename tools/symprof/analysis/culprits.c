@@ -44,3 +44,9 @@ struct culprits find_culprits(const struct report *report, const struct totals *
     found.matters |= count && own >= all / 100;
     return found;
 }
+
+bool has_unsaved_children(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return process->unsaved_children > 0;
+}

@@ -21,4 +21,7 @@ typedef bool process_test(const struct profile *profile, const struct process *p
 struct culprits find_culprits(const struct report *report, const struct totals *totals,
                               process_test *test);
 
+/* A test that the notes on time and on the heap both use. */
+bool has_unsaved_children(const struct profile *profile, const struct process *process);
+
 #endif

@@ -32,12 +32,6 @@ static bool missed_calls(const struct profile *profile, const struct process *pr
     return process->heap_missed > 0;
 }
 
-static bool lost_children(const struct profile *profile, const struct process *process)
-{
-    (void)profile;
-    return process->unsaved_children > 0;
-}
-
 static void note_blind_spots(struct report *report, const struct totals *totals)
 {
     struct culprits found;
@@ -51,7 +45,7 @@ static void note_blind_spots(struct report *report, const struct totals *totals)
                  "The figures of %s are too low: %" PRId64 " of its sampled calls could not be "
                  "recorded. Raise CPUPROFILE_MAX_MB, or record with a wider --heap-sample.",
                  found.names, found.busiest->heap_missed);
-    if ((found = find_culprits(report, totals, lost_children)).busiest)
+    if ((found = find_culprits(report, totals, has_unsaved_children)).busiest)
         add_note(report, totals,
                  "Children of %s left no profile: after it changed its user or root, they could "
                  "not create their files. Set HEAPPROFILE to a folder that this user can write, or "

@@ -37,12 +37,6 @@ static bool lost_folder(const struct profile *profile, const struct process *pro
     return *process->folder_error;
 }
 
-static bool has_unsaved_children(const struct profile *profile, const struct process *process)
-{
-    (void)profile;
-    return process->unsaved_children > 0;
-}
-
 static bool is_window(const struct profile *profile, const struct process *process)
 {
     (void)profile;
