@@ -9,6 +9,24 @@
 #define LABEL_MODE "mode"     /* MODE_*; absent from blocked samples */
 #define LABEL_STATE "state"   /* STATE_*; in wall-clock profiles only */
 
+/* In wall-clock profiles. All are text. A lock is "0xADDRESS", or "FILE+0xADDRESS" in a module. */
+#define LABEL_WAIT "wait"               /* WAIT_*; absent while the thread has a core */
+#define LABEL_WAIT_ON "wait_on"         /* the lock or other futex that it waits for */
+#define LABEL_WAIT_HOLDER "wait_holder" /* the tid that holds it, or that is being joined */
+#define LABEL_WAIT_CYCLE "wait_cycle"   /* in a deadlock: the lowest tid in the cycle */
+#define LABEL_HELD_LOCK "held_lock"     /* one that it holds while others wait; may repeat */
+
+#define WAIT_LOCK "lock"
+#define WAIT_CONDITION "condition"
+#define WAIT_SLEEP "sleep"
+#define WAIT_CHILD "child"
+#define WAIT_DISK "disk"
+#define WAIT_NETWORK "network"
+#define WAIT_PIPE "pipe"
+#define WAIT_POLLING "polling"
+#define WAIT_CPU "cpu" /* ready to run, so its state is STATE_RUNNING */
+#define WAIT_OTHER "other"
+
 /* In heap profiles. */
 #define LABEL_BYTES "bytes"              /* number: a block's size, to within a quarter */
 #define LABEL_INTERVAL "heap_interval"   /* number: mean bytes between samples; absent if exact */

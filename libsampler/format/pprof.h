@@ -18,6 +18,14 @@ enum {
     PPROF_COMMENT,
     PPROF_DEFAULT_SAMPLE_TYPE,
     PPROF_DOC_URL,
+    PPROF_TIMELINE = 1000, /* our own; other readers skip it. docs/formats.md describes it. */
+};
+
+enum {
+    PPROF_TIMELINE_DROPPED_UNTIL = 1,
+    PPROF_TIMELINE_EVENTS,
+    PPROF_TIMELINE_HEAP_LEVELS,
+    PPROF_TIMELINE_CAPACITY,
 };
 
 enum { PPROF_VALUE_TYPE_TYPE = 1, PPROF_VALUE_TYPE_UNIT };
