@@ -49,7 +49,7 @@ TREES = {
             ["views"],
             ["views/text", "views/graph", "views/flame", "views/html", "views/export"],
             ["commands"],
-            ["commands/report", "commands/record", "commands/watch"],
+            ["commands/report", "commands/record", "commands/watch", "commands/agent"],
             ["cli"],
         ],
     ),

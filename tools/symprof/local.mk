@@ -113,6 +113,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/verdict.h \
 	tools/symprof/analysis/weighing.c \
 	tools/symprof/analysis/weighing.h \
+	tools/symprof/cli/agent_arguments.c \
+	tools/symprof/cli/agent_arguments.h \
 	tools/symprof/cli/arguments.c \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
@@ -120,6 +122,13 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/cli/main.c \
 	tools/symprof/cli/record_arguments.c \
 	tools/symprof/cli/record_arguments.h \
+	tools/symprof/commands/agent/agent.c \
+	tools/symprof/commands/agent/agent.h \
+	tools/symprof/commands/agent/follower.c \
+	tools/symprof/commands/agent/follower.h \
+	tools/symprof/commands/agent/options.h \
+	tools/symprof/commands/agent/outlet.h \
+	tools/symprof/commands/agent/round.h \
 	tools/symprof/commands/load.c \
 	tools/symprof/commands/load.h \
 	tools/symprof/commands/options.c \
@@ -244,6 +253,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/runs.c \
 	tools/symprof/profile/runs.h \
 	tools/symprof/profile/sharers.h \
+	tools/symprof/profile/stretches.c \
+	tools/symprof/profile/stretches.h \
 	tools/symprof/symbols/clones.c \
 	tools/symprof/symbols/clones.h \
 	tools/symprof/symbols/debuginfod.c \

@@ -105,8 +105,8 @@ static void merge_processes(const struct merger *merger)
             continue;
         if (merger->rules->as_base)
             process.base = 1;
-        if (merger->rules->joins) {
-            merger->processes[i] = *merger->rules->joins;
+        if (merger->rules->joins && merger->rules->joins[i] != NO_ID) {
+            merger->processes[i] = merger->rules->joins[i];
             process_join_part(&merger->sum->processes.items[merger->processes[i]], &process);
             continue;
         }
@@ -225,15 +225,9 @@ static bool merge_samples(const struct merger *merger, struct error *error)
     return ok;
 }
 
-bool profile_merge(struct profile *sum, struct profile *part, const struct merge_rules *rules,
-                   struct error *error)
+static bool add_part(struct profile *sum, const struct profile *part,
+                     const struct merge_rules *rules, struct error *error)
 {
-    if (!sum->types.count && !rules->as_base && !rules->pids) {
-        *sum = *part;
-        *part = (struct profile){0};
-        return true;
-    }
-
     struct merger merger = {
         .sum = sum,
         .part = part,
@@ -244,7 +238,7 @@ bool profile_merge(struct profile *sum, struct profile *part, const struct merge
         .locations = xcalloc(part->locations.count, sizeof(uint32_t)),
         .label_sets = xcalloc(key_table_count(&part->label_sets), sizeof(uint32_t)),
     };
-    bool ok = match_precision(sum, part, error) && merge_header(&merger, error);
+    bool ok = merge_header(&merger, error);
 
     if (ok) {
         merge_processes(&merger);
@@ -257,6 +251,24 @@ bool profile_merge(struct profile *sum, struct profile *part, const struct merge
     free(merger.functions);
     free(merger.locations);
     free(merger.label_sets);
+    return ok;
+}
+
+bool profile_merge(struct profile *sum, struct profile *part, const struct merge_rules *rules,
+                   struct error *error)
+{
+    if (!sum->types.count && !rules->as_base && !rules->pids) {
+        *sum = *part;
+        *part = (struct profile){0};
+        return true;
+    }
+
+    bool ok = match_precision(sum, part, error) && add_part(sum, part, rules, error);
     profile_release(part);
     return ok;
+}
+
+bool profile_copy(struct profile *copy, const struct profile *profile, struct error *error)
+{
+    return add_part(copy, profile, &(struct merge_rules){.keep_labels = true}, error);
 }

@@ -23,8 +23,14 @@ static int64_t mean_delivered(const struct process *a, const struct process *b)
 
 void process_join_part(struct process *process, const struct process *part)
 {
-    const struct process *earliest = part->first_part < process->first_part ? part : process;
-    const struct process *latest = part->last_part > process->last_part ? part : process;
+    /* The stretches of a process have no numbers. */
+    bool by_time = part->last_part == process->last_part;
+    bool is_earlier =
+        by_time ? part->time_ns < process->time_ns : part->first_part < process->first_part;
+    bool is_later = by_time ? part->time_ns + part->wall_ns >= process->time_ns + process->wall_ns
+                            : part->last_part > process->last_part;
+    const struct process *earliest = is_earlier ? part : process;
+    const struct process *latest = is_later ? part : process;
     struct process joined = *latest;
 
     process_inherit_facts(&joined, latest == part ? process : part);
