@@ -2,12 +2,14 @@
 
 import gzip
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Callable, Iterable, Optional, Union
 
 from . import wire
 
 FACT_PREFIX = "#sampler."
+TIMELINE_FIELD = 1000
 
 
 @dataclass(frozen=True)
@@ -36,11 +38,34 @@ class Location:
     lines: tuple[Line, ...] = ()  # innermost inlined function first
 
 
+@dataclass(frozen=True)
+class Event:
+    """Times count from the profile's `time_nanos`."""
+
+    start_us: int
+    weight_ns: int
+    continues: bool = False
+
+    @property
+    def end_us(self) -> float:
+        return self.start_us + self.weight_ns / 1000
+
+
+@dataclass
+class Timeline:
+    """Its events are in the samples."""
+
+    heap_levels: list[tuple[int, int]] = field(default_factory=list)  # time_us, bytes
+    dropped_until_us: int = 0
+    capacity: int = 0
+
+
 @dataclass
 class Sample:
     stack: list[Location]
     values: list[int]
     labels: dict[str, Union[str, int]] = field(default_factory=dict)
+    events: list[Event] = field(default_factory=list)
 
     @property
     def value(self) -> int:
@@ -70,6 +95,7 @@ class Profile:
     time_nanos: int = 0
     duration_nanos: int = 0
     default_type: str = ""
+    timeline: Optional[Timeline] = None
 
     @property
     def facts(self) -> dict[str, str]:
@@ -91,6 +117,26 @@ class Profile:
             values = (values[0], values[0] * self.period)
         self.samples.append(Sample([self._location(f) for f in stack], list(values), labels))
         return self
+
+    def add_event(
+        self,
+        stack: Iterable[Union[Location, str, int]],
+        start: float,
+        seconds: float,
+        continues: bool = False,
+        **labels: Union[str, int],
+    ) -> "Profile":
+        """Adds a sample of time, with its one event. Both numbers are seconds."""
+        weight = round(seconds * 1e9)
+        self.add(stack, max(1, round(weight / self.period)), weight, **labels)
+        self.samples[-1].events.append(Event(round(start * 1e6), weight, continues))
+        self.timeline = self.timeline or Timeline()
+        return self
+
+    def events(self) -> list[tuple[Event, Sample]]:
+        """All of them, by their start."""
+        pairs = [(event, sample) for sample in self.samples for event in sample.events]
+        return sorted(pairs, key=lambda pair: pair[0].start_us)
 
     def _location(self, frame: Union[Location, str, int]) -> Location:
         if isinstance(frame, str):
@@ -124,6 +170,33 @@ class Profile:
 def marked(prefix: str) -> Callable[[Sample], bool]:
     """Selects the samples that hold a marker, such as "[lost" or "[truncated"."""
     return lambda sample: any(name.startswith(prefix) for name in sample.names)
+
+
+def _encode_timeline(profile: Profile) -> bytes:
+    timeline, events, levels, previous = profile.timeline or Timeline(), [], [], 0
+    for index, sample in enumerate(profile.samples):
+        for event in sample.events:
+            events += [2 * index + event.continues, event.start_us - previous, event.weight_ns]
+            previous = event.start_us
+    previous = 0
+    for time_us, size in timeline.heap_levels:
+        levels += [time_us - previous, size]
+        previous = time_us
+    lists = (b"".join(map(wire.zigzag, numbers)) for numbers in (events, levels))
+    return wire.message(timeline.dropped_until_us, *lists, timeline.capacity)
+
+
+def _read_timeline(messages: list[wire.Fields], samples: list[Sample]) -> Optional[Timeline]:
+    timeline = Timeline()
+    for message in messages:
+        timeline.dropped_until_us = max(timeline.dropped_until_us, wire.signed(message[1]))
+        timeline.capacity = max(timeline.capacity, message[4])
+        events, levels = ([*map(wire.from_zigzag, message.integers(n))] for n in (2, 3))
+        assert len(events) % 3 == 0 and len(levels) % 2 == 0, "an entry is cut short"
+        for code, start, weight in zip(events[::3], accumulate(events[1::3]), events[2::3]):
+            samples[code // 2].events.append(Event(start, weight, bool(code % 2)))
+        timeline.heap_levels += zip(accumulate(levels[::2]), levels[1::2])
+    return timeline if messages else None
 
 
 def _encode(profile: Profile) -> bytes:
@@ -167,6 +240,8 @@ def _encode(profile: Profile) -> bytes:
     fields += [(13, text(comment)) for comment in profile.comments]
     fields += [(14, text(profile.default_type))] if profile.default_type else []
     fields += [(6, string.encode(errors="surrogateescape")) for string in strings]
+    if profile.timeline or any(sample.events for sample in profile.samples):
+        fields.append((TIMELINE_FIELD, _encode_timeline(profile)))
     return b"".join(wire.field(*pair) for pair in fields)
 
 
@@ -208,4 +283,5 @@ def read(source: Union[Path, str, bytes]) -> Profile:
         time_nanos=top[9],
         duration_nanos=top[10],
         default_type=text[top[14]],
+        timeline=_read_timeline(top.messages(TIMELINE_FIELD), samples),
     )

@@ -30,6 +30,15 @@ def signed(value: int) -> int:
     return value - 2**64 if value >= 2**63 else value
 
 
+def zigzag(value: int) -> bytes:
+    """Codes a sint64."""
+    return varint(2 * value if value >= 0 else -2 * value - 1)
+
+
+def from_zigzag(value: int) -> int:
+    return -(value + 1) // 2 if value % 2 else value // 2
+
+
 def _read_varint(data: bytes, position: int) -> tuple[int, int]:
     value = shift = 0
     while True:

@@ -109,6 +109,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/analysis/thinning.h \
 	tools/symprof/analysis/totals.c \
 	tools/symprof/analysis/totals.h \
+	tools/symprof/analysis/tracks.c \
+	tools/symprof/analysis/tracks.h \
 	tools/symprof/analysis/verdict.c \
 	tools/symprof/analysis/verdict.h \
 	tools/symprof/analysis/weighing.c \
@@ -210,6 +212,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/input/pprof.h \
 	tools/symprof/input/pprof_comments.c \
 	tools/symprof/input/pprof_comments.h \
+	tools/symprof/input/pprof_timeline.c \
+	tools/symprof/input/pprof_timeline.h \
 	tools/symprof/input/protobuf.c \
 	tools/symprof/input/protobuf.h \
 	tools/symprof/input/readers.c \
@@ -232,6 +236,8 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/ancestry.h \
 	tools/symprof/profile/counterparts.c \
 	tools/symprof/profile/counterparts.h \
+	tools/symprof/profile/events.c \
+	tools/symprof/profile/events.h \
 	tools/symprof/profile/facts.c \
 	tools/symprof/profile/facts.h \
 	tools/symprof/profile/heap.c \
@@ -255,6 +261,10 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/profile/sharers.h \
 	tools/symprof/profile/stretches.c \
 	tools/symprof/profile/stretches.h \
+	tools/symprof/profile/timeline.c \
+	tools/symprof/profile/timeline.h \
+	tools/symprof/profile/timeline_writer.c \
+	tools/symprof/profile/timeline_writer.h \
 	tools/symprof/symbols/clones.c \
 	tools/symprof/symbols/clones.h \
 	tools/symprof/symbols/debuginfod.c \

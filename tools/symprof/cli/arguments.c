@@ -300,6 +300,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     if (options->view.inverted && view->write != view_flame)
         die_usage("--inverted needs --flame. In text, use --callers=RE; --html has a button");
     options->input.keep_labels = view->traits & VIEW_LABELS;
+    options->input.keep_timeline = view->traits & VIEW_TIMELINE;
     options->analysis.subject_flag = view->name;
     settle_type(&parser, view, &options->analysis);
     connect_stages(options);

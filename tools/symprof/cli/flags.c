@@ -26,7 +26,7 @@ const struct view views[] = {
     {"callgrind", "for KCachegrind and callgrind_annotate", 0, view_callgrind},
     {"json", "nodes, edges, labels and notes, for scripts", VIEW_LABELS, view_json},
     {"proto", "pprof file with names, which opens without the binaries",
-     VIEW_BINARY | VIEW_LABELS | VIEW_LOSSLESS, view_proto},
+     VIEW_BINARY | VIEW_TIMELINE | VIEW_LOSSLESS, view_proto},
     {0},
 };
 

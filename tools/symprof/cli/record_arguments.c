@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "profile/timeline.h"
 #include "util/alloc.h"
 #include "util/error.h"
 
@@ -27,6 +28,8 @@ static const char help[] =
     "  --heap              profile the heap too: what allocates, what holds memory, what leaks\n"
     "  --heap-sample=SIZE  the same, with a sample every SIZE bytes, such as 64k; 1 takes all\n"
     "  --heap-mmap         the same, and count anonymous mappings too\n"
+    "  --no-timeline       keep only sums, and not when each sample was taken\n"
+    "  --timeline-events=N keep the newest N events of each process (1048576)\n"
     "  --duration=S        end the command and its descendants after S seconds\n"
     "  --repeat=N          run it N times, so that a comparison can allow for noise\n"
     "  --library=FILE      the libsampler.so or libsampler_heap.so to preload\n"
@@ -80,6 +83,8 @@ struct request parse_record_arguments(int argc, char **argv)
         {"heap", no_argument, NULL, 'H'},
         {"heap-sample", required_argument, NULL, 'S'},
         {"heap-mmap", no_argument, NULL, 'M'},
+        {"no-timeline", no_argument, NULL, 'T'},
+        {"timeline-events", required_argument, NULL, 'E'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -104,6 +109,12 @@ struct request parse_record_arguments(int argc, char **argv)
             break;
         case 'M':
             request.heap_mappings = true;
+            break;
+        case 'T':
+            request.no_timeline = true;
+            break;
+        case 'E':
+            request.timeline_events = parse_count("timeline-events", optarg, MAX_EVENTS);
             break;
         case 'd':
             request.duration = parse_duration(optarg);

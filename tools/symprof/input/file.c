@@ -86,6 +86,14 @@ static bool read_stream(struct profile *profile, int fd, struct error *error)
     return ok;
 }
 
+static void start_again(struct profile *profile)
+{
+    struct profile empty = empty_like(profile);
+
+    profile_release(profile);
+    *profile = empty;
+}
+
 static bool read_descriptor(struct profile *profile, int fd, struct error *error)
 {
     struct stat status;
@@ -103,7 +111,7 @@ static bool read_descriptor(struct profile *profile, int fd, struct error *error
     off_t mapped_size = status.st_size;
     if (ok || fstat(fd, &status) != 0 || status.st_size <= mapped_size)
         return ok;
-    profile_release(profile);
+    start_again(profile);
     return read_descriptor(profile, fd, error);
 }
 
@@ -137,7 +145,7 @@ static bool read_file(struct profile *profile, const char *path, struct error *e
         profile->written_ns = modified_ns(&status);
     close(fd);
     if (!ok) {
-        profile_release(profile);
+        start_again(profile);
         return fail(error, "%s: %s", is_stdin ? "standard input" : path, error->text);
     }
     for (size_t i = 0; i < profile->processes.count; i++) {
@@ -170,7 +178,7 @@ static bool supersedes(const struct profile *live, const struct profile *finishe
 
 bool read_profile(struct profile *profile, const char *name, struct error *error)
 {
-    struct profile live = {0};
+    struct profile live = empty_like(profile);
     struct error live_error;
 
     if (ends_with(name, LIVE_SUFFIX)) {

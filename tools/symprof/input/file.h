@@ -7,7 +7,7 @@
 #include "profile/profile.h"
 
 /* Reads NAME or NAME.live, whichever holds more of the later run, or standard input for "-". The
- * profile starts zeroed, and is left so after a failure. Errors name the file. */
+ * profile starts empty, and is left so after a failure. Errors name the file. */
 bool read_profile(struct profile *profile, const char *name, struct error *error);
 
 /* NAME for both NAME and NAME.live. */

@@ -21,6 +21,7 @@
 #include "profile/identity.h"
 #include "profile/inheritance.h"
 #include "profile/kinds.h"
+#include "profile/timeline.h"
 #include "util/progress.h"
 #include "util/text.h"
 
@@ -94,7 +95,7 @@ static bool add_descendants(struct loader *loader, struct folder_listing *listin
     list_windows(listing, root->name, &paths);
     loader->total += paths.count;
     for (size_t i = 0; ok && i < paths.count; i++) {
-        struct profile file = {0};
+        struct profile file = empty_like(loader->sum);
 
         if (loader_has_taken(loader, paths.items[i]))
             continue;
@@ -138,7 +139,7 @@ static const char *resolve_name(struct folder_listing *listing, const char *name
     list_siblings(listing, name, -1, &paths);
     list_windows(listing, name, &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        struct profile file = {0};
+        struct profile file = {.timeline.is_skipped = true};
         struct error ignored;
         const struct process *own = !is_part_name(paths.items[i]) &&
                                             window_in_name(paths.items[i]) == window &&
@@ -181,7 +182,7 @@ static bool add_recording(struct loader *loader, const char *name, const string_
 
     loader->total += paths->count;
     for (size_t i = 0; ok && i < paths->count; i++) {
-        struct profile file = {0};
+        struct profile file = empty_like(loader->sum);
         struct error error;
 
         if (loader->no_children && !is_recorded_root(paths, i))
@@ -223,7 +224,7 @@ static bool add_ranks(struct loader *loader, struct folder_listing *listing, con
     loader->total += paths->count;
     for (size_t i = 0; ok && i < paths->count; i++) {
         const char *path = paths->items[i];
-        struct profile file = {0};
+        struct profile file = empty_like(loader->sum);
         string_list recorded = {0};
 
         if (!loader_take(loader, path)) {
@@ -270,7 +271,7 @@ static void warn_of_newer_ranks(const char *name)
 static bool add_file(struct loader *loader, struct folder_listing *listing, const char *name)
 {
     const char *path = resolve_name(listing, name);
-    struct profile file = {0};
+    struct profile file = empty_like(loader->sum);
 
     if (path != name && !loader_take(loader, path))
         return true;
@@ -373,7 +374,7 @@ static void name_base(struct profile *profile, const string_list *bases, const s
 static bool load_base(struct loader loader, const string_list *given)
 {
     const struct key_table *pids = loader.rules.pids;
-    struct profile *sum = loader.sum, whole = {0};
+    struct profile *sum = loader.sum, whole = empty_like(loader.sum);
     string_list names = expand_wildcards(given);
 
     run_counter_begin_side(loader.runs, true);
@@ -418,6 +419,9 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
         .error = error,
     };
     struct loader new = fresh;
+
+    profile->timeline.is_skipped = !options->keep_timeline;
+
     bool ok = parse_pids(&options->pids, &pids, error) && load_side(&new, names);
 
     if (ok && options->pids.count && !profile->processes.count && !profile->samples.count)
@@ -434,6 +438,7 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
         tell_of_shared_blocks(profile);
     count_inherited_blocks_once(profile);
     label_namespaces(profile);
+    timeline_settle(profile);
     for (size_t i = 0; i < profile->processes.count; i++)
         profile->has_titles |= *profile->processes.items[i].title != '\0';
     find_counterparts(profile);

@@ -141,7 +141,7 @@ static bool add_earlier_parts(struct loader *loader, const struct process *write
     loader->total += paths.count;
     for (size_t i = 0; ok && i < paths.count; i++) {
         const char *path = paths.items[i];
-        struct profile file = {0};
+        struct profile file = empty_like(loader->sum);
         struct error error;
 
         if (loader_has_taken(loader, path))

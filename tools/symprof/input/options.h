@@ -11,8 +11,9 @@ struct input_options {
     string_list bases, diff_bases;
     string_list pids;
     bool no_children;
-    bool runs;        /* each name is one run of the same work */
-    bool keep_labels; /* otherwise only those that every report needs: merges stay small */
+    bool runs;          /* each name is one run of the same work */
+    bool keep_labels;   /* otherwise only those that every report needs: merges stay small */
+    bool keep_timeline; /* otherwise events and heap levels are not read */
 };
 
 static inline bool has_base(const struct input_options *options)

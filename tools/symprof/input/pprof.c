@@ -5,6 +5,7 @@
 
 #include "format/pprof.h"
 #include "input/pprof_comments.h"
+#include "input/pprof_timeline.h"
 #include "input/protobuf.h"
 #include "util/text.h"
 
@@ -12,6 +13,7 @@ struct pprof_reader {
     struct profile *profile;
     struct message file;
     struct message spans[PPROF_DOC_URL + 1]; /* from the first field of each number to the last */
+    struct message timeline;                 /* likewise */
     ARRAY(const char *) strings;
     uint64_t text_allowance; /* how many more bytes of strings the tables may refer to */
     struct id_map mappings, functions, locations;
@@ -19,6 +21,7 @@ struct pprof_reader {
     ARRAY(struct line) lines;
     ARRAY(uint32_t) stack;
     ARRAY(struct label) labels;
+    ARRAY(uint32_t) samples; /* the id of each of the file's, if events will refer to them */
 };
 
 static void reject(const struct pprof_reader *reader, const char *problem)
@@ -291,6 +294,8 @@ static void read_sample(struct pprof_reader *reader, struct message message)
     sample.labels = profile_add_labels(profile, reader->labels.items, reader->labels.count);
     if (!profile_add_sample(profile, sample, (const int64_t *)values, &error))
         reject(reader, intern(error.text));
+    else if (reader->timeline.at && !profile->timeline.is_skipped)
+        ARRAY_PUSH(reader->samples, profile_find_sample(profile, sample));
 }
 
 static void find_spans(struct pprof_reader *reader)
@@ -300,10 +305,12 @@ static void find_spans(struct pprof_reader *reader)
 
     for (size_t i = 0; i < COUNT_OF(reader->spans); i++)
         reader->spans[i] = (struct message){.problem = file.problem};
+    reader->timeline = (struct message){.problem = file.problem};
     for (struct field field; message_next_field(&file, &field); start = file.at) {
-        if (field.number >= COUNT_OF(reader->spans))
+        if (field.number >= COUNT_OF(reader->spans) && field.number != PPROF_TIMELINE)
             continue;
-        struct message *span = &reader->spans[field.number];
+        struct message *span =
+            field.number == PPROF_TIMELINE ? &reader->timeline : &reader->spans[field.number];
         span->at = span->at ? span->at : start;
         span->end = file.at;
     }
@@ -344,6 +351,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     read_each(&reader, PPROF_FUNCTION, read_function);
     read_each(&reader, PPROF_LOCATION, read_location);
     read_each(&reader, PPROF_SAMPLE, read_sample);
+    read_pprof_timeline(profile, reader.timeline, reader.samples.items, reader.samples.count);
     if (!problem && reader.comments.has_facts)
         pprof_comments_complete(&reader.comments, profile);
 
@@ -351,6 +359,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     free(reader.lines.items);
     free(reader.stack.items);
     free(reader.labels.items);
+    free(reader.samples.items);
     id_map_release(&reader.mappings);
     id_map_release(&reader.functions);
     id_map_release(&reader.locations);

@@ -84,6 +84,11 @@ static const struct fact {
     TEXT(FACT_ALLOCATOR_ERROR, allocator_error),
     NUMBER("forked", forked),
     NUMBER("shared_space", shared_space),
+    NUMBER("run_number", run_number),
+    NUMBER("timeline_ns", timeline_ns),
+    NUMBER("origin_ns", origin_ns),
+    NUMBER("dropped_until_ns", dropped_until_ns),
+    NUMBER("event_capacity", event_capacity),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)

@@ -165,6 +165,7 @@ static void keep_records(struct profile *profile, enum kind kind)
     for (size_t i = 0; i < profile->mappings.count; i++)
         if (profile->mappings.items[i].process != NO_ID)
             profile->mappings.items[i].process = ids[profile->mappings.items[i].process];
+    timeline_renumber_processes(&profile->timeline, ids);
     free(ids);
 }
 

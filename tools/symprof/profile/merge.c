@@ -10,6 +10,7 @@
 #include "profile/kinds.h"
 #include "profile/parts.h"
 #include "profile/runs.h"
+#include "profile/timeline.h"
 #include "util/numbers.h"
 #include "util/text.h"
 
@@ -19,6 +20,7 @@ struct merger {
     const struct profile *part;
     const struct merge_rules *rules;
     uint32_t *processes, *mappings, *functions, *locations, *label_sets;
+    uint32_t *samples; /* NULL if the part has no events */
 };
 
 /* Where one has fractions of a count, so must the other. */
@@ -206,6 +208,8 @@ static bool merge_samples(const struct merger *merger, struct error *error)
         const uint32_t *locations = profile_stack(part, sample.stack, &depth);
 
         sample.labels = merger->label_sets[sample.labels];
+        if (merger->samples)
+            merger->samples[i] = NO_ID;
         if (sample.labels == NO_ID)
             continue;
         ARRAY_RESERVE(stack, depth);
@@ -219,6 +223,8 @@ static bool merge_samples(const struct merger *merger, struct error *error)
         sample.stack = profile_add_stack(sum, stack.items, depth);
         sample.is_base |= merger->rules->as_base;
         ok = profile_add_sample(sum, sample, values, error);
+        if (merger->samples)
+            merger->samples[i] = profile_find_sample(sum, sample);
     }
     free(stack.items);
     free(values);
@@ -237,20 +243,25 @@ static bool add_part(struct profile *sum, const struct profile *part,
         .functions = xcalloc(part->functions.count, sizeof(uint32_t)),
         .locations = xcalloc(part->locations.count, sizeof(uint32_t)),
         .label_sets = xcalloc(key_table_count(&part->label_sets), sizeof(uint32_t)),
+        .samples =
+            part->timeline.events.count ? xcalloc(part->samples.count, sizeof(uint32_t)) : NULL,
     };
     bool ok = merge_header(&merger, error);
 
     if (ok) {
+        timeline_align(sum, part, rules->as_base);
         merge_processes(&merger);
         merge_code(&merger);
         merge_labels(&merger);
-        ok = merge_samples(&merger, error);
+        ok = merge_samples(&merger, error) &&
+             timeline_merge(sum, &part->timeline, merger.samples, merger.processes, error);
     }
     free(merger.processes);
     free(merger.mappings);
     free(merger.functions);
     free(merger.locations);
     free(merger.label_sets);
+    free(merger.samples);
     return ok;
 }
 

@@ -37,6 +37,9 @@ void process_join_part(struct process *process, const struct process *part)
     joined.first_part = earliest->first_part;
     joined.time_ns = earliest->time_ns;
     joined.monotonic_ns = earliest->monotonic_ns;
+    joined.timeline_ns = earliest->timeline_ns;
+    joined.origin_ns = earliest->origin_ns;
+    joined.dropped_until_ns = MAX(process->dropped_until_ns, part->dropped_until_ns);
     joined.delivered = mean_delivered(process, part);
     joined.unsaved_children = MAX(process->unsaved_children, part->unsaved_children);
     joined.parts_read = sum_of_known(process->parts_read, part->parts_read);

@@ -9,6 +9,7 @@
 #include "format/pprof.h"
 #include "format/wire.h"
 #include "profile/facts.h"
+#include "profile/timeline_writer.h"
 #include "util/text.h"
 
 enum { GZIP_WINDOW = 15 + 16, MEMORY_LEVEL = 8, CHUNK_SIZE = 1 << 16 };
@@ -247,6 +248,7 @@ void pprof_write(const struct profile *profile, FILE *out)
 
         wire_put_bytes(&writer.out, PPROF_STRING_TABLE, text, size);
     }
+    put_timeline(profile, &writer.out);
     write_gzip(&writer.out, out);
     byte_buffer_release(&writer.out);
     key_table_release(&writer.strings);

@@ -20,6 +20,7 @@ void profile_release(struct profile *profile)
     free(profile->processes.items);
     free(profile->counterparts);
     free((void *)profile->comments.items);
+    timeline_release(&profile->timeline);
     key_table_release(&profile->stacks);
     key_table_release(&profile->label_sets);
     key_table_release(&profile->mapping_index);
@@ -177,6 +178,13 @@ bool profile_add_sample(struct profile *profile, struct sample sample, const int
     return true;
 }
 
+uint32_t profile_find_sample(const struct profile *profile, struct sample sample)
+{
+    uint32_t key[] = {sample.stack, sample.labels, sample.is_base};
+
+    return key_table_find(&profile->sample_index, key, sizeof(key));
+}
+
 void profile_replace_label_sets(struct profile *profile, struct key_table sets, const uint32_t *ids)
 {
     bool keeps_ids = key_table_count(&sets) == key_table_count(&profile->label_sets);
@@ -192,20 +200,44 @@ void profile_replace_label_sets(struct profile *profile, struct key_table sets, 
     profile_sum_equal_samples(profile);
 }
 
-void profile_sum_equal_samples(struct profile *profile)
+static bool is_empty_sample(const struct profile *profile, size_t sample)
+{
+    for (size_t i = 0; i < profile->types.count; i++)
+        if (sample_values(profile, sample)[i])
+            return false;
+    return true;
+}
+
+static void add_samples_anew(struct profile *profile, bool keeps_empty)
 {
     struct profile old = *profile;
+    uint32_t *ids = old.timeline.events.count ? xcalloc(old.samples.count, sizeof(*ids)) : NULL;
     struct error cannot_overflow;
 
     profile->samples = (__typeof__(profile->samples)){0};
     profile->values = (__typeof__(profile->values)){0};
     profile->sample_index = (struct key_table){0};
     profile->magnitude = 0;
-    for (size_t i = 0; i < old.samples.count; i++)
-        profile_add_sample(profile, old.samples.items[i], sample_values(&old, i), &cannot_overflow);
+    for (size_t i = 0; i < old.samples.count; i++) {
+        struct sample sample = old.samples.items[i];
+        bool is_kept = keeps_empty || !is_empty_sample(&old, i);
+
+        if (is_kept)
+            profile_add_sample(profile, sample, sample_values(&old, i), &cannot_overflow);
+        if (ids)
+            ids[i] = is_kept ? profile_find_sample(profile, sample) : NO_ID;
+    }
+    if (ids)
+        timeline_renumber_samples(&profile->timeline, ids);
+    free(ids);
     free(old.samples.items);
     free(old.values.items);
     key_table_release(&old.sample_index);
+}
+
+void profile_sum_equal_samples(struct profile *profile)
+{
+    add_samples_anew(profile, true);
 }
 
 void profile_label_all(struct profile *profile, struct label label)
@@ -233,20 +265,7 @@ void profile_label_all(struct profile *profile, struct label label)
 
 void profile_remove_empty_samples(struct profile *profile)
 {
-    size_t kept = 0, types = profile->types.count;
-
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        bool is_empty = true;
-
-        for (size_t k = 0; k < types; k++) {
-            is_empty &= !sample_values(profile, i)[k];
-            sample_values(profile, kept)[k] = sample_values(profile, i)[k];
-        }
-        profile->samples.items[kept] = profile->samples.items[i];
-        kept += !is_empty;
-    }
-    profile->samples.count = kept;
-    profile_sum_equal_samples(profile);
+    add_samples_anew(profile, false);
 }
 
 uint32_t profile_find_type(const struct profile *profile, struct value_type type)

@@ -4,6 +4,7 @@
 #define SYMPROF_PROFILE_PROFILE_H
 
 #include "format/metadata.h"
+#include "profile/events.h"
 #include "util/error.h"
 #include "util/key_table.h"
 
@@ -123,6 +124,13 @@ struct process {
     int64_t sampled_ns;   /* the sum of its samples, lost ones included */
     int64_t running;      /* WRITER_*, when its file was read */
     int64_t base;         /* 1 if it belongs to the profile compared against */
+    int64_t run_number;   /* its samples' RUN_LABEL; see run_number_of */
+
+    /* Only if it kept a timeline. Times are on the timeline's clock. */
+    int64_t timeline_ns;      /* its start */
+    int64_t origin_ns;        /* the start of its run, from which reports count */
+    int64_t dropped_until_ns; /* if events, or heap levels, were dropped: the rest begin here */
+    int64_t event_capacity;   /* the library's bound on them */
 
     /* In a heap record only. */
     const char *heap_counts, *allocator, *allocator_error, *dump_reason;
@@ -150,6 +158,7 @@ struct profile {
     ARRAY(int64_t) values; /* types.count for each sample */
     ARRAY(struct process) processes;
     ARRAY(const char *) comments; /* other than facts */
+    struct timeline timeline;
 
     /* These strings are NULL until a file gives them. */
     struct value_type period_type;
@@ -165,6 +174,12 @@ struct profile {
     struct key_table stacks, label_sets;
     struct key_table mapping_index, function_index, location_index, sample_index, comment_index;
 };
+
+/* An empty profile that skips a timeline if `other` does. */
+static inline struct profile empty_like(const struct profile *other)
+{
+    return (struct profile){.timeline.is_skipped = other->timeline.is_skipped};
+}
 
 void profile_release(struct profile *profile);
 
@@ -204,6 +219,9 @@ void profile_sum_equal_samples(struct profile *profile);
 /* Adds one value of each type to the sample. Fails if sums over the profile could overflow. */
 bool profile_add_sample(struct profile *profile, struct sample sample, const int64_t *values,
                         struct error *error);
+
+/* The id of the sample with this stack, these labels and this side; or NO_ID. */
+uint32_t profile_find_sample(const struct profile *profile, struct sample sample);
 
 void profile_remove_empty_samples(struct profile *profile);
 

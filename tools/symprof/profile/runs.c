@@ -51,6 +51,9 @@ int64_t renumber_runs(struct profile *file, int64_t earlier, bool is_one_run)
         ids[set] = profile_add_labels(&renewed, labels.items, labels.count);
     }
     profile_replace_label_sets(file, renewed.label_sets, ids);
+    for (size_t i = 0; i < file->processes.count; i++)
+        file->processes.items[i].run_number =
+            earlier + MAX(run_number_of(&file->processes.items[i]), 1);
     free(labels.items);
     free(ids);
     return earlier + MAX(highest, 1);

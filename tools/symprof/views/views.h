@@ -18,6 +18,7 @@ enum view_traits {
     VIEW_BINARY = 1 << 3,      /* not for a terminal */
     VIEW_LOSSLESS = 1 << 4,    /* keeps all that a profile holds, and so may replace it */
     VIEW_LIVE = 1 << 5,        /* has no writer: the watch command draws it */
+    VIEW_TIMELINE = 1 << 6,    /* needs events and heap levels, and so every label */
 };
 
 struct view {

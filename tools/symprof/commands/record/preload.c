@@ -147,6 +147,9 @@ void set_profiling_environment(const struct request *request, const char *librar
         setenv("CPUPROFILE_FREQUENCY", intern_format("%ld", request->frequency), 1);
     if (request->wall)
         setenv("CPUPROFILE_REALTIME", "1", 1);
+    setenv("CPUPROFILE_TIMELINE", request->no_timeline ? "0" : "1", 1);
+    if (request->timeline_events)
+        setenv("CPUPROFILE_TIMELINE_EVENTS", intern_format("%ld", request->timeline_events), 1);
     if (request->heap)
         ask_for_heap_profile(request, raw_folder);
     /* libsampler itself goes last, and so after any sanitizer. */

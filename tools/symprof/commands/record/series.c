@@ -12,6 +12,7 @@
 #include "profile/merge.h"
 #include "profile/pprof_writer.h"
 #include "profile/runs.h"
+#include "profile/timeline.h"
 #include "util/output.h"
 
 static bool save(struct series *series, struct error *error)
@@ -32,7 +33,7 @@ static bool load_run(struct profile *run, const char *folder, struct error *erro
 {
     struct options options = OPTIONS_DEFAULT;
 
-    options.input.keep_labels = true;
+    options.input.keep_timeline = true;
     ARRAY_PUSH(options.input.files, folder);
     connect_stages(&options);
 
@@ -52,6 +53,7 @@ static bool join_run(struct series *series, struct profile *run, struct error *e
     if (!profile_merge(&series->profile, run, &(struct merge_rules){.keep_labels = true}, error))
         return false;
     label_namespaces(&series->profile);
+    timeline_settle(&series->profile);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "profile/pprof_writer.h"
+#include "profile/timeline.h"
 #include "util/numbers.h"
 #include "views/views.h"
 
@@ -13,6 +14,7 @@ struct rebuilder {
     ARRAY(struct line) lines;
     ARRAY(uint32_t) stack;
     ARRAY(struct label) labels;
+    uint32_t *samples; /* the new id of each of the original's, or NO_ID */
 };
 
 /* Filters remove single frames, so a location is made anew from the lines that it has left. */
@@ -73,8 +75,27 @@ static bool rebuild_samples(struct rebuilder *rebuilder, struct error *error)
                 values[k] = -values[k];
         }
         ok = profile_add_sample(&rebuilder->profile, sample, values, error);
+        rebuilder->samples[own->source] = profile_find_sample(&rebuilder->profile, sample);
     }
     free(values);
+    return ok;
+}
+
+/* Events cannot follow values that were subtracted or scaled. */
+static bool rebuild_timeline(struct rebuilder *rebuilder, struct error *error)
+{
+    const struct report *report = rebuilder->report;
+    struct profile *profile = &rebuilder->profile;
+    uint32_t *processes = xcalloc(profile->processes.count, sizeof(*processes));
+
+    for (uint32_t i = 0; i < profile->processes.count; i++)
+        processes[i] = i;
+    profile->timeline.is_skipped =
+        report->options->base == BASE_SUBTRACTED || report->options->normalize;
+
+    bool ok =
+        timeline_merge(profile, &report->profile->timeline, rebuilder->samples, processes, error);
+    free(processes);
     return ok;
 }
 
@@ -122,7 +143,11 @@ int view_proto(const struct report *report, const struct view_options *options, 
     struct error error;
 
     copy_all_but_samples(&rebuilder.profile, report->profile);
-    bool ok = rebuild_samples(&rebuilder, &error);
+    rebuilder.samples = xcalloc(report->profile->samples.count, sizeof(*rebuilder.samples));
+    for (size_t i = 0; i < report->profile->samples.count; i++)
+        rebuilder.samples[i] = NO_ID;
+
+    bool ok = rebuild_samples(&rebuilder, &error) && rebuild_timeline(&rebuilder, &error);
     if (ok)
         pprof_write(&rebuilder.profile, out);
     else
@@ -131,5 +156,6 @@ int view_proto(const struct report *report, const struct view_options *options, 
     free(rebuilder.lines.items);
     free(rebuilder.stack.items);
     free(rebuilder.labels.items);
+    free(rebuilder.samples);
     return ok ? STATUS_OK : STATUS_ERROR;
 }
