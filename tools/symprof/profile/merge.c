@@ -249,7 +249,6 @@ static bool add_part(struct profile *sum, const struct profile *part,
     bool ok = merge_header(&merger, error);
 
     if (ok) {
-        timeline_align(sum, part, rules->as_base);
         merge_processes(&merger);
         merge_code(&merger);
         merge_labels(&merger);
@@ -273,6 +272,8 @@ bool profile_merge(struct profile *sum, struct profile *part, const struct merge
         *part = (struct profile){0};
         return true;
     }
+
+    timeline_align(sum, part, rules->as_base);
 
     bool ok = match_precision(sum, part, error) && add_part(sum, part, rules, error);
     profile_release(part);
