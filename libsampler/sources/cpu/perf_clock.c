@@ -101,10 +101,14 @@ static void on_tick_beside_event(struct tick *tick)
 {
     const struct sampler *sampler = tick->ticker->sampler;
     struct ledger *ledger = &tick->ticker->ledger;
+    uint32_t *to_skip = &tick->ticker->signals_to_skip;
 
     ledger->owed_ns += tick_elapsed_cpu_ns(tick);
-    if (tick_is_skipped(tick))
+    /* Those are counted in the event's periods, of which a tick stands for many. */
+    if (*to_skip && *to_skip * sampler->period_ns >= sampler->tick_ns) {
+        *to_skip -= (uint32_t)(sampler->tick_ns / sampler->period_ns);
         return;
+    }
 
     struct tick_place place = tick_locate(tick);
     place.unsignalled.user_ns = 0;
@@ -125,7 +129,9 @@ SAMPLE_PATH static void on_tick(struct tick *tick)
         on_tick_without_event(tick, own);
     else if (tick->origin != FROM_PERF_EVENT)
         on_tick_beside_event(tick);
-    else if (own->perf.state == PERF_ON && !tick_is_skipped(tick))
+    else if (own->perf.state == PERF_ON && tick_is_skipped(tick))
+        ledger_skip_period(&own->ticker.ledger, period_ns);
+    else if (own->perf.state == PERF_ON)
         tick_take_sample(tick, &in_user_code, ledger_take_period(&own->ticker.ledger, period_ns),
                          period_ns);
 }

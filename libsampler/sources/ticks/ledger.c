@@ -35,10 +35,17 @@ SAMPLE_PATH int64_t ledger_take_all(struct ledger *ledger, int64_t nominal_ns)
 SAMPLE_PATH int64_t ledger_take_period(struct ledger *ledger, int64_t period_ns)
 {
     int64_t correction = ledger->drift_ns < -period_ns / 2 ? -period_ns / 2 : ledger->drift_ns;
+    int64_t skipped_ns = ledger->skipped_ns;
 
     ledger->drift_ns -= correction;
     ledger->owed_ns -= period_ns + correction;
-    return period_ns + correction;
+    ledger->skipped_ns = 0;
+    return period_ns + correction + skipped_ns;
+}
+
+void ledger_skip_period(struct ledger *ledger, int64_t period_ns)
+{
+    ledger->skipped_ns = ledger_take_period(ledger, period_ns);
 }
 
 SAMPLE_PATH void ledger_note_user_tick(struct ledger *ledger, int64_t period_ns, int64_t tick_ns)
@@ -53,5 +60,6 @@ SAMPLE_PATH void ledger_note_user_tick(struct ledger *ledger, int64_t period_ns,
 
 int64_t ledger_balance(const struct ledger *ledger, int64_t cpu_ns)
 {
-    return ledger->owed_ns - ledger->advance_ns + (cpu_ns < 0 ? 0 : cpu_ns - ledger->seen_ns);
+    return ledger->owed_ns + ledger->skipped_ns - ledger->advance_ns +
+           (cpu_ns < 0 ? 0 : cpu_ns - ledger->seen_ns);
 }

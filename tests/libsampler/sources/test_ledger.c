@@ -77,6 +77,19 @@ TEST(a_tick_in_the_kernel_takes_what_the_perf_clock_left)
     assert_int_equal(ledger_take_all(&ledger, TICK), TICK - 6 * PERIOD);
 }
 
+TEST(skipped_periods_go_to_the_next_perf_sample_and_not_to_the_kernel)
+{
+    struct ledger ledger = {0};
+
+    for (int i = 0; i < 5; i++)
+        ledger_skip_period(&ledger, PERIOD);
+    pass(&ledger, TICK);
+    assert_int_equal(ledger_balance(&ledger, TICK), TICK);
+    assert_int_equal(ledger_take_all(&ledger, TICK), TICK - 5 * PERIOD);
+    assert_int_equal(ledger_take_period(&ledger, PERIOD), 6 * PERIOD);
+    assert_int_equal(ledger_take_period(&ledger, PERIOD), PERIOD);
+}
+
 TEST(a_fast_or_slow_perf_clock_keeps_the_total_true)
 {
     enum { TICKS = 1000 };
@@ -108,6 +121,7 @@ int main(void)
         cmocka_unit_test(a_debt_in_the_pool_never_makes_a_sample_weightless),
         cmocka_unit_test(brief_threads_add_up_to_their_true_time),
         cmocka_unit_test(a_tick_in_the_kernel_takes_what_the_perf_clock_left),
+        cmocka_unit_test(skipped_periods_go_to_the_next_perf_sample_and_not_to_the_kernel),
         cmocka_unit_test(a_fast_or_slow_perf_clock_keeps_the_total_true),
     };
 
