@@ -22,6 +22,8 @@ libsampler_libheapsafe_la_SOURCES = \
 	libsampler/sources/heap/heap.h \
 	libsampler/sources/heap/inherit.c \
 	libsampler/sources/heap/inherit.h \
+	libsampler/sources/heap/levels.c \
+	libsampler/sources/heap/levels.h \
 	libsampler/sources/heap/lock.c \
 	libsampler/sources/heap/lock.h \
 	libsampler/sources/heap/mappings.c \

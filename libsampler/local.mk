@@ -34,6 +34,7 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/format/launchers.c \
 	libsampler/format/launchers.h \
 	libsampler/format/live.h \
+	libsampler/format/live_event.h \
 	libsampler/format/live_facts.c \
 	libsampler/format/live_facts.h \
 	libsampler/format/live_header.c \
@@ -42,6 +43,8 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/format/live_pprof.h \
 	libsampler/format/live_reader.c \
 	libsampler/format/live_reader.h \
+	libsampler/format/live_timeline.c \
+	libsampler/format/live_timeline.h \
 	libsampler/format/live_writer.c \
 	libsampler/format/live_writer.h \
 	libsampler/format/metadata.h \
@@ -51,7 +54,8 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/format/wire.c \
 	libsampler/format/wire.h
 
-# The stack walker, which knows nothing of the process that it runs in. It needs libformat.
+# The stack walkers and waits/, which know nothing of the process that they run in. It needs
+# libformat.
 noinst_LTLIBRARIES += libsampler/libwalker.la
 libsampler_libwalker_la_CFLAGS = $(LIBRARY_CFLAGS)
 libsampler_libwalker_la_SOURCES = \
@@ -108,7 +112,15 @@ libsampler_libwalker_la_SOURCES = \
 	libsampler/unwind/walk_libunwind.c \
 	libsampler/unwind/walk_libunwind.h \
 	libsampler/unwind/walk_root.c \
-	libsampler/unwind/walk_steps.h
+	libsampler/unwind/walk_steps.h \
+	libsampler/waits/call.c \
+	libsampler/waits/call.h \
+	libsampler/waits/futex.c \
+	libsampler/waits/futex.h \
+	libsampler/waits/labels.c \
+	libsampler/waits/labels.h \
+	libsampler/waits/wait.c \
+	libsampler/waits/wait.h
 
 # All else that runs in a signal handler or in the watcher.
 noinst_LTLIBRARIES += libsampler/libsigsafe.la
@@ -136,6 +148,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/modules/loader.h \
 	libsampler/modules/own_modules.c \
 	libsampler/modules/own_modules.h \
+	libsampler/modules/vdso_clock.c \
+	libsampler/modules/vdso_clock.h \
 	libsampler/output/descriptor.c \
 	libsampler/output/descriptor.h \
 	libsampler/output/destination.c \
@@ -175,6 +189,7 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sources/cpu/perf_probe.c \
 	libsampler/sources/cpu/perf_probe.h \
 	libsampler/sources/source.h \
+	libsampler/sources/spans.h \
 	libsampler/sources/ticks/handler.c \
 	libsampler/sources/ticks/handler.h \
 	libsampler/sources/ticks/io_uring.c \
@@ -191,12 +206,17 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sources/ticks/timer.h \
 	libsampler/sources/ticks/woken_wait.c \
 	libsampler/sources/ticks/woken_wait.h \
-	libsampler/sources/wall/task_state.c \
-	libsampler/sources/wall/task_state.h \
+	libsampler/sources/wall/contention.c \
+	libsampler/sources/wall/contention.h \
+	libsampler/sources/wall/look.c \
+	libsampler/sources/wall/look.h \
+	libsampler/sources/wall/readiness.c \
+	libsampler/sources/wall/readiness.h \
 	libsampler/sources/wall/visit.c \
 	libsampler/sources/wall/visit.h \
 	libsampler/sources/wall/wall.c \
 	libsampler/sources/wall/wall.h \
+	libsampler/sources/wall/wall_thread.h \
 	libsampler/store/gate.h \
 	libsampler/store/live_file.c \
 	libsampler/store/live_file.h \
@@ -210,6 +230,8 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/store/stacks.h \
 	libsampler/store/store.c \
 	libsampler/store/store.h \
+	libsampler/store/timeline.c \
+	libsampler/store/timeline.h \
 	libsampler/threads/context.c \
 	libsampler/threads/context.h \
 	libsampler/threads/credentials.c \

@@ -30,6 +30,11 @@ static inline bool text_starts_with(const char *string, const char *prefix)
     return !*prefix;
 }
 
+static inline bool text_equals(const char *a, const char *b)
+{
+    return text_starts_with(a, b) && text_starts_with(b, a);
+}
+
 /* NULL if the character is not there. */
 static inline const char *text_find_last(const char *string, char wanted)
 {
@@ -38,6 +43,13 @@ static inline const char *text_find_last(const char *string, char wanted)
     for (; *string; string++)
         last = *string == wanted ? string : last;
     return last;
+}
+
+static inline const char *text_file_name(const char *path)
+{
+    const char *slash = text_find_last(path, '/');
+
+    return slash ? slash + 1 : path;
 }
 
 static inline struct text text_in(char *buffer, size_t capacity)

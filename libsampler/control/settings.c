@@ -1,6 +1,8 @@
 #include "control/settings.h"
 
 #include "base/environment.h"
+#include "modules/own_modules.h"
+#include "modules/vdso_clock.h"
 #include "output/destination.h"
 #include "output/message.h"
 
@@ -17,6 +19,8 @@
 #define MAX_MEGABYTES 1024
 #define DEFAULT_STORES 8
 #define MAX_STORES 100000
+#define DEFAULT_EVENTS 1048576
+#define MAX_EVENTS 33554432
 
 static const char *value_of(const char *name)
 {
@@ -127,11 +131,30 @@ static const char *read_live_folder(void)
     return NULL;
 }
 
+static bool is_switched_on(const char *name)
+{
+    const char *value = value_of(name);
+
+    return value && strcmp(value, "0") != 0;
+}
+
+/* Events come on top of the default size, but stay within a cap that the user has set. */
+static void add_timeline(struct store_limits *limits)
+{
+    uint32_t events =
+        (uint32_t)READ_NUMBER("CPUPROFILE_TIMELINE_EVENTS", DEFAULT_EVENTS, MAX_EVENTS);
+    uint32_t quarter = limits->bytes / 4 / sizeof(struct live_event);
+
+    limits->events = value_of("CPUPROFILE_MAX_MB") && events > quarter ? quarter : events;
+    if (!value_of("CPUPROFILE_MAX_MB"))
+        limits->bytes += ((events * (uint32_t)sizeof(struct live_event) >> 20) + 1) << 20;
+}
+
 /* A cap that the user has set on the store holds for the whole profile, unless they say otherwise.
  */
 static struct store_limits read_limits(void)
 {
-    return (struct store_limits){
+    struct store_limits limits = {
         .bytes = (uint32_t)READ_NUMBER("CPUPROFILE_MAX_MB", DEFAULT_MEGABYTES, MAX_MEGABYTES) << 20,
         .stores =
             (uint32_t)(value_of("CPUPROFILE_MAX_MB")
@@ -139,6 +162,10 @@ static struct store_limits read_limits(void)
                            : READ_NUMBER("CPUPROFILE_MAX_STORES", DEFAULT_STORES, MAX_STORES)),
         .folder = read_live_folder(),
     };
+
+    if (is_switched_on("CPUPROFILE_TIMELINE"))
+        add_timeline(&limits);
+    return limits;
 }
 
 static int usable_signal(const char *value, int base)
@@ -171,9 +198,7 @@ int settings_signal(const char *name, const char *outcome)
 
 bool settings_verbose(void)
 {
-    const char *value = value_of("CPUPROFILE_VERBOSE");
-
-    return value && strcmp(value, "0") != 0;
+    return is_switched_on("CPUPROFILE_VERBOSE");
 }
 
 void settings_read(struct settings *settings)
@@ -193,6 +218,8 @@ void settings_read(struct settings *settings)
     settings->wall_frequency =
         (unsigned)READ_NUMBER("WALLPROFILE_FREQUENCY", DEFAULT_WALL_FREQUENCY, MAX_FREQUENCY);
     settings->limits = read_limits();
+    if (settings->limits.events)
+        vdso_clock_init(program_layout()->vdso);
     settings->unwinder = read_unwinder(&settings->libunwind);
     settings->format = read_choice("CPUPROFILE_FORMAT", formats, "pprof or legacy");
     /* That format cannot say that it is one part of several. */

@@ -160,7 +160,7 @@ struct live_header {
     char program[LIVE_NAME_SIZE];
     /* Version 1 goes on with two losses of two values each, and ends. */
     uint32_t header_size;   /* where the records begin */
-    uint32_t events;        /* the offset of the struct live_events, or 0 */
+    uint32_t timeline;      /* the offset of the struct live_timeline, or 0 */
     uint64_t pid_namespace; /* its inode; with the next, and the pid and birth, names one process */
     uint8_t boot_id[16];
     uint64_t period;
@@ -186,8 +186,9 @@ enum live_record_kind {
     LIVE_COUNTER,
     LIVE_NAME,
     LIVE_FACT,
-    LIVE_EVENTS,
-    LIVE_HEAP,
+    LIVE_HEAP = 8, /* no release has written 7 */
+    LIVE_TIMELINE,
+    LIVE_EVENT_BLOCK,
 };
 
 /* A writer claims space by setting `size` and publishes the record by setting `kind`, so a reader
@@ -195,7 +196,7 @@ enum live_record_kind {
 struct live_record {
     _Alignas(8) uint32_t size; /* of the whole record; 0 ends the store */
     uint16_t kind;
-    uint16_t length; /* a number of frames, or bytes of text in the kinds that have some */
+    uint16_t length; /* a number of frames or events, or bytes of text */
     uint32_t hash;   /* this and the children are the writer's index; readers ignore them */
     uint32_t children[3];
 };
@@ -269,20 +270,33 @@ struct live_fact {
     char text[]; /* KEY=VALUE, ending in NUL */
 };
 
-struct live_event {
-    _Alignas(8) uint64_t time_ns; /* CLOCK_MONOTONIC */
-    uint64_t weight;
-    uint32_t counter;
-    uint32_t stamp; /* the event's number modulo 2^31, doubled, plus 1; 0 while it is written */
+/* The store keeps its newest events. No sum depends on them. */
+struct live_timeline {
+    struct live_record record;
+    uint64_t dropped_until_ns; /* the latest end of an event that may have been overwritten, or 0 */
+    uint32_t capacity;
+    uint32_t allocated; /* this and the next are the writer's */
+    uint32_t first_block;
+    uint32_t unused;
 };
 
-/* The newest events: number N is at N % capacity. No sum depends on them. */
-struct live_events {
+enum {
+    LIVE_EVENT_CONTINUES = 1,
+    LIVE_EVENT_IS_SCALED = 2, /* its weight lacks LIVE_EVENT_SCALE low bits */
+    LIVE_EVENT_SCALE = 20,
+    LIVE_HEAP_LEVEL = 0, /* in place of a tally */
+};
+
+/* format/live_event.h reads and writes it. */
+struct live_event {
+    _Alignas(8) uint64_t start_ns; /* CLOCK_MONOTONIC; 0 until it is written, and while it is */
+    uint64_t body;                 /* the weight above, and below it the tally and those flags */
+};
+
+/* Blocks are in no order of time. The writer keeps the offset of its next one after the events. */
+struct live_event_block {
     struct live_record record;
-    uint64_t count; /* of all that were ever added */
-    uint32_t capacity;
-    uint32_t unused;
-    struct live_event ring[];
+    struct live_event events[];
 };
 
 enum live_heap_flags {
@@ -307,15 +321,10 @@ struct live_heap {
     uint64_t profiler_memory;
 };
 
-static inline uint32_t live_event_stamp(uint64_t number)
-{
-    return (uint32_t)number << 1 | 1;
-}
-
 _Static_assert(sizeof(struct live_header) == 624, "the layout is stored");
 _Static_assert(sizeof(struct live_module) == 120, "the layout is stored");
 _Static_assert(sizeof(struct live_counter) == 48, "the layout is stored");
-_Static_assert(sizeof(struct live_event) == 24, "the layout is stored");
+_Static_assert(sizeof(struct live_event) == 16, "the layout is stored");
 _Static_assert(sizeof(struct live_heap) == 112, "the layout is stored");
 
 #endif

@@ -4,6 +4,7 @@
 #include "format/fingerprint.h"
 #include "format/live_facts.h"
 #include "format/live_reader.h"
+#include "format/live_timeline.h"
 #include "format/metadata.h"
 #include "format/numbering.h"
 #include "format/pprof.h"
@@ -24,6 +25,7 @@ struct encoder {
     struct numbering string_ids; /* by address, for text that outlives the encoder */
     struct numbering locations;  /* by frame */
     struct numbering mappings;   /* by module id */
+    struct numbering samples;    /* by tally, if there is a timeline */
     uint64_t observed[LIVE_TIME_VALUES];
     uint64_t transient_strings;
 };
@@ -173,6 +175,7 @@ static const char *put_samples(struct encoder *encoder)
 {
     bool is_time = encoder->reader.header.frequency != 0;
     bool user_only = encoder->reader.header.clock == LIVE_CLOCK_PERF;
+    bool has_timeline = live_timeline_of(&encoder->reader);
     struct live_sample sample;
     size_t position = 0;
     int found;
@@ -182,6 +185,8 @@ static const char *put_samples(struct encoder *encoder)
         if (encoder->drained + encoder->out->size + encoder->strings.size > MAX_OUTPUT_SIZE)
             return "the profile is larger than the limit of 1 GiB";
         put_sample(encoder, &sample);
+        if (has_timeline)
+            number(encoder, &encoder->samples, sample.tally);
         if (!is_time || live_sample_has_no_stack(&sample) ||
             (user_only && sample.mode != LIVE_MODE_USER))
             continue;
@@ -189,6 +194,22 @@ static const char *put_samples(struct encoder *encoder)
             encoder->observed[i] += sample.values[i];
     }
     return found < 0 ? damaged : NULL;
+}
+
+static void put_timeline(struct encoder *encoder)
+{
+    const struct live_timeline *timeline = live_timeline_of(&encoder->reader);
+    uint32_t sample_count = numbering_count(&encoder->samples);
+    const struct live_event_block *block;
+
+    if (!timeline)
+        return;
+    for (size_t position = 0; (block = live_next_event_block(&encoder->reader, &position));) {
+        drain_if_full(encoder);
+        live_put_event_block(&encoder->reader, block, &encoder->samples, sample_count,
+                             encoder->out);
+    }
+    live_put_timeline_bounds(&encoder->reader, timeline, encoder->out);
 }
 
 static void put_fingerprint(struct encoder *encoder, uint32_t id, const struct live_module *module)
@@ -335,6 +356,7 @@ static const char *put_profile(struct encoder *encoder)
     const char *problem = put_samples(encoder);
     if (problem)
         return problem;
+    put_timeline(encoder);
     put_mappings(encoder);
     problem = put_locations(encoder);
 
@@ -365,6 +387,7 @@ static const char *convert(const void *image, size_t size, const struct pprof_en
     numbering_release(&encoder.string_ids);
     numbering_release(&encoder.locations);
     numbering_release(&encoder.mappings);
+    numbering_release(&encoder.samples);
     return problem;
 }
 

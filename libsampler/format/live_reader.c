@@ -52,7 +52,6 @@ static bool is_whole(const struct live_reader *reader, const struct live_record 
                      unsigned kind)
 {
     const struct live_module *module = (const void *)record;
-    const struct live_events *events = (const void *)record;
 
     if (reader->header.version == 1 && kind > LIVE_COUNTER)
         return false;
@@ -73,9 +72,10 @@ static bool is_whole(const struct live_reader *reader, const struct live_record 
         return holds_text(record, offsetof(struct live_name, text));
     case LIVE_FACT:
         return holds_text(record, offsetof(struct live_fact, text));
-    case LIVE_EVENTS:
-        return size_of(record) >= sizeof *events && events->capacity > 0 &&
-               events->capacity <= (size_of(record) - sizeof *events) / sizeof *events->ring;
+    case LIVE_TIMELINE:
+        return size_of(record) >= sizeof(struct live_timeline);
+    case LIVE_EVENT_BLOCK:
+        return sizeof *record + record->length * sizeof(struct live_event) <= size_of(record);
     case LIVE_HEAP:
         return reader->header.version < 4 || size_of(record) >= sizeof(struct live_heap);
     default:
@@ -154,6 +154,12 @@ const struct live_module *live_next_module(const struct live_reader *reader, siz
 const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position)
 {
     return next_record(reader, position, LIVE_FACT);
+}
+
+const struct live_event_block *live_next_event_block(const struct live_reader *reader,
+                                                     size_t *position)
+{
+    return next_record(reader, position, LIVE_EVENT_BLOCK);
 }
 
 static const void *follow(const struct live_reader *reader, uint64_t offset, unsigned kind)
@@ -238,6 +244,7 @@ static bool describe_counter(const struct live_reader *reader, const struct live
     uint32_t mode = has_links(reader) ? counter->mode : old->mode;
 
     sample->context = follow(reader, context, LIVE_CONTEXT);
+    sample->tally = (uint32_t)((const char *)values_of(reader, counter) - reader->image);
     sample->heap_mode = 0;
     if (live_is_of_heap(&reader->header)) {
         sample->heap_mode = mode & (LIVE_HEAP_MAPPING | LIVE_HEAP_INHERITED);
@@ -270,6 +277,8 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
     sample->heap_mode = 0;
     while (*position < LIVE_LOSSES) {
         sample->frames[0] = losses[*position];
+        sample->tally = (uint32_t)(offsetof(struct live_header, lost) +
+                                   *position * sizeof *reader->header.lost);
         if (load_values(reader, reader->header.lost[(*position)++], 0, sample))
             return 1;
     }
@@ -281,33 +290,9 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
     return describe_counter(reader, counter, sample) ? 1 : -1;
 }
 
-/* Fails if the event is being written, or has been overwritten. */
-static bool load_event(const struct live_events *events, uint64_t number, struct live_event *copy)
+const struct live_timeline *live_timeline_of(const struct live_reader *reader)
 {
-    const struct live_event *event = &events->ring[number % events->capacity];
-
-    copy->stamp = __atomic_load_n(&event->stamp, __ATOMIC_ACQUIRE);
-    copy->time_ns = __atomic_load_n(&event->time_ns, __ATOMIC_ACQUIRE);
-    copy->weight = __atomic_load_n(&event->weight, __ATOMIC_ACQUIRE);
-    copy->counter = __atomic_load_n(&event->counter, __ATOMIC_ACQUIRE);
-    return copy->stamp == live_event_stamp(number) &&
-           __atomic_load_n(&event->stamp, __ATOMIC_RELAXED) == copy->stamp;
-}
-
-bool live_next_event(const struct live_reader *reader, uint64_t *position, struct live_event *event,
-                     struct live_sample *sample)
-{
-    const struct live_events *events = follow(reader, reader->header.events, LIVE_EVENTS);
-    uint64_t count = events ? __atomic_load_n(&events->count, __ATOMIC_RELAXED) : 0;
-
-    if (*position < count && count - *position > events->capacity)
-        *position = count - events->capacity;
-    while (*position < count) {
-        if (load_event(events, (*position)++, event) &&
-            live_sample_at(reader, event->counter, sample))
-            return true;
-    }
-    return false;
+    return follow(reader, reader->header.timeline, LIVE_TIMELINE);
 }
 
 struct live_frame_name live_name_of(const struct live_reader *reader, live_frame frame)

@@ -14,6 +14,7 @@ struct live_reader {
 struct live_sample {
     size_t depth;
     const struct live_context *context; /* may be NULL */
+    uint32_t tally;                     /* the offset of its values, by which events name it */
     enum live_mode mode;
     enum live_heap_mode heap_mode;
     uint64_t values[LIVE_MAX_VALUES];  /* a heap's objects are whole, and its peak is worked out */
@@ -38,15 +39,15 @@ bool live_sample_at(const struct live_reader *reader, uint32_t offset, struct li
 /* Iterators. `*position` starts at 0. */
 const struct live_module *live_next_module(const struct live_reader *reader, size_t *position);
 const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position);
+const struct live_event_block *live_next_event_block(const struct live_reader *reader,
+                                                     size_t *position);
 
 /* Returns 1 with the next sample, the header's losses included; 0 at the end; -1 for damage. */
 int live_next_sample(const struct live_reader *reader, size_t *position,
                      struct live_sample *sample);
 
-/* Gives the events that are still kept, oldest first, each with the sample that it was added to.
- * It ends with the newest at the time of the call. */
-bool live_next_event(const struct live_reader *reader, uint64_t *position, struct live_event *event,
-                     struct live_sample *sample);
+/* NULL if the store keeps no events. */
+const struct live_timeline *live_timeline_of(const struct live_reader *reader);
 
 /* For a frame with LIVE_PSEUDO. */
 struct live_frame_name live_name_of(const struct live_reader *reader, live_frame frame);

@@ -86,6 +86,15 @@ static void add_code(const struct layout *layout, const ElfW(Phdr) * segment,
     image->code_end = start + segment->p_memsz;
 }
 
+static void add_data(const struct layout *layout, const ElfW(Phdr) * segment,
+                     struct elf_image *image)
+{
+    uintptr_t start = layout->bias + segment->p_vaddr;
+
+    image->data_start = image->data_end ? image->data_start : start;
+    image->data_end = start + segment->p_memsz;
+}
+
 static void add_fingerprint_part(const struct layout *layout, const ElfW(Phdr) * segment,
                                  struct fingerprint_parts *parts)
 {
@@ -114,13 +123,15 @@ bool elf_describe(const ElfW(Phdr) * segments, size_t count, uintptr_t bias,
 {
     const struct layout layout = {segments, count, bias};
 
-    *image = (struct elf_image){0};
+    *image = (struct elf_image){.bias = bias};
     for (const ElfW(Phdr) *segment = segments; segment < segments + count; segment++) {
         struct eh_tables *tables = &image->tables;
 
         add_fingerprint_part(&layout, segment, &image->fingerprint_parts);
         if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X))
             add_code(&layout, segment, image);
+        else if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
+            add_data(&layout, segment, image);
         else if (segment->p_type == PT_NOTE)
             find_build_id(content_of(&layout, segment), segment->p_align == 8 ? 8 : 4, image);
         else if (segment->p_type == PT_GNU_EH_FRAME &&
@@ -136,5 +147,8 @@ void elf_image_shift(struct elf_image *image, uintptr_t shift)
     image->code_start += shift;
     image->code_end += shift;
     image->readable_end += shift;
+    image->data_start += shift;
+    image->data_end += shift;
+    image->bias += shift;
     image->tables.shift = shift;
 }

@@ -14,6 +14,9 @@ struct elf_image {
     struct eh_tables tables;
     uintptr_t readable_end; /* of the code that follows code_start without a hole */
     uintptr_t file_offset;  /* of code_start */
+    uintptr_t data_start;   /* from the first writable segment to the end of the last */
+    uintptr_t data_end;
+    uintptr_t bias; /* added to the addresses in the file */
     const uint8_t *build_id;
     size_t build_id_size;
     struct fingerprint_parts fingerprint_parts;

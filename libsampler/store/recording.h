@@ -22,6 +22,7 @@ enum recording_state {
 struct store_limits {
     uint32_t bytes;
     uint32_t stores;    /* that are kept, the one in use included */
+    uint32_t events;    /* that each keeps; 0 for no timeline */
     const char *folder; /* for the live files, if not beside the profile */
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "format/live_writer.h"
 #include "format/metadata.h"
+#include "store/timeline.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -57,6 +58,7 @@ static int adopt_memory(struct recording *recording, void *memory, uint32_t size
     recording->threads_named = 0;
     for (size_t i = 0; i < MAX_MODULES / 32; i++)
         recording->stored_modules[i] = 0;
+    timeline_begin(&recording->store, recording->limits.events);
     recording_store_module(recording, PROGRAM_MODULE);
     if (is_in_file && recording->file.target[0]) {
         char *suffix =

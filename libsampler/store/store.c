@@ -24,6 +24,8 @@ void store_init(struct store *store, struct live_header *header, uint32_t capaci
     store->capacity = capacity;
     store->reserved = 0;
     store->recent_end = 0;
+    store->event_cursor = 0;
+    store->events_passed = 0;
     store->shortage = LIVE_LOSS_STORE_FULL;
 }
 
@@ -203,38 +205,4 @@ uint32_t store_loss_tally(const struct store *store)
     return loss == STORE_CAN_MAKE_ROOM
                ? 0
                : (uint32_t)((char *)store->header->lost[loss] - (char *)store->header);
-}
-
-bool store_keep_events(struct store *store, uint32_t capacity)
-{
-    struct live_events *events = NULL;
-
-    if (capacity && capacity <= store->capacity / sizeof *events->ring)
-        events = (void *)store_allocate(store, sizeof *events + capacity * sizeof *events->ring);
-    if (!events)
-        return false;
-    events->capacity = capacity;
-    store_publish(&events->record, LIVE_EVENTS);
-    __atomic_store_n(&store->header->events, (uint32_t)((char *)events - (char *)store->header),
-                     __ATOMIC_RELEASE);
-    return true;
-}
-
-void store_add_event(struct store *store, uint32_t tally, uint64_t time_ns, uint64_t weight)
-{
-    /* A loss has a tally in the header, and no counter. */
-    if (!store->header->events || tally < sizeof *store->header)
-        return;
-
-    struct live_events *events = (void *)record_at(store, store->header->events);
-    uint64_t number = __atomic_fetch_add(&events->count, 1, __ATOMIC_RELAXED);
-    struct live_event *event = &events->ring[number % events->capacity];
-
-    /* A reader that sees any new field also sees that the stamp has changed. */
-    __atomic_store_n(&event->stamp, 0, __ATOMIC_RELAXED);
-    __atomic_store_n(&event->time_ns, time_ns, __ATOMIC_RELEASE);
-    __atomic_store_n(&event->weight, weight, __ATOMIC_RELEASE);
-    __atomic_store_n(&event->counter, tally - (uint32_t)offsetof(struct live_counter, values),
-                     __ATOMIC_RELEASE);
-    __atomic_store_n(&event->stamp, live_event_stamp(number), __ATOMIC_RELEASE);
 }

@@ -21,6 +21,8 @@ struct store {
     _Atomic uint32_t reserved;   /* bytes that can be written without a SIGBUS */
     _Atomic uint32_t recent_end; /* only to warm it */
     atomic_int shortage; /* the enum live_loss for what finds no room, or STORE_CAN_MAKE_ROOM */
+    _Atomic uint64_t event_cursor;  /* see timeline.c; 0 if no events are kept */
+    _Atomic uint32_t events_passed; /* counts the events of each block that the cursor enters */
     _Atomic uint32_t roots[1 << STORE_ROOT_BITS];
 };
 
@@ -64,12 +66,6 @@ static inline void store_add(struct store *store, uint32_t tally, unsigned colum
                        __ATOMIC_RELAXED);
 }
 
-/* Adds an area for the newest `capacity` events. Call it once, before any other writer runs. */
-bool store_keep_events(struct store *store, uint32_t capacity);
-
-/* Notes when `weight` was added to a tally, if the store keeps events. */
-void store_add_event(struct store *store, uint32_t tally, uint64_t time_ns, uint64_t weight);
-
 static ALWAYS_INLINE _Atomic uint32_t *store_root(struct store *store, uint32_t hash)
 {
     return &store->roots[hash >> (32 - STORE_ROOT_BITS)];
@@ -82,6 +78,8 @@ static ALWAYS_INLINE void store_warm(const struct store *store)
     __builtin_prefetch(start);
     warm(start + atomic_load_explicit(&store->recent_end, memory_order_relaxed),
          (size_t)4 * CACHE_LINE);
+    __builtin_prefetch(
+        start + (uint32_t)atomic_load_explicit(&store->event_cursor, memory_order_relaxed) + 8, 1);
 }
 
 #endif

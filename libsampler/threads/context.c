@@ -21,7 +21,8 @@ static size_t put_string(char *text, size_t length, const char *string, size_t c
 
 struct context_key {
     _Alignas(8) uint32_t tid;
-    char text[LIVE_NAME_SIZE + sizeof(struct label) * PROFILER_MAX_LABELS + LIVE_ALIGNMENT];
+    char text[LIVE_NAME_SIZE + sizeof(struct label) * PROFILER_MAX_LABELS + WAIT_LABELS_SIZE +
+              LIVE_ALIGNMENT];
 };
 
 static uint32_t intern_key(struct context_key *key, size_t length, struct recording *recording)
@@ -59,6 +60,41 @@ void context_store(struct stored_context *context, const struct thread *thread,
     key.tid = context->tid;
     context->offset = intern_key(&key, length, recording);
     context->version = version;
+}
+
+static const char *after(const char *string)
+{
+    return string + text_length(string) + 1;
+}
+
+static bool has_key(const struct live_context *context, const char *wanted)
+{
+    for (const char *key = after(context->text); key < context->text + context->record.length;
+         key = after(after(key))) {
+        if (text_equals(key, wanted))
+            return true;
+    }
+    return false;
+}
+
+RARE_PATH uint32_t context_store_with(uint32_t offset, const struct wait_labels *labels,
+                                      struct recording *recording)
+{
+    const struct live_context *context = (void *)((char *)recording->store.header + offset);
+    size_t length = context->record.length;
+    struct context_key key;
+
+    key.tid = context->tid;
+    __builtin_memcpy(key.text, context->text, length);
+    for (const char *label = labels->text, *end; label < labels->text + labels->length;
+         label = end) {
+        end = after(after(label));
+        if (!has_key(context, label)) {
+            __builtin_memcpy(key.text + length, label, (size_t)(end - label));
+            length += (size_t)(end - label);
+        }
+    }
+    return intern_key(&key, length, recording);
 }
 
 uint32_t context_store_copy(const struct live_context *context, struct recording *recording)

@@ -4,6 +4,7 @@
 
 #include "store/recording.h"
 #include "threads/thread.h"
+#include "waits/labels.h"
 
 /* Starts zeroed. */
 struct stored_context {
@@ -29,7 +30,12 @@ void context_set_name(struct stored_context *context, const char name[LIVE_NAME_
 void context_store(struct stored_context *context, const struct thread *thread,
                    struct recording *recording);
 
-/* Inside the recording: the same for a context in another process's store, without its tid. Returns
+/* Inside the recording: the context at `offset` with more labels, apart from any whose key it has
+ * already. Returns its offset, or 0. */
+uint32_t context_store_with(uint32_t offset, const struct wait_labels *labels,
+                            struct recording *recording);
+
+/* Inside the recording: stores a context of another process's store, without its tid. Returns
  * the offset. */
 uint32_t context_store_copy(const struct live_context *context, struct recording *recording);
 

@@ -70,6 +70,7 @@ struct thread *thread_reserve(size_t stack_size)
         return NULL;
     }
     thread->label_count = 0;
+    thread->depth = 0;
     thread->labels_are_changing = thread->predates_signal = false;
     thread->has_fragile_waits = all_have_fragile_waits;
     thread->is_foreign = thread->has_deferred_exit = false;

@@ -18,7 +18,7 @@ enum { HANDLER_STACK_SIZE = 62 * 1024 };
 
 /* Each source has a part of the record to itself. Those that a clock drives come first. */
 enum thread_part { PART_CPU, PART_WALL, THREAD_PARTS, TICKING_PARTS = PART_WALL + 1 };
-enum { THREAD_PART_SIZE = 256 };
+enum { THREAD_PART_SIZE = 480 };
 
 struct label {
     char key[PROFILER_MAX_LABEL_KEY + 1];
@@ -46,7 +46,7 @@ struct thread {
     bool has_deferred_exit;
     int tid;
     unsigned slot;
-    uint32_t depth; /* of the last stack, which is still in `frames` */
+    uint32_t depth; /* of the last stack, which is still in `frames`; or 0 */
     uint32_t alternate_stack_size;
     struct stack_extent stack;
 

@@ -40,3 +40,8 @@ check_PROGRAMS += tests/libsampler/sources/heap/test_weights
 tests_libsampler_sources_heap_test_weights_SOURCES = tests/libsampler/sources/heap/test_weights.c
 tests_libsampler_sources_heap_test_weights_CPPFLAGS = $(UNIT_CPPFLAGS)
 tests_libsampler_sources_heap_test_weights_LDADD = libsampler/libheapsafe.la -lcmocka -lm
+
+check_PROGRAMS += tests/libsampler/store/test_timeline
+tests_libsampler_store_test_timeline_SOURCES = tests/libsampler/store/test_timeline.c
+tests_libsampler_store_test_timeline_CPPFLAGS = $(UNIT_CPPFLAGS)
+tests_libsampler_store_test_timeline_LDADD = $(LIBRARY_UNIT_LIBS)

@@ -30,7 +30,7 @@ TREES = {
             ["format"],
             ["dwarf"],
             ["modules"],
-            ["unwind", "store", "signals"],
+            ["unwind", "waits", "store", "signals"],
             ["threads"],
             ["sources"],
             ["sources/ticks"],

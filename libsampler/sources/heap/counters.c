@@ -1,5 +1,6 @@
 #include "sources/heap/counters.h"
 
+#include "sources/heap/levels.h"
 #include "sources/heap/pace.h"
 #include "sources/heap/weights.h"
 
@@ -24,6 +25,7 @@ bool counters_begin(void)
     summary_offset = (uint32_t)((char *)summary - (char *)store->header);
     heap_totals = (struct heap_totals){0};
     in_use_variance = sure_peak = 0;
+    levels_begin(store);
     return true;
 }
 
@@ -130,6 +132,8 @@ static ALWAYS_INLINE void change_in_use(struct sampled block, struct weight weig
     if (sign == 1)
         note_if_peak(summary);
     put(&summary->in_use_bytes, heap_totals.in_use);
+    if (level_is_due(heap_totals.in_use))
+        levels_note(&heap_recording.store, heap_totals.in_use);
 }
 
 static ALWAYS_INLINE struct weight weight_of_block(struct sampled block)

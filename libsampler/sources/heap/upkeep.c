@@ -5,6 +5,7 @@
 #include "format/metadata.h"
 #include "sources/heap/blocks.h"
 #include "sources/heap/inherit.h"
+#include "sources/heap/levels.h"
 #include "sources/heap/lock.h"
 #include "sources/heap/pace.h"
 #include "sources/heap/places.h"
@@ -83,7 +84,7 @@ void upkeep_begin(void)
 bool upkeep_is_due(uint32_t cost)
 {
     return (spent += cost) >= COST_BETWEEN_RUNS || heap_totals.in_use >= due.in_use ||
-           heap_totals.allocated >= due.allocated ||
+           heap_totals.allocated >= due.allocated || level_is_due(heap_totals.in_use) ||
            (due.freed != UINT64_MAX && freed_bytes() >= due.freed) ||
            (due.time_ns && sys_clock_ns(CLOCK_MONOTONIC) >= due.time_ns);
 }
@@ -107,6 +108,11 @@ static bool store_facts(void)
                 recording_add_fact(&heap_recording, keys[fact], (const char *const[]){text, NULL});
     }
     return has_room;
+}
+
+static bool store_level(void)
+{
+    return levels_note(&heap_recording.store, heap_totals.in_use);
 }
 
 static void put_bytes_of(uint64_t *field, const char *status, const char *name)
@@ -172,6 +178,7 @@ static bool with_room(bool (*work)(void))
 void upkeep_refresh(void)
 {
     with_room(store_facts);
+    with_room(store_level);
     refresh(sys_clock_ns(CLOCK_MONOTONIC));
     set_due();
 }
@@ -240,6 +247,8 @@ const char *upkeep_run(void)
 
     pace_review(spent, blocks_count());
     spent = 0;
+    if (level_is_due(heap_totals.in_use))
+        with_room(store_level);
     update_summary(now_ns);
     if (heap_totals.in_use >= in_use_for_reading ||
         now_ns - resident_read_ns >= RESIDENT_PERIOD_NS) {

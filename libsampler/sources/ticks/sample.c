@@ -211,9 +211,17 @@ SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
         rules_populate(&own_rules);
     walk_stack(tick, gap_ns);
 
-    const struct charge charge = {
-        thread->frames, thread->depth, thread, &ticker->context, place->mode, 1, weight_ns};
-    if (charge_time(&sampler->recording, &charge, WITHOUT_WAITING))
+    const struct charge charge = {.frames = thread->frames,
+                                  .depth = thread->depth,
+                                  .thread = thread,
+                                  .context = &ticker->context,
+                                  .mode = place->mode,
+                                  .samples = 1,
+                                  .nanoseconds = weight_ns,
+                                  .spans = ticker->spans,
+                                  .labels = tick->labels};
+    tick->tally = charge_time(&sampler->recording, &charge, WITHOUT_WAITING);
+    if (tick->tally)
         count_sample(sampler, weight_ns, gap_ns);
     else
         ticker->ledger.owed_ns += weight_ns;

@@ -134,7 +134,8 @@ RARE_PATH bool ticker_charge_unseen(struct thread *thread, struct ticker *ticker
 {
     struct charge charge = {.thread = ticker->context.name[0] ? thread : NULL,
                             .context = &ticker->context,
-                            .nanoseconds = nanoseconds};
+                            .nanoseconds = nanoseconds,
+                            .spans = ticker->spans};
 
     return charge_unseen(ticker->sampler, charge, reason, patience);
 }
@@ -184,7 +185,7 @@ void sampler_stop(struct sampler *sampler, int64_t unaccounted_ns, int64_t total
     sampler_set_running(sampler, false);
     /* Less than this is sampling error, which has as often the other sign. */
     if (unaccounted_ns > 2 * sampler_nominal_ns(sampler) + total_ns / 64)
-        charge_unseen(sampler, (struct charge){.nanoseconds = unaccounted_ns}, LIVE_NOT_SAMPLED,
-                      WAITING_IF_NEED_BE);
+        charge_unseen(sampler, (struct charge){.nanoseconds = unaccounted_ns, .is_undated = true},
+                      LIVE_NOT_SAMPLED, WAITING_IF_NEED_BE);
     sampler_refresh(sampler);
 }

@@ -4,6 +4,7 @@
 #define SAMPLER_SOURCES_TICKS_SAMPLER_H
 
 #include "sources/source.h"
+#include "sources/spans.h"
 #include "sources/ticks/ledger.h"
 #include "threads/context.h"
 
@@ -20,6 +21,7 @@ struct ticker {
     bool has_timer;
     bool counts_user_time; /* its timer does, so no tick in the kernel is signalled */
     struct stored_context context;
+    struct spans *spans; /* when the time passed that its ledger owes; NULL: just before a tick */
     int timer;
     int event_descriptor; /* plus 1. It is closed, but a perf event's signals carry its number. */
     int64_t user_ticks_ns;
@@ -35,6 +37,8 @@ struct tick {
     struct thread *thread;
     struct ticker *ticker;
     const ucontext_t *context;
+    const struct wait_labels *labels; /* for its sample, beside the thread's own; may be NULL */
+    uint32_t tally;                   /* that its sample went to, or 0 */
 };
 
 /* What differs from one clock to another. All but on_tick may be NULL. */

@@ -1,177 +1,222 @@
 #include "sources/wall/visit.h"
 
-#include "sources/charge.h"
-#include "sources/wall/task_state.h"
-#include "unwind/own_code.h"
+#include "sources/wall/contention.h"
+#include "sources/wall/look.h"
+#include "sources/wall/readiness.h"
 
-enum { ATTEMPTS = 3, NAME_CHECK_WALKS = 16 };
-
-struct visits {
-    int64_t accounted_until_ns;
-    int64_t cpu_ns;     /* the CPU clock at the last look */
-    int64_t running_ns; /* the CPU clock at the start, plus what was taken for running */
-    uint32_t walks;
-    uint32_t tally; /* of the stack that it is blocked in, while cpu_ns holds; or 0 */
-    unsigned tally_serial;
-    bool needs_new_walk; /* a dlclose got in the way of the last one */
-    bool was_visited;
-};
-
-/* The wall source's part of a thread's record. */
-struct wall_thread {
-    struct ticker ticker;
-    struct visits visits;
-};
-
-_Static_assert(sizeof(struct wall_thread) <= THREAD_PART_SIZE, "it fits its part");
+enum { ATTEMPTS = 3, DOUBTED_STAYS = 100, LAST_PERIODS = 3 };
 
 /* A thread that lives between two rounds leaves its time to the next with the same start routine.
  */
 static _Atomic int64_t unvisited_ns[BALANCE_POOLS];
 
-static int64_t cpu_ns_of(const struct thread *thread)
-{
-    return sys_clock_ns(thread_clock(thread->tid, CPU_CLOCK_EXACT));
-}
+/* The time since a thread's last visit, which is given out from its start. */
+struct stretch {
+    struct span rest;
+    int64_t cpu_ns; /* the thread's clock now */
+    bool has_run;
+};
 
 void visits_begin(struct sampler *sampler, struct thread *thread)
 {
-    struct wall_thread *own = thread_part(thread, PART_WALL);
+    struct wall_thread *own = wall_thread_of(thread);
 
     sampler_attach(sampler, thread, &own->ticker);
-    own->visits = (struct visits){.accounted_until_ns = sys_clock_ns(CLOCK_MONOTONIC),
-                                  .cpu_ns = own->ticker.ledger.seen_ns,
-                                  .running_ns = own->ticker.ledger.seen_ns};
+    *own = (struct wall_thread){.ticker = own->ticker,
+                                .visits = {.accounted_until_ns = sys_clock_ns(CLOCK_MONOTONIC),
+                                           .cpu_ns = own->ticker.ledger.seen_ns,
+                                           .running_ns = own->ticker.ledger.seen_ns}};
+    own->ticker.spans = &own->spans;
 }
 
-static void update_name(struct thread *thread, struct wall_thread *own)
+static struct span first_of(const struct stretch *stretch, int64_t length_ns)
 {
-    char name[LIVE_NAME_SIZE];
-
-    if (own->visits.walks++ % NAME_CHECK_WALKS != 0 &&
-        own->ticker.context.version == thread->context_version)
-        return;
-    task_read_name(thread->tid, name);
-    context_set_name(&own->ticker.context, name);
+    return (struct span){stretch->rest.start_ns, length_ns};
 }
 
-/* Finds the tally of a blocked thread. Returns false if it woke meanwhile. */
-static bool look_at(struct thread *thread, struct wall_thread *own, struct wall_round *round)
+static void skip(struct stretch *stretch, int64_t length_ns)
 {
-    struct blocked_registers at;
-    struct walk walk;
-
-    own->visits.cpu_ns = cpu_ns_of(thread);
-    if (task_is_running(thread->tid, &at))
-        return true;
-    walk_begin(&walk, own_code(),
-               reader_of_source(&thread->stack, other_thread_memory_reset(&round->memory)),
-               thread->frames, TRACE_WALK_LIMIT);
-    trace_finish(&walk.trace, at.pc ? walk_blocked(&walk, at) : WALK_HIDDEN_REGISTERS);
-    /* If the thread ran, the walk may have mixed two stacks. */
-    if (cpu_ns_of(thread) != own->visits.cpu_ns)
-        return false;
-    update_name(thread, own);
-
-    const struct charge nothing_yet = {.frames = thread->frames,
-                                       .depth = walk.trace.depth,
-                                       .thread = thread,
-                                       .context = &own->ticker.context,
-                                       .mode = LIVE_MODE_BLOCKED};
-    own->visits.tally =
-        charge_time(&own->ticker.sampler->recording, &nothing_yet, WAITING_IF_NEED_BE);
-    own->visits.tally_serial = own->ticker.context.serial;
-    own->visits.needs_new_walk = walk.met_unload;
-    return true;
+    stretch->rest.start_ns += length_ns;
+    stretch->rest.length_ns -= length_ns;
 }
 
-/* Fails if the tally was in an earlier store. */
-static bool charge_blocked(struct wall_thread *own, int64_t elapsed_ns)
+/* Does nothing if the tally was in an earlier store. */
+static void give_to_wait(struct wall_thread *own, struct stretch *stretch, int64_t length_ns,
+                         struct known_charge charge)
 {
     struct sampler *sampler = own->ticker.sampler;
-    int64_t periods = (elapsed_ns + sampler->period_ns / 2) / sampler->period_ns;
 
-    if (!own->visits.tally || !recording_enter(&sampler->recording, WAITING_IF_NEED_BE))
-        return false;
-
-    bool is_current = own->visits.tally_serial == sampler->recording.serial;
-    if (is_current) {
-        add_time(&sampler->recording, own->visits.tally, (uint64_t)periods, elapsed_ns);
-        sampler->samples += (unsigned)periods;
+    charge.span = first_of(stretch, length_ns);
+    charge.samples = (uint64_t)((length_ns + sampler->period_ns / 2) / sampler->period_ns);
+    if (length_ns > 0 && charge_known(&sampler->recording, &charge, &own->latest_wait)) {
+        sampler->samples += (unsigned)charge.samples;
+        skip(stretch, length_ns);
     }
-    recording_leave(&sampler->recording);
-    return is_current;
 }
 
-/* Returns the time that belongs to the state that the thread is in now. */
-static int64_t close_sleep(struct wall_thread *own, const struct wall_round *round,
-                           int64_t elapsed_ns, int64_t ran_ns)
+static void give_to_blocked(struct wall_thread *own, struct stretch *stretch, int64_t length_ns,
+                            bool continues)
 {
-    /* After skipped rounds, it woke at some time in them, and no later than it needed to run. */
-    int64_t asleep_ns = (elapsed_ns - round->since_last_ns - ran_ns) / 2;
+    give_to_wait(
+        own, stretch, length_ns,
+        (struct known_charge){own->visits.tally, own->visits.tally_serial, .continues = continues});
+}
 
-    if (asleep_ns > 0 && charge_blocked(own, asleep_ns))
-        elapsed_ns -= asleep_ns;
+static void give_to_next_tick(struct wall_thread *own, struct stretch *stretch, int64_t length_ns)
+{
+    if (length_ns <= 0)
+        return;
+    own->visits.running_ns += length_ns;
+    own->ticker.ledger.owed_ns += length_ns;
+    spans_add(&own->spans, first_of(stretch, length_ns));
+    skip(stretch, length_ns);
+}
+
+/* After skipped rounds, it woke at some time in them, and no later than it needed to run. */
+static void close_sleep(struct wall_thread *own, struct stretch *stretch,
+                        const struct wall_round *round)
+{
+    int64_t ran_ns = stretch->cpu_ns - own->visits.cpu_ns;
+
+    give_to_blocked(own, stretch, (stretch->rest.length_ns - round->since_last_ns - ran_ns) / 2,
+                    true);
     own->visits.tally = 0;
-    return elapsed_ns;
 }
 
-/* Divides the time between the stack that the thread is blocked in, if any, and its next tick. A
- * watcher that shares its core may get its turn only when it blocks, and so never see it run; the
- * CPU clock tells how much of the time it must have been running all the same. */
-static void account(struct wall_thread *own, int64_t elapsed_ns, int64_t cpu_ns)
+/* A watcher that shares its core may get its turn only when the thread blocks, and so never see it
+ * run; the CPU clock tells how much of the time it must have been running all the same. */
+static void account_blocked(struct wall_thread *own, struct stretch *stretch, bool continues)
 {
-    int64_t overlooked_ns = cpu_ns - own->visits.running_ns;
-    int64_t running_ns = overlooked_ns <= own->ticker.sampler->period_ns ? 0
-                         : overlooked_ns < elapsed_ns                    ? overlooked_ns
-                                                                         : elapsed_ns;
+    int64_t overlooked_ns = stretch->cpu_ns - own->visits.running_ns;
 
-    if (!charge_blocked(own, elapsed_ns - running_ns))
-        running_ns = elapsed_ns;
-    own->visits.running_ns += running_ns;
-    own->ticker.ledger.owed_ns += running_ns;
+    if (overlooked_ns > own->ticker.sampler->period_ns)
+        give_to_next_tick(own, stretch,
+                          overlooked_ns < stretch->rest.length_ns ? overlooked_ns
+                                                                  : stretch->rest.length_ns);
+    give_to_blocked(own, stretch, stretch->rest.length_ns, continues);
+}
+
+static void place_readiness(struct thread *thread, bool continues)
+{
+    struct wall_thread *own = wall_thread_of(thread);
+    struct stretch ready = {.rest = own->readiness.unplaced};
+    struct known_charge charge = {.continues = continues};
+
+    if (!ready.rest.length_ns)
+        return;
+    charge.tally = tally_of_readiness(thread);
+    charge.serial = own->ticker.context.serial;
+    give_to_wait(own, &ready, ready.rest.length_ns, charge);
+    own->readiness.unplaced = ready.rest;
+}
+
+static void account_ready(struct thread *thread, struct stretch *stretch, struct wall_round *round)
+{
+    struct span *unplaced = &wall_thread_of(thread)->readiness.unplaced;
+    int64_t ready_ns =
+        readiness_take(thread, round, stretch->rest.length_ns, stretch->cpu_ns, stretch->has_run);
+
+    if (!unplaced->length_ns)
+        unplaced->start_ns = stretch->rest.start_ns;
+    unplaced->length_ns += ready_ns;
+    skip(stretch, ready_ns);
+}
+
+/* For a thread that was blocked and has not run since: whether its tally still holds. It may have
+ * been woken without getting a core, which is worth asking only in a starved process. */
+static bool stays(struct thread *thread, struct wall_round *round)
+{
+    struct wall_thread *own = wall_thread_of(thread);
+    struct blocked_call call;
+
+    if (own->visits.needs_new_walk ||
+        own->visits.tally_serial != own->ticker.sampler->recording.serial ||
+        contention_update(thread, &own->wait, round))
+        return false;
+    if (own->visits.stays == DOUBTED_STAYS)
+        return true;
+    own->visits.stays++;
+    return round->now_ns >= round->starved_until_ns ||
+           !task_is_running(folder_of(thread).path, &call);
 }
 
 enum visit_outcome visit(struct thread *thread, struct wall_round *round)
 {
-    struct wall_thread *own = thread_part(thread, PART_WALL);
+    struct wall_thread *own = wall_thread_of(thread);
     struct visits *visits = &own->visits;
-    const struct sampler *sampler = own->ticker.sampler;
     int64_t elapsed_ns = round->now_ns - visits->accounted_until_ns, cpu_ns = cpu_ns_of(thread);
+    int64_t cpu_before_ns = visits->cpu_ns;
 
     /* It has ended, or has begun since the round did. */
     if (cpu_ns < 0 || elapsed_ns <= 0)
         return NOT_BLOCKED;
     if (!visits->was_visited)
         elapsed_ns += atomic_exchange(&unvisited_ns[pool_of(thread)], 0);
+
+    struct stretch stretch = {{round->now_ns - elapsed_ns, elapsed_ns}, cpu_ns, false};
+    bool was_blocked = visits->tally, was_visited = visits->was_visited;
+    bool has_stayed = was_blocked && cpu_ns == cpu_before_ns && stays(thread, round);
     visits->was_visited = true;
     visits->accounted_until_ns = round->now_ns;
-
-    /* An unchanged CPU clock means that the last stack still holds. */
-    bool has_stayed = visits->tally && cpu_ns == visits->cpu_ns && !visits->needs_new_walk &&
-                      visits->tally_serial == sampler->recording.serial;
     if (!has_stayed) {
-        elapsed_ns = close_sleep(own, round, elapsed_ns, cpu_ns - visits->cpu_ns);
-        for (int i = 0; i < ATTEMPTS && !look_at(thread, own, round); i++) {
+        close_sleep(own, &stretch, round);
+        for (int i = 0; i < ATTEMPTS && !look_at(thread, round); i++) {
         }
     }
-    account(own, elapsed_ns, cpu_ns);
+    stretch.has_run = visits->cpu_ns != cpu_before_ns;
+    if (stretch.has_run)
+        visits->stays = 0;
+
+    bool is_unbroken = was_visited && !stretch.has_run && was_blocked == (visits->tally != 0);
+    if (!visits->tally)
+        account_ready(thread, &stretch, round);
+    if (thread->depth)
+        place_readiness(thread, is_unbroken);
+    if (visits->tally)
+        account_blocked(own, &stretch, is_unbroken);
+    give_to_next_tick(own, &stretch, stretch.rest.length_ns);
     if (has_stayed)
         return STILL_BLOCKED;
     return visits->tally ? NEWLY_BLOCKED : NOT_BLOCKED;
 }
 
+/* No tick will come for it, so it goes to the last one, if it is no more than that could have
+ * taken.
+ */
+static void charge_last_running_time(struct wall_thread *own)
+{
+    struct ledger *ledger = &own->ticker.ledger;
+    struct sampler *sampler = own->ticker.sampler;
+
+    if (ledger->owed_ns > LAST_PERIODS * sampler_nominal_ns(sampler) ||
+        own->ticker.counts_user_time)
+        return;
+    while (ledger->owed_ns > 0 && own->spans.count) {
+        struct known_charge charge = {own->last_tally, own->last_tally_serial,
+                                      .span = spans_take(&own->spans, ledger->owed_ns)};
+
+        if (charge_known(&sampler->recording, &charge, &own->latest_wait))
+            ledger->owed_ns -= charge.span.length_ns;
+    }
+}
+
 void visits_end(struct thread *thread)
 {
-    struct wall_thread *own = thread_part(thread, PART_WALL);
-    int64_t rest_ns = sys_clock_ns(CLOCK_MONOTONIC) - own->visits.accounted_until_ns;
-    int64_t cpu_ns = cpu_ns_of(thread);
+    struct wall_thread *own = wall_thread_of(thread);
+    int64_t since_ns = own->visits.accounted_until_ns;
+    struct stretch stretch = {
+        {since_ns, sys_clock_ns(CLOCK_MONOTONIC) - since_ns}, cpu_ns_of(thread), false};
 
     /* A thread that was found by a scan may have ended long ago. */
-    if (cpu_ns >= 0 && own->visits.was_visited)
-        account(own, rest_ns, cpu_ns);
-    else if (cpu_ns >= 0)
-        atomic_fetch_add(&unvisited_ns[pool_of(thread)], rest_ns);
+    if (stretch.cpu_ns >= 0 && own->visits.was_visited) {
+        if (own->visits.tally)
+            account_blocked(own, &stretch, true);
+        give_to_next_tick(own, &stretch, stretch.rest.length_ns);
+        place_readiness(thread, false);
+        charge_last_running_time(own);
+    } else if (stretch.cpu_ns >= 0) {
+        atomic_fetch_add(&unvisited_ns[pool_of(thread)], stretch.rest.length_ns);
+    }
     sampler_detach(thread, &own->ticker);
 }
 

@@ -1,15 +1,10 @@
-/* Accounts for one thread's elapsed time. It goes to the stack that the thread is blocked in, or,
- * if the thread is running or ready to, to its next tick. All of these take a claimed thread. */
+/* Accounts for one thread's elapsed time. It goes to the stack that the thread is blocked in; to
+ * its last known stack, if it is waiting for a core; or else to its next tick. All of these take a
+ * claimed thread. */
 #ifndef SAMPLER_SOURCES_WALL_VISIT_H
 #define SAMPLER_SOURCES_WALL_VISIT_H
 
-#include "sources/ticks/sampler.h"
-
-struct wall_round {
-    int64_t now_ns;
-    int64_t since_last_ns;
-    struct other_thread_memory memory;
-};
+#include "sources/wall/wall_thread.h"
 
 void visits_begin(struct sampler *sampler, struct thread *thread);
 

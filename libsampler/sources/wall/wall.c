@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "sources/ticks/sample.h"
+#include "sources/wall/contention.h"
 #include "sources/wall/visit.h"
 #include "threads/watcher.h"
 
@@ -37,7 +38,19 @@ static void on_tick(struct tick *tick)
         return;
 
     struct tick_place place = tick_locate(tick);
-    tick_take_sample(tick, &place, ledger_take_all(&tick->ticker->ledger, 0), sampler->tick_ns);
+    int64_t weight_ns = ledger_take_all(&tick->ticker->ledger, 0);
+    struct wait_labels labels;
+
+    labels.length = 0;
+    if (weight_ns > 0)
+        contention_add_held_locks(tick->thread, &labels);
+    tick->labels = labels.length ? &labels : NULL;
+    tick_take_sample(tick, &place, weight_ns, sampler->tick_ns);
+    tick->labels = NULL;
+    if (weight_ns > 0) {
+        wall_thread_of(tick->thread)->last_tally = tick->tally;
+        wall_thread_of(tick->thread)->last_tally_serial = tick->ticker->context.serial;
+    }
 }
 
 static const struct clock wall_clock = {
@@ -84,6 +97,9 @@ static int64_t visit_threads(int64_t now_ns)
                 idle_rounds[thread->slot] = outcome == NEWLY_BLOCKED;
         }
         thread_release(thread);
+        if (rounds.current.overdue)
+            idle_rounds[rounds.current.overdue->slot] = 0;
+        rounds.current.overdue = NULL;
     }
     rounds.thread_count = count;
     rounds.number++;

@@ -155,46 +155,6 @@ TEST(a_frame_may_be_a_name)
     assert_null(live_name_of(&reader, frame + LIVE_ALIGNMENT).function);
 }
 
-TEST(the_newest_events_are_kept_and_the_sums_stay_whole)
-{
-    enum { KEPT = 100, ADDED = 250 };
-    struct live_sample sample;
-    struct live_event event;
-    uint64_t position = 0, expected = ADDED - KEPT;
-
-    assert_true(store_keep_events(&store, KEPT));
-
-    uint32_t tally = tally_of(0x1000), used = image.header.used;
-    for (uint64_t i = 0; i < ADDED; i++) {
-        store_add(&store, tally, 1, i);
-        store_add_event(&store, tally, 1000 + i, i);
-    }
-    assert_int_equal(image.header.used, used);
-    assert_int_equal(only_sample().values[1], ADDED * (ADDED - 1) / 2);
-    for (; live_next_event(&reader, &position, &event, &sample); expected++) {
-        assert_int_equal(event.time_ns, 1000 + expected);
-        assert_int_equal(event.weight, expected);
-        assert_int_equal(sample.frames[0], 0x1000);
-    }
-    assert_int_equal(expected, ADDED);
-}
-
-TEST(an_event_whose_writer_was_killed_is_left_out)
-{
-    struct live_sample sample;
-    struct live_event event;
-    uint64_t position = 0;
-
-    assert_true(store_keep_events(&store, 4));
-    store_add_event(&store, tally_of(0x1000), 1, 1);
-    ((struct live_events *)(image.bytes + image.header.events))->count++;
-    store_add_event(&store, tally_of(0x1000), 3, 1);
-    assert_null(live_reader_open(&reader, &image, CAPACITY));
-    assert_true(live_next_event(&reader, &position, &event, &sample) && event.time_ns == 1);
-    assert_true(live_next_event(&reader, &position, &event, &sample) && event.time_ns == 3);
-    assert_false(live_next_event(&reader, &position, &event, &sample));
-}
-
 TEST(a_header_with_too_many_columns_is_refused)
 {
     image.header.value_count = LIVE_MAX_VALUES + 1;
@@ -209,9 +169,6 @@ int main(void)
         cmocka_unit_test_setup(frames_that_lead_to_themselves_are_damage, begin_heap_store),
         cmocka_unit_test_setup(a_record_of_an_unknown_kind_is_stepped_over, begin_heap_store),
         cmocka_unit_test_setup(a_frame_may_be_a_name, begin_heap_store),
-        cmocka_unit_test_setup(the_newest_events_are_kept_and_the_sums_stay_whole,
-                               begin_heap_store),
-        cmocka_unit_test_setup(an_event_whose_writer_was_killed_is_left_out, begin_heap_store),
         cmocka_unit_test_setup(a_header_with_too_many_columns_is_refused, begin_heap_store),
     };
 

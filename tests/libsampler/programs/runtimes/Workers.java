@@ -6,7 +6,7 @@ public class Workers {
     static long crunch() {
         List<String> kept = new ArrayList<>();
         long sum = 0;
-        for (int i = 0; i < 10_000_000; i++) {
+        for (int i = 0; i < 30_000_000; i++) {
             String text = i % 1_000_000 == 0 ? null : Integer.toHexString(i);
             try {
                 sum += text.length();

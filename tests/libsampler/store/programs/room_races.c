@@ -1,4 +1,4 @@
-/* Usage: room_races STORES
+/* Usage: room_races STORES EVENTS
  * Threads fill a live file with new stacks, so that it grows and fills up while they write. */
 #include "format/live_reader.h"
 #include "modules/own_modules.h"
@@ -14,7 +14,7 @@ enum { WRITERS = 4, STACKS_EACH = 5000, DEPTH = 12, LIMIT = 1 << 20 };
 
 static struct recording recording;
 static atomic_long added;
-static long kept, lost;
+static long kept, lost, events;
 
 static void *write_samples(void *number)
 {
@@ -22,7 +22,8 @@ static void *write_samples(void *number)
     live_frame frames[DEPTH];
 
     for (unsigned i = 0; i < STACKS_EACH; i++) {
-        const struct charge charge = {.frames = frames, .depth = DEPTH, .samples = 1};
+        const struct charge charge = {
+            .frames = frames, .depth = DEPTH, .samples = 1, .nanoseconds = 1};
 
         for (size_t at = 0; at < DEPTH; at++)
             frames[at] = frame_at(0x1000 + i + (uintptr_t)number * STACKS_EACH, PROGRAM_MODULE, 0);
@@ -48,6 +49,12 @@ static void count_file(const char *path)
     assert(!problem && live_next_module(&reader, &(size_t){0}));
     for (size_t position = 0; live_next_sample(&reader, &position, &sample) == 1;)
         *(live_sample_has_no_stack(&sample) ? &lost : &kept) += (long)sample.values[0];
+
+    const struct live_event_block *block;
+    for (size_t position = 0; (block = live_next_event_block(&reader, &position));) {
+        for (size_t i = 0; i < block->record.length; i++)
+            events += live_event_load(&block->events[i], &(struct timed_event){0});
+    }
     fclose(file);
 }
 
@@ -56,13 +63,14 @@ int main(int argc, char **argv)
     pthread_t writers[WRITERS];
     char path[64];
 
-    assert(argc == 2);
+    assert(argc == 3);
     own_modules_init(&(struct program_layout){
         .program = {.code_start = 0x1000, .code_end = 0x100000},
         .program_path = "app",
         .page_size = SMALLEST_PAGE,
     });
-    recording.limits = (struct store_limits){LIMIT, (uint32_t)strtoul(argv[1], NULL, 10), NULL};
+    recording.limits = (struct store_limits){LIMIT, (uint32_t)strtoul(argv[1], NULL, 10),
+                                             (uint32_t)strtoul(argv[2], NULL, 10), NULL};
     recording.description.flags = LIVE_FLAG_ROOT;
     live_header_measure_time(&recording.description);
     recording_begin(&recording);
@@ -81,7 +89,7 @@ int main(int argc, char **argv)
         snprintf(path, sizeof path, "out.part%u.live", part);
         count_file(path);
     }
-    printf("added %ld\nkept %ld\nlost %ld\nparts %u\n", (long)added, kept, lost,
-           recording.description.part);
+    printf("added %ld\nkept %ld\nlost %ld\nparts %u\nevents %ld\n", (long)added, kept, lost,
+           recording.description.part, events);
     return 0;
 }

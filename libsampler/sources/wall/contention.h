@@ -1,0 +1,17 @@
+/* Follows a wait to the thread that holds the lock. That thread is told of the lock, and from then
+ * on labels its own samples while it holds it. All of these take a claimed thread. */
+#ifndef SAMPLER_SOURCES_WALL_CONTENTION_H
+#define SAMPLER_SOURCES_WALL_CONTENTION_H
+
+#include "sources/wall/wall_thread.h"
+#include "waits/labels.h"
+
+/* For a thread that is blocked in `wait`: brings its holder and its cycle up to date, and tells the
+ * holder. Returns whether either has changed. They are sure only if the thread has not run since.
+ */
+bool contention_update(struct thread *thread, struct wait *wait, struct wall_round *round);
+
+/* Adds the locks that the thread holds while others wait. It must be blocked, or be the caller. */
+void contention_add_held_locks(struct thread *thread, struct wait_labels *labels);
+
+#endif
