@@ -8,4 +8,6 @@ AC_DEFUN([SAMPLER_TOOL_CHECKS], [
   SAMPLER_REQUIRE([zstd.h], [zstd], [ZSTD_decompress], [libzstd-dev])
   SAMPLER_REQUIRE([pcre2.h], [pcre2-8], [pcre2_compile_8], [libpcre2-dev],
     [#define PCRE2_CODE_UNIT_WIDTH 8])
+  SAMPLER_REQUIRE([curl/curl.h], [curl], [curl_url], [libcurl4-openssl-dev])
+  SAMPLER_REQUIRE([microhttpd.h], [microhttpd], [MHD_start_daemon], [libmicrohttpd-dev])
 ])

@@ -128,8 +128,10 @@ def test_includes_point_downward(name):
 
 def test_symprof_modules_form_no_circle():
     tree = TREES["symprof"]
+    targets = {"main": "symprof", "agent_main": "symprof_agent"}
     objects = {
-        source: SYMPROF.parent / source.with_name(f"symprof-{source.stem}.o")
+        source: SYMPROF.parent
+        / source.with_name(f"{targets.get(source.stem, 'libsymprof_a')}-{source.stem}.o")
         for source in sources(tree)
         if source.suffix == ".c" and source.name != "page_assets.c"
     }

@@ -13,6 +13,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 def test_layout(installed):
     for name in (
         "bin/symprof",
+        "bin/symprof-agent",
         "include/libsampler/sampler.h",
         "include/libsampler/gperftools/profiler.h",
         "include/libsampler/gperftools/heap-profiler.h",

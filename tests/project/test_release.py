@@ -29,6 +29,8 @@ def test_configure_names_every_missing_package_at_once(release, tmp_path):
         "libdeflate.h": "libdeflate-dev",
         "libunwind.h": "libunwind-dev",
         "pcre2.h": "libpcre2-dev",
+        "curl/curl.h": "libcurl4-openssl-dev",
+        "microhttpd.h": "libmicrohttpd-dev",
         "zstd.h": "libzstd-dev",
         "libiberty/demangle.h": "libiberty-dev",
         "capstone/capstone.h": "libcapstone-dev",

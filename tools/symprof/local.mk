@@ -1,9 +1,21 @@
-bin_PROGRAMS += tools/symprof/symprof
-tools_symprof_symprof_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
+# Each program takes what it needs from one archive. Only the agent needs the network's libraries.
+bin_PROGRAMS += tools/symprof/symprof tools/symprof/symprof-agent
+symprof_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
 	-DSAMPLER_BINDIR='"$(bindir)"' -DSAMPLER_LIBDIR='"$(libdir)"'
-tools_symprof_symprof_LDADD = libsampler/libformat.la -ldw -lelf -lz -lm \
+symprof_libraries = tools/symprof/libsymprof.a libsampler/libformat.la -ldw -lelf -lz -lm \
 	-liberty -lcapstone -ldeflate -lzstd -lpcre2-8 -ldl -lpthread
-tools_symprof_symprof_SOURCES = \
+
+tools_symprof_symprof_SOURCES = tools/symprof/cli/main.c
+tools_symprof_symprof_CPPFLAGS = $(symprof_cppflags)
+tools_symprof_symprof_LDADD = $(symprof_libraries)
+
+tools_symprof_symprof_agent_SOURCES = tools/symprof/cli/agent_main.c
+tools_symprof_symprof_agent_CPPFLAGS = $(symprof_cppflags)
+tools_symprof_symprof_agent_LDADD = $(symprof_libraries) -lcurl -lmicrohttpd
+
+noinst_LIBRARIES += tools/symprof/libsymprof.a
+tools_symprof_libsymprof_a_CPPFLAGS = $(symprof_cppflags)
+tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/alignment.c \
 	tools/symprof/analysis/alignment.h \
 	tools/symprof/analysis/allocator_frames.c \
@@ -121,7 +133,6 @@ tools_symprof_symprof_SOURCES = \
 	tools/symprof/cli/arguments.h \
 	tools/symprof/cli/flags.c \
 	tools/symprof/cli/flags.h \
-	tools/symprof/cli/main.c \
 	tools/symprof/cli/record_arguments.c \
 	tools/symprof/cli/record_arguments.h \
 	tools/symprof/commands/agent/agent.c \

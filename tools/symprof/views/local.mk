@@ -60,7 +60,7 @@ PAGE_FILES = $(VIEWS_DIR)/embed.sh $(PAGE_DIR)/page.html $(VIEWS_DIR)/flame/flam
 	$(PAGE_CSS) $(PAGE_JS) $(FLAME_JS)
 EMBED = $(SHELL) $(VIEWS_DIR)/embed.sh
 
-nodist_tools_symprof_symprof_SOURCES = tools/symprof/page_assets.c
+nodist_tools_symprof_libsymprof_a_SOURCES = tools/symprof/page_assets.c
 CLEANFILES += tools/symprof/page_assets.c
 tools/symprof/page_assets.c: $(PAGE_FILES)
 	$(AM_V_GEN)$(MKDIR_P) tools/symprof && { \
