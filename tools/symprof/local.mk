@@ -400,6 +400,11 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/views/html/html.c \
 	tools/symprof/views/html/page_data.c \
 	tools/symprof/views/html/page_data.h \
+	tools/symprof/views/html/packed_numbers.h \
+	tools/symprof/views/html/page_labels.c \
+	tools/symprof/views/html/page_labels.h \
+	tools/symprof/views/html/page_timeline.c \
+	tools/symprof/views/html/page_timeline.h \
 	tools/symprof/views/options.h \
 	tools/symprof/views/palette.c \
 	tools/symprof/views/palette.h \

@@ -20,7 +20,7 @@ const struct view views[] = {
     {"png", "the same as PNG", VIEW_BINARY, view_png},
     {"pdf", "the same as PDF", VIEW_BINARY, view_pdf},
     {"flame", "flame graph as SVG; differential with --diff_base", VIEW_LABELS, view_flame},
-    {"html", "interactive report in one self-contained page", VIEW_LABELS, view_html},
+    {"html", "interactive report in one self-contained page", VIEW_TIMELINE, view_html},
     {"watch", "refreshing table of a running program", VIEW_LIVE, NULL},
     {"collapsed", "folded stacks, for flame graph tools", 0, view_collapsed},
     {"callgrind", "for KCachegrind and callgrind_annotate", 0, view_callgrind},

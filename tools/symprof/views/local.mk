@@ -5,7 +5,8 @@ PAGE_CSS = \
 	$(PAGE_DIR)/style/theme.css \
 	$(PAGE_DIR)/style/layout.css \
 	$(PAGE_DIR)/style/controls.css \
-	$(PAGE_DIR)/style/tables.css
+	$(PAGE_DIR)/style/tables.css \
+	$(PAGE_DIR)/style/timeline.css
 # Each comes after those that it imports.
 PAGE_JS = \
 	$(PAGE_DIR)/script/label-pairing.js \
@@ -15,6 +16,9 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/cost.js \
 	$(PAGE_DIR)/script/function-calls.js \
 	$(PAGE_DIR)/script/labels.js \
+	$(PAGE_DIR)/script/packed-numbers.js \
+	$(PAGE_DIR)/script/timeline.js \
+	$(PAGE_DIR)/script/activities.js \
 	$(VIEWS_DIR)/name-matcher.js \
 	$(PAGE_DIR)/script/search.js \
 	$(PAGE_DIR)/script/short-names.js \
@@ -22,6 +26,8 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/dom.js \
 	$(PAGE_DIR)/script/history.js \
 	$(PAGE_DIR)/script/state.js \
+	$(PAGE_DIR)/script/stretch.js \
+	$(PAGE_DIR)/script/time-axis.js \
 	$(PAGE_DIR)/script/theme.js \
 	$(PAGE_DIR)/script/contrast.js \
 	$(PAGE_DIR)/script/colours.js \
@@ -29,6 +35,7 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/call-tree.js \
 	$(PAGE_DIR)/script/matches.js \
 	$(PAGE_DIR)/script/flame-layout.js \
+	$(PAGE_DIR)/script/chart-layout.js \
 	$(PAGE_DIR)/script/flame-paint.js \
 	$(PAGE_DIR)/script/tooltip.js \
 	$(PAGE_DIR)/script/flame-view.js \
@@ -42,6 +49,13 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/graphs.js \
 	$(PAGE_DIR)/script/search-box.js \
 	$(PAGE_DIR)/script/filters.js \
+	$(PAGE_DIR)/script/track-list.js \
+	$(PAGE_DIR)/script/track-paint.js \
+	$(PAGE_DIR)/script/track-tooltip.js \
+	$(PAGE_DIR)/script/timeline-view.js \
+	$(PAGE_DIR)/script/timeline-input.js \
+	$(PAGE_DIR)/script/equivalent-flags.js \
+	$(PAGE_DIR)/script/timeline-tools.js \
 	$(PAGE_DIR)/script/legend.js \
 	$(PAGE_DIR)/script/source.js \
 	$(PAGE_DIR)/script/details.js \

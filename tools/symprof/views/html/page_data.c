@@ -5,15 +5,15 @@
 #include <string.h>
 
 #include "analysis/build.h"
-#include "analysis/tags.h"
+#include "analysis/own_code.h"
 #include "analysis/verdict.h"
-#include "format/metadata.h"
-#include "profile/identity.h"
 #include "util/printable.h"
 #include "util/text.h"
 #include "util/units.h"
 #include "views/frame_style.h"
 #include "views/html/excerpts.h"
+#include "views/html/page_labels.h"
+#include "views/html/page_timeline.h"
 #include "views/palette.h"
 
 struct page_writer {
@@ -39,21 +39,28 @@ static void write_strings(FILE *out, const char *key, const string_list *strings
     fputc(']', out);
 }
 
-/* The units that the values can be shown in, if theirs is known. */
+static void write_unit_list(FILE *out, const char *key, bool of_time)
+{
+    size_t count = 0;
+
+    fprintf(out, ",\n\"%s\":[", key);
+    for (const struct unit *unit = units; unit->symbol; unit++)
+        if (unit->is_time == of_time)
+            fprintf(out, "%s[\"%s\",%.17g]", comma(count++), unit->symbol, unit->scale);
+    fputc(']', out);
+}
+
+/* What the values can be shown in, if their unit is known. */
 static void write_units(const struct report *report, FILE *out)
 {
     const struct unit *own = find_unit(report->type.unit);
     int64_t parts = parts_in_count(report->type.unit);
-    size_t count = 0;
 
-    fprintf(out, ",\n\"unitScale\":%.17g,\"units\":[",
+    fprintf(out, ",\n\"unitList\":\"%s\"", !own ? "" : own->is_time ? "timeUnits" : "sizeUnits");
+    fprintf(out, ",\"unitScale\":%.17g",
             own     ? own->scale
             : parts ? 1 / (double)parts
                     : 1);
-    for (const struct unit *unit = units; own && unit->symbol; unit++)
-        if (unit->is_time == own->is_time)
-            fprintf(out, "%s[\"%s\",%.17g]", comma(count++), unit->symbol, unit->scale);
-    fputc(']', out);
 }
 
 static void write_functions(const struct report *report, FILE *out)
@@ -83,6 +90,7 @@ static void write_sites_and_files(struct page_writer *writer)
     const struct report *report = writer->report;
     struct key_table sites = {0};
     struct source_excerpts excerpts = {0};
+    bool *is_own = find_own_frames(report);
 
     fputs(",\n\"sites\":[", writer->out);
     for (size_t i = 0; i < report->frames.count; i++) {
@@ -93,14 +101,15 @@ static void write_sites_and_files(struct page_writer *writer)
 
         writer->frame_sites[i] = key_table_add(&sites, key, sizeof(key), &added);
         if (added)
-            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d,%d]", comma(i),
+            fprintf(writer->out, "%s[%" PRIu32 ",%" PRIu32 ",%" PRId64 ",%d,%d,%d]", comma(i),
                     frame->node, excerpts_add(&excerpts, frame), frame->line, frame->is_inlined,
-                    frame->match);
+                    frame->match, is_own[i]);
     }
     fputs("],\n\"files\":", writer->out);
     excerpts_write(&excerpts, report, writer->options, writer->out);
     excerpts_release(&excerpts);
     key_table_release(&sites);
+    free(is_own);
 }
 
 static uint32_t site_from_root(const struct page_writer *writer, const struct report_sample *sample,
@@ -143,61 +152,6 @@ static void write_stacks(const struct page_writer *writer)
             fprintf(writer->out, ",%" PRIu32, site_from_root(writer, sample, level));
     }
     fputc(']', writer->out);
-}
-
-/* A bare number says little in a menu, so ids come with the name of their process or thread. */
-static const char *shown_value(const struct profile *profile, uint32_t set,
-                               const struct label *label)
-{
-    const char *name = profile_owner_of(profile, set, label->key);
-    const char *place = namespace_phrase(namespace_of(profile, set, label->key));
-
-    return intern_format("%s%s%s%s", readable_value(label), *name ? " " : "", name, place);
-}
-
-static void write_label_set(const struct page_writer *writer, uint32_t set, struct key_table *pairs)
-{
-    const struct profile *profile = writer->report->profile;
-    size_t count;
-    const struct label *labels = profile_labels(profile, set, &count);
-
-    fputc('[', writer->out);
-    for (size_t i = 0; i < count; i++) {
-        const char *pair[] = {labels[i].key, shown_value(profile, set, &labels[i])};
-
-        fprintf(writer->out, "%s%" PRIu32, comma(i),
-                key_table_add(pairs, pair, sizeof(pair), NULL));
-    }
-    fputc(']', writer->out);
-}
-
-static void write_labels(const struct page_writer *writer)
-{
-    struct key_table sets = {0}, pairs = {0};
-    FILE *out = writer->out;
-
-    fputs(",\n\"sampleLabels\":[", out);
-    for (size_t i = 0; i < writer->samples.count; i++)
-        fprintf(out, "%s%" PRIu32, comma(i),
-                key_table_add(&sets, &writer->samples.items[i]->labels, sizeof(uint32_t), NULL));
-    fputs("],\n\"labelSets\":[", out);
-    for (uint32_t i = 0; i < key_table_count(&sets); i++) {
-        fputs(comma(i), out);
-        write_label_set(writer, *(const uint32_t *)key_table_key(&sets, i, NULL), &pairs);
-    }
-    fputs("],\n\"labels\":[", out);
-    for (uint32_t i = 0; i < key_table_count(&pairs); i++) {
-        const char *const *pair = key_table_key(&pairs, i, NULL);
-
-        fprintf(out, "%s[", comma(i));
-        put_json_string(out, pair[0]);
-        fputc(',', out);
-        put_json_string(out, pair[1]);
-        fputc(']', out);
-    }
-    fputc(']', out);
-    key_table_release(&pairs);
-    key_table_release(&sets);
 }
 
 static void write_factors(FILE *out, const char *key, const double *factors)
@@ -312,6 +266,39 @@ static void write_other_types(const struct page_writer *writer, const struct rep
     fputc(']', writer->out);
 }
 
+/* The type that events are of. A profile that has only a heap has none, but may have levels. */
+static size_t timed_type(const struct report *shown)
+{
+    const value_types *types = &shown->profile->types;
+
+    for (size_t type = 0; !unit_is_time(shown->type.unit) && type < types->count; type++)
+        if (unit_is_time(types->items[type].unit))
+            return type;
+    return shown->type_index;
+}
+
+/* The timeline, which stays whatever type is shown. */
+static void write_times(const struct page_writer *writer, const struct report *shown)
+{
+    const struct profile *profile = shown->profile;
+    size_t type = writer->report == shown ? shown->type_index : timed_type(shown);
+    struct analysis_options options = options_for(shown, type);
+    uint32_t *places = xcalloc(profile->samples.count, sizeof(*places));
+    struct report other = {0};
+    struct error error;
+    const struct report *timed =
+        type != shown->type_index && report_build(&other, profile, &options, &error) ? &other : shown;
+
+    for (size_t i = 0; i < profile->samples.count; i++)
+        places[i] = (uint32_t)writer->samples.count;
+    for (uint32_t i = 0; i < writer->samples.count; i++)
+        places[writer->samples.items[i]->source] = i;
+    fputs(",\n\"timeline\":", writer->out);
+    write_page_timeline(timed, places, writer->out);
+    report_release(&other);
+    free(places);
+}
+
 static void write_page(const struct report *shown, const struct report *stacks,
                        const struct view_options *options, FILE *out)
 {
@@ -324,6 +311,8 @@ static void write_page(const struct report *shown, const struct report *stacks,
             options->no_source ? "false" : "true");
     fputs(",\n\"palette\":", out);
     put_palette_json(out);
+    write_unit_list(out, "timeUnits", true);
+    write_unit_list(out, "sizeUnits", false);
     write_functions(stacks, out);
     write_sites_and_files(&writer);
 
@@ -331,10 +320,11 @@ static void write_page(const struct report *shown, const struct report *stacks,
         ARRAY_PUSH(writer.samples, &stacks->samples.items[i]);
     ARRAY_SORT(writer.samples, by_stack, &writer);
     write_stacks(&writer);
-    write_labels(&writer);
+    write_page_labels(stacks, writer.samples.items, out);
     fputs(",\n", out);
     write_type(&writer, shown);
     write_other_types(&writer, shown);
+    write_times(&writer, shown);
     fputc('}', out);
     free((void *)writer.samples.items);
     free(writer.frame_sites);

@@ -2,10 +2,14 @@
 import { byId } from "./dom.js";
 import { splitMenu } from "./filters.js";
 import { activeGraph, goToGraph } from "./graphs.js";
-import { frames, NO_FRAME } from "./profile.js";
+import { data, frames, NO_FRAME } from "./profile.js";
 import { searchBox, stepToMatch } from "./search-box.js";
 import { INITIAL_STATE, navigate, splitKey, state, UNZOOMED } from "./state.js";
+import { NO_STRETCH, selectedStretch } from "./stretch.js";
 import { toggleTheme } from "./theme.js";
+import { goToTracks } from "./timeline-input.js";
+import { viewSpan } from "./timeline-view.js";
+import { hasTimeline, threads, timeline, WHOLE_RUN } from "./timeline.js";
 import { chooseNextType, setUpTypeMenu, showTypeMenu } from "./type-menu.js";
 
 /** @param {boolean} inverted */
@@ -13,9 +17,10 @@ function setInverted(inverted) {
   if (inverted !== state.inverted) navigate({ inverted, ...UNZOOMED });
 }
 
-function toggleGraph() {
+/** @param {Partial<import("./state.js").State>} graph */
+function changeGraph(graph) {
   const hadFocus = document.activeElement === activeGraph().panel;
-  navigate({ tree: !state.tree });
+  navigate(graph);
   if (hadFocus) goToGraph();
 }
 
@@ -23,12 +28,14 @@ function toggleGraph() {
 function widenView() {
   const isZoomed = state.zoom.length + state.crowd.length > 0;
   if (state.search) navigate({ search: "" });
-  else if (isZoomed && !state.tree) navigate(UNZOOMED);
+  else if (isZoomed && !state.tree && !state.chart) navigate(UNZOOMED);
+  else if (state.focus === NO_FRAME && selectedStretch()) navigate(NO_STRETCH);
   else navigate({ focus: NO_FRAME, ...UNZOOMED });
 }
 
 function resetView() {
-  navigate({ ...INITIAL_STATE, type: state.type, tree: state.tree });
+  navigate({ ...INITIAL_STATE, type: state.type, tree: state.tree, list: state.list });
+  viewSpan(WHOLE_RUN);
 }
 
 /** @param {string} id Of a button that acts on the function in the details. */
@@ -45,7 +52,9 @@ const SHORTCUTS = new Map([
   ["g", goToGraph],
   ["f", () => byId("div", "functions").focus()],
   ["m", chooseNextType],
-  ["v", toggleGraph],
+  ["l", goToTracks],
+  ["v", () => changeGraph({ tree: !state.tree })],
+  ["o", () => changeGraph({ tree: false, chart: !state.chart })],
   ["i", () => setInverted(!state.inverted)],
   ["c", () => pressForFunction("focus-callers")],
   ["d", () => pressForFunction("focus-callees")],
@@ -58,7 +67,7 @@ const SHORTCUTS = new Map([
 /** @param {KeyboardEvent} event */
 function onShortcut(event) {
   if (event.altKey || byId("dialog", "help").open) return;
-  const typing = event.target === searchBox && event.key !== "Escape";
+  const typing = event.target instanceof HTMLInputElement && event.key !== "Escape";
   let action = typing ? undefined : SHORTCUTS.get(event.key);
   // The browser's own search cannot see into a canvas.
   if (event.ctrlKey || event.metaKey) action = event.key === "f" ? SHORTCUTS.get("/") : undefined;
@@ -72,7 +81,8 @@ function onShortcut(event) {
 
 export function setUpControls() {
   setUpTypeMenu();
-  byId("button", "show-flame").onclick = () => navigate({ tree: false });
+  byId("button", "show-flame").onclick = () => navigate({ tree: false, chart: false });
+  byId("button", "show-chart").onclick = () => navigate({ tree: false, chart: true });
   byId("button", "show-tree").onclick = () => navigate({ tree: true });
   byId("button", "too-narrow").onclick = () => navigate({ tree: true });
   byId("button", "top-down").onclick = () => setInverted(false);
@@ -80,14 +90,20 @@ export function setUpControls() {
   byId("button", "unfocus").onclick = () => navigate({ focus: NO_FRAME, ...UNZOOMED });
   byId("button", "reset").onclick = resetView;
   byId("button", "theme").onclick = toggleTheme;
-  byId("button", "show-help").onclick = () => byId("dialog", "help").showModal();
+  byId("button", "no-timeline").hidden = hasTimeline || data.comparison;
+  for (const id of ["show-help", "no-timeline"]) {
+    byId("button", id).onclick = () => byId("dialog", "help").showModal();
+  }
+  document.body.classList.toggle("with-timeline", hasTimeline);
   addEventListener("keydown", onShortcut);
 }
 
 export function showControls() {
   showTypeMenu();
   byId("section", "graph").classList.toggle("as-tree", state.tree);
-  byId("button", "show-flame").ariaPressed = String(!state.tree);
+  byId("button", "show-flame").ariaPressed = String(!state.tree && !state.chart);
+  byId("button", "show-chart").ariaPressed = String(state.chart);
+  byId("button", "show-chart").hidden = threads.length === 0 || state.type !== timeline.type;
   byId("button", "show-tree").ariaPressed = String(state.tree);
   byId("button", "top-down").ariaPressed = String(!state.inverted);
   byId("button", "inverted").ariaPressed = String(state.inverted);

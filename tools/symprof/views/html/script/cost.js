@@ -3,8 +3,18 @@ import { errorOf, noiseName, runCount } from "./noise.js";
 import { data, functionCount, stackFunctions, stackStart } from "./profile.js";
 import { followType } from "./sample-types.js";
 
+/** By sample: its value in the stretch of time that is shown, and the same without its sign. */
+const sampleValues = new Float64Array(data.values.length);
 export const sampleWeights = new Float64Array(data.values.length);
-followType(() => data.values.forEach((value, sample) => (sampleWeights[sample] = Math.abs(value))));
+
+/** @param {ArrayLike<number>} values */
+export function useValues(values) {
+  for (let sample = 0; sample < sampleValues.length; sample++) {
+    sampleValues[sample] = values[sample];
+    sampleWeights[sample] = Math.abs(values[sample]);
+  }
+}
+followType(() => useValues(data.values));
 
 export class Cost {
   after = 0;
@@ -21,7 +31,7 @@ export class Cost {
   add(sample) {
     if (sample === this.#lastSample) return;
     this.#lastSample = sample;
-    const value = data.values[sample];
+    const value = sampleValues[sample];
     if (value < 0) this.before -= value;
     else this.after += value;
     if (noiseName) this.variance += data.variances[sample];

@@ -6,6 +6,7 @@ import { callsOf } from "./function-calls.js";
 import { data, frames, moduleName, NO_FRAME } from "./profile.js";
 import { showSource } from "./source.js";
 import { navigate, state, UNZOOMED } from "./state.js";
+import { stretchInForce } from "./stretch.js";
 import { KIND_DESCRIPTIONS } from "./tooltip.js";
 
 /** More callers or callees than this wait behind a button, so that the source stays near. */
@@ -74,10 +75,11 @@ function whyNoDetails(fn, samples) {
   if (!data.values.some(Boolean)) {
     return `The profile has no ${data.otherTypes.length > 0 ? data.type : "samples"}.`;
   }
-  if (samples.length === 0) return "No sample passes all the filters.";
+  const where = stretchInForce() ? " in this stretch" : "";
+  if (samples.length === 0) return `No sample${where} passes all the filters.`;
   if (fn === NO_FRAME) return "No function matches the search.";
-  if (state.filters.length === 0) return `This function has no ${data.type}.`;
-  return "None of this function's samples passes the filters.";
+  if (state.filters.length === 0 && !state.noIdle) return `This function has no ${data.type}${where}.`;
+  return `None of this function's samples${where} passes the filters.`;
 }
 
 /**

@@ -12,12 +12,29 @@ const filterMenus = new Map();
 
 const KEY_TITLES = new Map([
   ["bytes", "block size"],
+  ["held_lock", "lock held"],
   ["heap_inherited", "inheritance"],
   ["heap_kind", "kind"],
   ["pid_ns", "namespace"],
   ["pid", "process"],
   ["tid", "thread id"],
+  ["wait_cycle", "deadlock"],
+  ["wait_holder", "holder"],
+  ["wait_on", "lock waited for"],
 ]);
+
+/** The list of locks chooses these, so their menus appear only then. */
+const LOCK_KEYS = ["held_lock", "wait_cycle", "wait_holder", "wait_on"];
+
+/**
+ * @param {number} label
+ * @returns {Partial<import("./state.js").State>} The change that keeps its samples, in place of
+ *   another's with its key; or that ends this.
+ */
+export function togglingLabel(label) {
+  const others = state.filters.filter((own) => data.labels[own][0] !== data.labels[label][0]);
+  return { filters: state.filters.includes(label) ? others : [...others, label], crowd: [] };
+}
 
 /** Each sample type has labels of its own. */
 export function setUpFilters() {
@@ -43,10 +60,17 @@ export function setUpFilters() {
  * Each choice shows what it would keep, together with the choices of the other menus.
  * @param {string} key
  * @param {HTMLSelectElement} menu
+ * @param {import("./cost.js").Cost[]} kept What the filters keep of each label.
  */
-function showFilterMenu(key, menu) {
+function showFilterMenu(key, menu, kept) {
   const own = state.filters.find((label) => data.labels[label][0] === key);
-  const costs = labelCosts(samplesWith(state.filters.filter((label) => label !== own)));
+  menu.hidden = own === undefined && LOCK_KEYS.includes(key);
+  if (menu.hidden) {
+    menu.value = "";
+    return;
+  }
+  const others = state.filters.filter((label) => label !== own);
+  const costs = own === undefined ? kept : labelCosts(samplesWith(others, state.noIdle));
   for (const option of [...menu.options].slice(1)) {
     const label = Number(option.value);
     const share = costs[label].weight > 0 ? costShare(costs[label]) : "none";
@@ -61,7 +85,7 @@ function showFilterMenu(key, menu) {
  * @returns {string}
  */
 function describeKept(samples) {
-  if (state.filters.length === 0) return "";
+  if (state.filters.length === 0 && !state.noIdle) return "";
   if (samples.length === 0) return "Kept nothing";
   const cost = costOf(samples);
   if (data.comparison) return `Kept ${describeBothSides(cost)}: ${describeCost(cost)}`;
@@ -70,6 +94,7 @@ function describeKept(samples) {
 
 /** @param {number[]} samples Those that the filters keep. */
 export function showFilters(samples) {
-  for (const [key, menu] of filterMenus) showFilterMenu(key, menu);
+  const kept = labelCosts(samples);
+  for (const [key, menu] of filterMenus) showFilterMenu(key, menu, kept);
   byId("output", "kept").value = describeKept(samples);
 }

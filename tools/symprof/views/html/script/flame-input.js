@@ -15,6 +15,7 @@ import {
 } from "./flame-view.js";
 import { isFunction } from "./profile.js";
 import { navigate, selecting } from "./state.js";
+import { NO_STRETCH, selectingStretch } from "./stretch.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
 /** @typedef {import("./flame-layout.js").Box} Box */
@@ -22,6 +23,8 @@ import { navigate, selecting } from "./state.js";
 /** Of the graph's width, for a match to have a readable name. */
 const REVEALED_SHARE = 0.08;
 const ROWS_AROUND_CURSOR = 2;
+/** In pixels: what rounding may leave between two edges. */
+const SAME_PLACE = 1e-9;
 
 /**
  * @param {CallNode} node
@@ -37,6 +40,13 @@ function zoomTo(node, crowd = [node]) {
   navigate({ ...zoom, ...selecting(node.frame) });
   scene.cursor = boxOf(node);
   repaintFlame();
+}
+
+/** @param {Box} box It comes to fill the width: in the chart, by selecting its time. */
+function openBox(box) {
+  const { node, crowd, span } = box;
+  if (!span) zoomTo(node, crowd);
+  else navigate({ ...(node.parent && selectingStretch(span)), ...selecting(frameOfBox(box)) });
 }
 
 /**
@@ -64,9 +74,11 @@ function showCursor() {
  * @returns {Box | undefined}
  */
 function neighbourBox(box, key) {
-  const { parent, depth } = box.node;
-  if (key === "ArrowUp") return parent ? boxOf(parent) : undefined;
-  if (key === "ArrowDown") return scene.rows[depth + 1]?.find((b) => b.node.parent === box.node);
+  const { depth } = box.node;
+  /** @type {(other: Box) => boolean} */
+  const overlaps = ({ x, width }) => x + width > box.x + SAME_PLACE && x < box.x + box.width;
+  if (key === "ArrowUp") return scene.rows[depth - 1]?.find(overlaps);
+  if (key === "ArrowDown") return scene.rows[depth + 1]?.find((below) => below.node.parent === box.node && overlaps(below));
   return scene.rows[depth][scene.rows[depth].indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
 }
 
@@ -76,9 +88,10 @@ function onFlameKey(event) {
   const { cursor, zoomed, opened } = scene;
   if (event.altKey || event.ctrlKey || event.metaKey || !zoomed) return;
   if (key === "Backspace") {
-    zoomTo(opened ? zoomed : (zoomed.parent ?? zoomed));
+    if (scene.chart) navigate(NO_STRETCH);
+    else zoomTo(opened ? zoomed : (zoomed.parent ?? zoomed));
   } else if (key === "Enter") {
-    if (cursor) zoomTo(cursor.node, cursor.crowd);
+    if (cursor) openBox(cursor);
   } else if (key.startsWith("Arrow")) {
     scene.cursor = cursor && (neighbourBox(cursor, key) ?? cursor);
   } else {
@@ -98,7 +111,7 @@ export const flameGraph = {
     const shown = boxOf(node);
     const isAboveZoom = node.depth < (scene.zoomed?.depth ?? 0);
     const width = shown && !shown.crowd ? shown.width : 0;
-    if (isAboveZoom || width < REVEALED_SHARE * flameScroller.clientWidth) {
+    if (!scene.chart && (isAboveZoom || width < REVEALED_SHARE * flameScroller.clientWidth)) {
       const around = node.lineage.find(({ weight }) => node.weight >= REVEALED_SHARE * weight);
       navigate({ zoom: (around ?? node).path, crowd: [] }, series);
     }
@@ -114,12 +127,13 @@ export function setUpFlameInput() {
   flameCanvas.addEventListener("click", (event) => {
     // By the second click of a double click, another box is under the pointer.
     const box = event.detail < 2 && boxAt(event);
-    if (box) zoomTo(box.node, box.crowd);
+    if (box) openBox(box);
   });
   flameScroller.addEventListener("keydown", onFlameKey);
   flameScroller.addEventListener("keyup", ({ key }) => key === "Tab" && showCursor());
   flameScroller.addEventListener("blur", () => {
     scene.cursor = undefined;
+    anchorTooltip(null);
     repaintFlame();
   });
 }

@@ -1,16 +1,18 @@
 // Where each box of the flame graph goes.
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
+/** @typedef {import("./timeline.js").Span} Span */
 
 /**
  * A box with a crowd stands for siblings too narrow to draw one by one. Its node is their first.
- * @typedef {{node: CallNode, x: number, width: number, crowd?: CallNode[]}} Box
+ * Those of the flame chart have a span, and there a node may have many.
+ * @typedef {{node: CallNode, x: number, width: number, crowd?: CallNode[], span?: Span}} Box
  */
 
 export const ROW_HEIGHT = 20;
-const NARROWEST_BOX = 2;
+export const NARROWEST_BOX = 2;
 /** A crowd takes no more of the width, so that opening it makes its members much wider. */
-const WIDEST_CROWD = 1 / 10;
+export const WIDEST_CROWD = 1 / 10;
 
 /**
  * @param {CallNode[]} nodes

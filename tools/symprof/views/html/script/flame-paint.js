@@ -2,9 +2,10 @@
 import { frameColour, grey, nodeColour } from "./colours.js";
 import { entryOf, weightOf } from "./cost.js";
 import { ROW_HEIGHT, sumOfWeights } from "./flame-layout.js";
-import { costShare, isNoise } from "./format.js";
+import { costShare, formatDuration, isNoise } from "./format.js";
 import { BLOCKED_FRAME, data, frames, KERNEL_FRAME } from "./profile.js";
 import { fitName, shortNames } from "./short-names.js";
+import { threadTitle } from "./timeline.js";
 
 /** @typedef {import("./flame-layout.js").Box} Box */
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
@@ -14,6 +15,7 @@ import { fitName, shortNames } from "./short-names.js";
  * @property {Box[][]} rows
  * @property {CallNode | null} zoomed Rows above it only show the way to it.
  * @property {CallNode[] | null} opened Those of its children that fill the width instead.
+ * @property {import("./chart-layout.js").Chart | null} chart If the boxes are in time order.
  * @property {import("./matches.js").TreeMatches | null} matches
  * @property {number} selected
  * @property {Box | undefined} cursor
@@ -60,7 +62,7 @@ function paintSpan({ context, y }, { x, width }, colour, height = ROW_HEIGHT - 1
  * @param {Box} box
  * @param {string[]} names The forms to try, longest first.
  */
-function paintLabel(brush, { node, crowd, x, width }, names) {
+function paintLabel(brush, { node, crowd, x, width, span }, names) {
   const { context } = brush;
   /** @type {(text: string) => number} */
   const measure = (text) => entryOf(textWidths, text, () => context.measureText(text).width);
@@ -74,7 +76,7 @@ function paintLabel(brush, { node, crowd, x, width }, names) {
   const middle = brush.y + ROW_HEIGHT / 2;
   context.fillText(label, x + PADDING, middle, room);
   if (crowd || label !== names[0]) return;
-  const figure = (isNoise(node.cost) ? "~ " : "") + costShare(node.cost);
+  const figure = span ? formatDuration(span.to - span.from) : (isNoise(node.cost) ? "~ " : "") + costShare(node.cost);
   if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);
   }
@@ -138,7 +140,7 @@ function paintCrowd(brush, { matches }, box) {
     const found = sumOfWeights(crowd.filter((node) => matches.found[node.frame]));
     if (found > 0) paintSpan(brush, { x, width: (width * found) / weight }, brush.foundColour);
   }
-  if (width >= 2 * NARROWEST_LABEL) {
+  if (width >= 2 * NARROWEST_LABEL && !box.span) {
     const count = crowd.length;
     paintLabel(brush, box, [`${count} narrow frames`, `${count} more`, `+${count}`]);
   }
@@ -149,7 +151,8 @@ function paintCrowd(brush, { matches }, box) {
  * @param {CallNode} node
  * @returns {string[]}
  */
-function namesOfBox({ zoomed, opened }, node) {
+function namesOfBox({ zoomed, opened, chart }, node) {
+  if (chart && !node.parent) return [`${threadTitle(chart.thread)}, in time order`];
   const names = entryOf(frameNames, node.frame, () => shortNames(frames[node.frame].name));
   if (node !== zoomed || !opened) return names;
   const part = `showing ${opened.length} of the ${node.children.length} frames below it`;
@@ -170,7 +173,7 @@ function paintFrame(brush, scene, box) {
   paintSpan(brush, box, isFound ? brush.foundColour : nodeColour(node));
   brush.context.globalAlpha = 1;
 
-  if (!matches && node.holdsOutside && !data.comparison) paintOutside(brush, box);
+  if (!matches && !box.span && node.holdsOutside && !data.comparison) paintOutside(brush, box);
   if (node.frame === selected) paintOutline(brush, box, 1);
   if (width >= NARROWEST_LABEL) paintLabel(brush, box, namesOfBox(scene, node));
 }
@@ -215,7 +218,9 @@ export function paintFlame(canvas, scene, view) {
   for (let depth = Math.max(Math.floor(view.top / ROW_HEIGHT), 0); depth < endRow; depth++) {
     brush.y = depth * ROW_HEIGHT - Math.round(view.top);
     for (const box of scene.rows[depth]) (box.crowd ? paintCrowd : paintFrame)(brush, scene, box);
-    if (scene.matches) for (const box of scene.rows[depth]) paintMark(brush, scene.matches, box);
+    if (scene.matches && !scene.chart) {
+      for (const box of scene.rows[depth]) paintMark(brush, scene.matches, box);
+    }
     if (scene.cursor?.node.depth === depth) paintOutline(brush, scene.cursor, 2);
   }
 }

@@ -1,10 +1,12 @@
 // The flame graph on the screen: what is in view, and what the pointer and the cursor are on.
+import { layOutChart } from "./chart-layout.js";
 import { byId } from "./dom.js";
 import { layOutFlame, ROW_HEIGHT } from "./flame-layout.js";
 import { paintFlame } from "./flame-paint.js";
 import { keepPlace } from "./history.js";
 import { isFunction, NO_FRAME } from "./profile.js";
 import { state } from "./state.js";
+import { showAxis } from "./time-axis.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
@@ -29,6 +31,7 @@ export const scene = {
   rows: [],
   zoomed: null,
   opened: null,
+  chart: null,
   matches: null,
   selected: NO_FRAME,
   cursor: undefined,
@@ -83,7 +86,8 @@ function updateTooltip() {
   const { cursor } = scene;
   const pointed = tooltipAnchor && tooltipAnchor !== "cursor" && boxAt(tooltipAnchor);
   flameCanvas.style.cursor = pointed ? "pointer" : "";
-  if (state.tree || !tooltipAnchor) {
+  if (!tooltipAnchor) return;
+  if (state.tree) {
     hideTooltip();
   } else if (tooltipAnchor !== "cursor") {
     if (pointed) showTooltip(pointed, tooltipAnchor.clientX, tooltipAnchor.clientY);
@@ -99,6 +103,7 @@ function updateTooltip() {
 
 /** @param {Anchor} anchor */
 export function anchorTooltip(anchor) {
+  if (tooltipAnchor && !anchor) hideTooltip();
   tooltipAnchor = anchor;
   updateTooltip();
 }
@@ -127,10 +132,13 @@ function isMostlyNameless(row) {
 
 function arrangeFlame() {
   if (!scene.zoomed) return;
-  scene.rows = layOutFlame(scene.zoomed, scene.opened, flameScroller.clientWidth);
+  const { zoomed, opened, chart } = scene;
+  const width = flameScroller.clientWidth;
+  scene.rows = chart ? layOutChart(zoomed, chart, width) : layOutFlame(zoomed, opened, width);
+  if (chart) showAxis(byId("div", "chart-axis"), chart.span, width);
   flameExtent.style.height = `${scene.rows.length * ROW_HEIGHT}px`;
   const firstFork = scene.rows.find((row) => row.length > 1) ?? [];
-  byId("button", "too-narrow").hidden = !isMostlyNameless(firstFork);
+  byId("button", "too-narrow").hidden = chart !== null || !isMostlyNameless(firstFork);
 }
 
 /**
@@ -146,7 +154,8 @@ function firstRowOfInterest(zoomed) {
 /** The cursor is never on another function than the selected one, on which the keys act. */
 function settleCursor() {
   if (!scene.cursor) return;
-  const box = boxOf(scene.cursor.node);
+  const { cursor } = scene;
+  const box = scene.rows[cursor.node.depth]?.includes(cursor) ? cursor : boxOf(cursor.node);
   const fits = box && (frameOfBox(box) === state.selected || !isFunction(frameOfBox(box)));
   scene.cursor = fits ? box : boxOfSelected();
 }
@@ -155,10 +164,12 @@ function settleCursor() {
  * @param {CallNode} zoomed
  * @param {CallNode[] | null} opened
  * @param {import("./matches.js").TreeMatches | null} matches
+ * @param {import("./chart-layout.js").Chart | null} chart
  */
-export function showFlame(zoomed, opened, matches) {
-  const hasMoved = zoomed !== scene.zoomed || opened !== scene.opened;
-  Object.assign(scene, { zoomed, opened, matches, selected: state.selected });
+export function showFlame(zoomed, opened, matches, chart) {
+  const hasMoved = zoomed !== scene.zoomed || opened !== scene.opened || chart !== scene.chart;
+  byId("div", "chart-axis").hidden = !chart;
+  Object.assign(scene, { zoomed, opened, chart, matches, selected: state.selected });
   if (hasMoved) {
     arrangeFlame();
     flameScroller.scrollTop = (firstRowOfInterest(zoomed) - ROWS_ABOVE_ZOOM) * ROW_HEIGHT;

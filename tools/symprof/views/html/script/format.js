@@ -5,17 +5,41 @@ import { data } from "./profile.js";
 /** @typedef {import("./cost.js").Cost} Cost */
 
 /**
+ * @param {number} amount Of nanoseconds or bytes.
+ * @param {import("./profile.js").Unit[]} units
+ * @returns {string}
+ */
+function formatAmount(amount, units) {
+  const [suffix, divisor] = units.filter((unit) => amount >= unit[1]).at(-1) ?? units[0];
+  const scaled = amount / divisor;
+  return `${suffix === "s" ? scaled.toFixed(2) : Number(scaled.toPrecision(3))} ${suffix}`;
+}
+
+/**
+ * @param {number} microseconds
+ * @returns {string}
+ */
+export function formatDuration(microseconds) {
+  return formatAmount(1000 * microseconds, data.timeUnits);
+}
+
+/**
+ * @param {number} bytes
+ * @returns {string}
+ */
+export function formatSize(bytes) {
+  return formatAmount(bytes, data.sizeUnits);
+}
+
+/**
  * @param {number} value Not negative.
  * @returns {string}
  */
 export function formatValue(value) {
-  const { units, unitScale } = data;
+  const { unitList, unitScale } = data;
   const amount = value * unitScale;
   if (unitScale < 1) return String(Number(amount < 1 ? amount.toPrecision(2) : amount.toFixed(2)));
-  if (units.length === 0 || value === 0) return String(Math.round(value));
-  const [suffix, divisor] = units.filter((unit) => amount >= unit[1]).at(-1) ?? units[0];
-  const scaled = amount / divisor;
-  return `${suffix === "s" ? scaled.toFixed(2) : Number(scaled.toPrecision(3))} ${suffix}`;
+  return unitList && value > 0 ? formatAmount(amount, data[unitList]) : String(Math.round(value));
 }
 
 /**

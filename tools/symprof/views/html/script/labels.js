@@ -1,11 +1,12 @@
 // The labels of samples: which there are, and which samples a choice of them keeps.
-import { Cost, entryOf } from "./cost.js";
+import { Cost, entryOf, sampleWeights } from "./cost.js";
 import {
   BLOCKED_FRAME,
   data,
   FIRST_LABEL_FRAME,
   KERNEL_FRAME,
   NO_FRAME,
+  sampleCount,
   stackFunctions,
   STACKLESS_FRAME,
   stackStart,
@@ -13,9 +14,11 @@ import {
 } from "./profile.js";
 import { followType } from "./sample-types.js";
 
-const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "state"];
+const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "state", "wait"];
 /** It says how blocks were recorded, and nothing about the program. */
 const INTERVAL_KEY = "heap_interval";
+
+const idleSets = new Set(data.idleLabelSets);
 
 /** @type {Map<string, number[]>} The keys that tell samples apart, each with its labels, heaviest first. */
 export let labelsByKey = new Map();
@@ -68,14 +71,45 @@ function findOutsideFrames() {
 }
 
 /**
- * @param {number[]} labels
- * @returns {number[]} The samples of this type that carry all of them.
+ * @param {number} sample
+ * @param {string} key
+ * @returns {number | undefined}
  */
-export function samplesWith(labels) {
-  const kept = data.labelSets.map((set) => labels.every((label) => set.includes(label)));
-  return [...data.sampleLabels.keys()].filter(
-    (sample) => data.values[sample] !== 0 && kept[data.sampleLabels[sample]],
+export function labelOf(sample, key) {
+  return data.labelSets[data.sampleLabels[sample]].find((label) => data.labels[label][0] === key);
+}
+
+/**
+ * @param {number} sample
+ * @returns {boolean} Whether its thread did nothing but wait for work.
+ */
+export function isIdle(sample) {
+  return idleSets.has(data.sampleLabels[sample]);
+}
+
+/**
+ * @param {number[]} labels
+ * @param {boolean} noIdle
+ * @returns {boolean[]} For each label set, whether it has all of them.
+ */
+export function setsWithAll(labels, noIdle) {
+  return data.labelSets.map(
+    (set, place) => !(noIdle && idleSets.has(place)) && labels.every((own) => set.includes(own)),
   );
+}
+
+/**
+ * @param {number[]} labels
+ * @param {boolean} [noIdle]
+ * @returns {number[]} The samples of this type and stretch that carry all of them.
+ */
+export function samplesWith(labels, noIdle = false) {
+  const kept = setsWithAll(labels, noIdle);
+  const samples = [];
+  for (let sample = 0; sample < sampleCount; sample++) {
+    if (sampleWeights[sample] > 0 && kept[data.sampleLabels[sample]]) samples.push(sample);
+  }
+  return samples;
 }
 
 /**

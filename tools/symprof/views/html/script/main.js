@@ -1,23 +1,29 @@
 // Turns the reader's choices into the page, redoing only the steps whose inputs have changed.
 import { buildCallTree } from "./call-tree.js";
+import { busiestThread } from "./chart-layout.js";
 import { setUpControls, showControls } from "./controls.js";
-import { functionCosts } from "./cost.js";
+import { costOf, functionCosts } from "./cost.js";
 import { showDetails } from "./details.js";
 import { setUpFilters, showFilters } from "./filters.js";
 import { setUpFlameInput } from "./flame-input.js";
 import { anchorTooltip, setUpFlame, showFlame } from "./flame-view.js";
 import { firstListed, listFunctions, setUpFunctionTable, showFunctions } from "./function-table.js";
 import { showHeader } from "./header.js";
-import { samplesWith } from "./labels.js";
+import { samplesWith, setsWithAll } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { TreeMatches } from "./matches.js";
-import { NO_FRAME } from "./profile.js";
+import { data, NO_FRAME } from "./profile.js";
 import { followType } from "./sample-types.js";
 import { setUpSearchBox, showSearchBox } from "./search-box.js";
-import { foundCost, searchFor } from "./search.js";
-import { setUpSplitter } from "./splitter.js";
+import { foundTest, searchFor } from "./search.js";
+import { setUpSplitters } from "./splitter.js";
 import { onStateChange, splitKey, state } from "./state.js";
+import { stretchInForce, useStretch } from "./stretch.js";
 import { dark, onThemeChange } from "./theme.js";
+import { setUpTimelineInput } from "./timeline-input.js";
+import { setUpTimelineTools, showTimelineTools } from "./timeline-tools.js";
+import { setUpTimelineView, showTimeMarks, showTracks } from "./timeline-view.js";
+import { hasTimeline, sampleThreads, threads, WHOLE_RUN } from "./timeline.js";
 import { setUpTreeTable, showTreeTable } from "./tree-table.js";
 
 /** @type {Map<string, {inputs: unknown[], result: unknown}>} */
@@ -42,8 +48,13 @@ function step(name, inputs, compute) {
 /**
  * @param {import("./call-tree.js").CallNode} root
  * @param {TreeMatches | null} matches
+ * @param {import("./chart-layout.js").Chart | null} chart
  */
-function renderGraph(root, matches) {
+function renderGraph(root, matches, chart) {
+  if (chart) {
+    showFlame(root, null, matches, chart);
+    return;
+  }
   const zoomed = root.descend(state.zoom);
   if (state.tree) {
     anchorTooltip(null);
@@ -54,24 +65,51 @@ function renderGraph(root, matches) {
     const members = state.crowd.length === 2 ? zoomed.children.slice(...state.crowd) : [];
     return members.length > 0 ? members : null;
   });
-  showFlame(zoomed, opened, matches);
+  showFlame(zoomed, opened, matches, null);
+}
+
+/**
+ * @param {number[]} samples
+ * @returns {{chart: import("./chart-layout.js").Chart | null, drawn: number[]}}
+ */
+function chooseChart(samples) {
+  const place = state.chart ? busiestThread(samples) : -1;
+  if (place < 0) return { chart: null, drawn: state.chart ? [] : samples };
+  const chart = { thread: threads[place], span: stretchInForce() ?? WHOLE_RUN };
+  return { chart, drawn: samples.filter((sample) => sampleThreads[sample] === place) };
+}
+
+/** @param {((sample: number) => boolean) | undefined} isFound */
+function renderTimeline(isFound) {
+  const { filters, noIdle } = state;
+  step("tracks", [String(filters), noIdle, isFound, dark], () => {
+    const kept = setsWithAll(filters, false);
+    showTracks((sample) => kept[data.sampleLabels[sample]] && (!isFound || isFound(sample)));
+  });
+  showTimeMarks();
+  showTimelineTools();
 }
 
 function render() {
-  const { type, filters, inverted, focus, sort, order, selected } = state;
+  const { type, from, to, filters, noIdle, inverted, focus, sort, order, selected } = state;
   const [query, split] = [state.search.trim(), splitKey()];
-  const samples = step("samples", [type, String(filters)], () => samplesWith(filters));
+  step("values", [type, from, to], () => useStretch(stretchInForce()));
+  const samples = step("samples", [type, from, to, String(filters), noIdle], () =>
+    samplesWith(filters, noIdle),
+  );
   const costs = step("costs", [samples], () => functionCosts(samples));
   const search = step("search", [query, split], () => searchFor(query, split));
   const found = search?.found;
-  const root = step("tree", [samples, inverted, focus, split], () =>
-    buildCallTree(samples, { inverted, focus, split }),
+  const isFound = step("isFound", [found], () => found && foundTest(found, split));
+  const { chart, drawn } = step("chart", [samples, state.chart], () => chooseChart(samples));
+  const root = step("tree", [drawn, inverted, focus, split], () =>
+    buildCallTree(drawn, { inverted, focus, split }),
   );
   const matches = step("matches", [root, found], () => found && new TreeMatches(root, found));
   const matched = step(
     "matched",
     [samples, found],
-    () => found && foundCost(samples, found, split),
+    () => isFound && costOf(samples.filter(isFound)),
   );
   const listed = step("listed", [costs, found, sort, order], () => listFunctions(costs, found));
   const detailed = selected === NO_FRAME ? firstListed(listed) : selected;
@@ -80,7 +118,8 @@ function render() {
   showSearchBox(search?.mistake, matched ?? null, matches ?? null);
   step("filters", [samples], () => showFilters(samples));
   step("legend", [costs, dark], () => showLegend(costs));
-  renderGraph(root, matches ?? null);
+  if (hasTimeline) renderTimeline(isFound);
+  renderGraph(root, matches ?? null, chart);
   step("table", [listed, detailed, dark], () => showFunctions(costs, listed, detailed));
   step("details", [detailed, costs, dark], () => showDetails(detailed, samples, costs));
 }
@@ -93,6 +132,11 @@ setUpFlame();
 setUpFlameInput();
 setUpTreeTable();
 setUpFunctionTable();
-setUpSplitter();
+setUpSplitters();
+if (hasTimeline) {
+  setUpTimelineTools();
+  setUpTimelineView();
+  setUpTimelineInput();
+}
 onStateChange(render);
 onThemeChange(render);

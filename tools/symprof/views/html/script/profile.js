@@ -8,8 +8,8 @@ import { pairLabels } from "./label-pairing.js";
  * @property {string[]} header The lines that open a text report.
  * @property {string[]} notes
  * @property {string} unit Of every value.
- * @property {[symbol: string, scale: number][]} units To show values in, smallest first. None if
- *   symprof does not know `unit`.
+ * @property {"timeUnits" | "sizeUnits" | ""} unitList To show values in. None if symprof does not
+ *   know `unit`.
  * @property {number} unitScale The scale of `unit` itself; below 1 for fractions of a count.
  * @property {number} total What percentages refer to.
  * @property {string} headline In a comparison, its outcome in one sentence.
@@ -26,19 +26,26 @@ import { pairLabels } from "./label-pairing.js";
  * @typedef {object} SharedData
  * @property {string} title
  * @property {Palette} palette
+ * @property {Unit[]} timeUnits Smallest first.
+ * @property {Unit[]} sizeUnits
  * @property {boolean} comparison
  * @property {boolean} withSource False under --no-source.
  * @property {string[]} modules
  * @property {[name: string, module: number, kind: Kind][]} functions
- * @property {[fn: number, file: number, line: number, inlined: 0 | 1, match: number][]} sites
+ * @property {[fn: number, file: number, line: number, inlined: 0 | 1, match: number, isOwn: 0 | 1][]}
+ *   sites
  * @property {[path: string, lines: Record<number, string>, changed: boolean][]} files
- * @property {[key: string, value: string][]} labels
+ * @property {[key: string, value: string, number?: string][]} labels
  * @property {number[][]} labelSets
  * @property {number[]} stacks For each sample: how many sites it shares with the one before it,
  *   counted from the root; how many follow; and those sites.
  * @property {number[]} sampleLabels For each sample, its label set.
  * @property {SampleType[]} otherTypes Besides the one that the page opens with.
+ * @property {import("./timeline.js").TimelineData | null} timeline
+ * @property {number[]} idleLabelSets Those of the threads that --no-idle leaves out.
  */
+
+/** @typedef {[symbol: string, scale: number]} Unit */
 
 /** @typedef {SharedData & SampleType} PageData With the type that is being shown. */
 

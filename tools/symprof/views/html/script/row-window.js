@@ -1,7 +1,7 @@
 // A table of any length. Only the rows in view exist in the document.
 
 /** As in style/tables.css. The heading is as high as a row. */
-const TABLE_ROW_HEIGHT = 24;
+const USUAL_ROWS = { rowHeight: 24, headingRows: 1 };
 
 /** @template Item */
 export class RowWindow {
@@ -9,13 +9,18 @@ export class RowWindow {
   items = [];
   #body;
   #buildRows;
+  #rowHeight;
+  #headingRows;
   #shownTop = 0;
 
   /**
    * @param {HTMLElement} scroller
    * @param {(items: Item[]) => HTMLElement[]} buildRows
+   * @param {typeof USUAL_ROWS} [sizes]
    */
-  constructor(scroller, buildRows) {
+  constructor(scroller, buildRows, sizes = USUAL_ROWS) {
+    this.#rowHeight = sizes.rowHeight;
+    this.#headingRows = sizes.headingRows;
     this.scroller = scroller;
     this.#body = /** @type {HTMLElement} */ (scroller.querySelector("tbody"));
     this.#buildRows = buildRows;
@@ -27,12 +32,12 @@ export class RowWindow {
 
   /** How many whole rows are in view. */
   get pageSize() {
-    return Math.max(Math.floor(this.scroller.clientHeight / TABLE_ROW_HEIGHT) - 1, 1);
+    return Math.max(Math.floor(this.scroller.clientHeight / this.#rowHeight) - this.#headingRows, 1);
   }
 
   /** The place of the first row in view; a fraction if that is partly scrolled away. */
   get top() {
-    return this.scroller.scrollTop / TABLE_ROW_HEIGHT;
+    return this.scroller.scrollTop / this.#rowHeight;
   }
 
   /** @param {number} [top] */
@@ -42,10 +47,10 @@ export class RowWindow {
     const first = Math.max(Math.min(Math.floor(top), lastStart), 0);
     const hasMoved = top !== this.top;
     this.#shownTop = top;
-    this.#body.style.setProperty("--above", `${first * TABLE_ROW_HEIGHT}px`);
-    this.#body.style.setProperty("--below", `${(lastStart - first) * TABLE_ROW_HEIGHT}px`);
+    this.#body.style.setProperty("--above", `${first * this.#rowHeight}px`);
+    this.#body.style.setProperty("--below", `${(lastStart - first) * this.#rowHeight}px`);
     this.#body.replaceChildren(...this.#buildRows(this.items.slice(first, first + count)));
-    if (hasMoved) this.scroller.scrollTop = top * TABLE_ROW_HEIGHT;
+    if (hasMoved) this.scroller.scrollTop = top * this.#rowHeight;
   }
 
   /**

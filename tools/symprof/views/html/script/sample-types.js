@@ -16,6 +16,11 @@ export function followType(derive) {
   derive();
 }
 
+/** @returns {import("./profile.js").SampleType} The one in `data`, as it is for the whole run. */
+export function wholeOfType() {
+  return sampleTypes.find(({ values }) => values === data.values) ?? sampleTypes[0];
+}
+
 /** @param {string} name The first type stands in for an unknown one. */
 export function useType(name) {
   const chosen = sampleTypes.find(({ type }) => type === name) ?? sampleTypes[0];

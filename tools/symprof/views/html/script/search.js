@@ -1,6 +1,5 @@
-// Which frames a search finds, and how much of the profile passes through them.
+// Which frames a search finds, and which samples pass through them.
 import { nameMatcher } from "../../name-matcher.js";
-import { costOf } from "./cost.js";
 import { labelFrames, outsideFrames } from "./labels.js";
 import { data, frames, isFunction, NO_FRAME, stackFunctions, stackStart } from "./profile.js";
 
@@ -65,20 +64,17 @@ export function searchFor(query, split) {
 }
 
 /**
- * @param {number[]} samples
  * @param {boolean[]} found
  * @param {string} split
- * @returns {import("./cost.js").Cost} Of the samples with a found frame, each counted once.
+ * @returns {(sample: number) => boolean} Whether a sample has a found frame.
  */
-export function foundCost(samples, found, split) {
+export function foundTest(found, split) {
   const labels = labelFrames(split);
-  return costOf(
-    samples.filter((sample) => {
+  return (sample) => {
       for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
         if (found[stackFunctions[at]]) return true;
       }
       const outside = outsideFrames[sample];
       return (outside !== NO_FRAME && found[outside]) || found[labels[data.sampleLabels[sample]]];
-    }),
-  );
+  };
 }

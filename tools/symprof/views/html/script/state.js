@@ -3,11 +3,19 @@ import { recordStep, setUpHistory } from "./history.js";
 import { labelsByKey } from "./labels.js";
 import { data, frames, functionCount, isFunction, NO_FRAME } from "./profile.js";
 import { useType } from "./sample-types.js";
+import { threads, timeline } from "./timeline.js";
 
 /**
  * @typedef {object} State
  * @property {string} type The sample type.
  * @property {boolean} tree Whether the tree table stands in place of the flame graph.
+ * @property {boolean} chart Whether the flame graph shows one thread, in the order of time.
+ * @property {number | null} from The stretch of time, in seconds; null for the start of the run.
+ * @property {number | null} to
+ * @property {number | null} baseFrom The stretch to compare it with, on the command line.
+ * @property {number | null} baseTo
+ * @property {boolean} noIdle
+ * @property {string} list What stands under the graph: "functions", "locks" or "stalls".
  * @property {number[]} zoom The frames from the root to the one that fills the width.
  * @property {number[]} crowd If only some of its children do: the first one's place, and the end.
  * @property {boolean} inverted
@@ -27,6 +35,13 @@ export const UNZOOMED = { zoom: [], crowd: [] };
 export const INITIAL_STATE = {
   type: data.type,
   tree: false,
+  chart: false,
+  from: null,
+  to: null,
+  baseFrom: null,
+  baseTo: null,
+  noIdle: false,
+  list: "functions",
   ...UNZOOMED,
   inverted: false,
   focus: NO_FRAME,
@@ -49,6 +64,7 @@ function adopt(chosen) {
   return {
     ...chosen,
     type: data.type,
+    chart: chosen.chart && !chosen.tree && data.type === timeline.type,
     group: group === null || labelsByKey.has(group) ? group : "",
     filters: filters.filter((label) => labelsByKey.get(data.labels[label][0])?.includes(label)),
   };
@@ -60,9 +76,25 @@ function stateFromAddress() {
   /** @type {(name: string, limit: number) => number[]} */
   const numbers = (name, limit) =>
     (fields.get(name)?.match(/\d+/g) ?? []).map(Number).filter((number) => number < limit);
+  /** @type {(start: string, end: string) => (number | null)[]} */
+  const stretch = (start, end) => {
+    const [from, to] = [start, end].map((name) => {
+      const time = parseFloat(fields.get(name) ?? "");
+      return threads.length > 0 && time >= 0 && time < Infinity ? time : null;
+    });
+    return (from ?? 0) < (to ?? Infinity) ? [from, to] : [null, null];
+  };
+  const [[from, to], [baseFrom, baseTo]] = [stretch("from", "to"), stretch("baseFrom", "baseTo")];
   return adopt({
     type: fields.get("type") ?? INITIAL_STATE.type,
     tree: fields.has("tree"),
+    chart: fields.has("chart"),
+    from,
+    to,
+    baseFrom,
+    baseTo,
+    noIdle: fields.has("noIdle"),
+    list: fields.get("list") ?? INITIAL_STATE.list,
     zoom: numbers("zoom", frames.length),
     crowd: numbers("crowd", frames.length),
     inverted: fields.has("inverted"),
@@ -94,7 +126,7 @@ export let state = stateFromAddress();
 
 /** @returns {string} Unasked, programs stand apart only where no merged figure is expected. */
 export function splitKey() {
-  const merges = data.comparison || state.inverted || state.focus !== NO_FRAME;
+  const merges = data.comparison || state.chart || state.inverted || state.focus !== NO_FRAME;
   return state.group ?? (!merges && labelsByKey.has("program") ? "program" : "");
 }
 

@@ -1,8 +1,9 @@
-// The facts about the box under the pointer or the keyboard's cursor.
+// The facts about what is under the pointer or the keyboard's cursor.
 import { costOf } from "./cost.js";
 import { byId, element } from "./dom.js";
 import { describeBothSides, describeCost, formatShare } from "./format.js";
 import { BLOCKED_FRAME, data, frames, isFunction, KERNEL_FRAME, moduleName } from "./profile.js";
+import { describeSpan } from "./time-axis.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
 
@@ -32,9 +33,19 @@ const OUTSIDE_TERMS = [
  * @param {string[][]} facts
  * @returns {HTMLElement[]}
  */
-function tooltipParts(name, remark, facts) {
+export function tooltipParts(name, remark, facts) {
   const terms = facts.flatMap(([term, fact]) => [element("dt", {}, term), element("dd", {}, fact)]);
   return [element("strong", {}, name), element("p", {}, remark), element("dl", {}, ...terms)];
+}
+
+/**
+ * @param {CallNode[]} crowd
+ * @returns {string}
+ */
+function crowdRemark(crowd) {
+  const names = crowd.slice(0, NAMES_OF_CROWD).map((node) => frames[node.frame].name);
+  if (crowd.length > NAMES_OF_CROWD) names.push("…");
+  return `Click to open: ${names.join(", ")}`;
 }
 
 /**
@@ -42,11 +53,18 @@ function tooltipParts(name, remark, facts) {
  * @returns {HTMLElement[]}
  */
 function describeCrowd(crowd) {
-  const names = crowd.slice(0, NAMES_OF_CROWD).map((node) => frames[node.frame].name);
-  if (crowd.length > NAMES_OF_CROWD) names.push("…");
-  return tooltipParts(`${crowd.length} narrow frames`, `Click to open: ${names.join(", ")}`, [
+  return tooltipParts(`${crowd.length} narrow frames`, crowdRemark(crowd), [
     ["Together", describeCost(costOf(crowd.flatMap((node) => node.samples)))],
   ]);
+}
+
+/**
+ * @param {CallNode} node
+ * @returns {string}
+ */
+function originOf({ frame, inlined }) {
+  const origin = [moduleName(frame), inlined && "inlined", KIND_DESCRIPTIONS[frames[frame].kind]];
+  return origin.filter(Boolean).join(" · ");
 }
 
 /**
@@ -54,7 +72,6 @@ function describeCrowd(crowd) {
  * @returns {HTMLElement[]}
  */
 function describeNode(node) {
-  const { name, kind } = frames[node.frame];
   const facts = [[node.paths.inverted ? "Cost" : "Total", describeCost(node.cost)]];
   if (data.comparison) facts.push(["Before → after", describeBothSides(node.cost)]);
   if (!node.paths.inverted && isFunction(node.frame)) {
@@ -67,8 +84,19 @@ function describeNode(node) {
   if (node.parent?.parent && !data.comparison) {
     facts.push(["Of the frame above", formatShare(node.weight, node.parent.weight)]);
   }
-  const origin = [moduleName(node.frame), node.inlined && "inlined", KIND_DESCRIPTIONS[kind]];
-  return tooltipParts(name, origin.filter(Boolean).join(" · "), facts);
+  return tooltipParts(frames[node.frame].name, originOf(node), facts);
+}
+
+/**
+ * @param {import("./flame-layout.js").Box} box
+ * @returns {HTMLElement[]}
+ */
+function describeBox({ node, crowd = [], span }) {
+  if (!span) return crowd.length > 1 ? describeCrowd(crowd) : describeNode(node);
+  const when = ["For", describeSpan(span)];
+  if (crowd.length > 1) return tooltipParts("Brief frames", crowdRemark(crowd), [when]);
+  const facts = [when, ["In this stretch", describeCost(node.cost)]];
+  return tooltipParts(frames[node.frame].name, originOf(node), facts);
 }
 
 /**
@@ -77,16 +105,23 @@ function describeNode(node) {
  * @param {number} y
  */
 export function showTooltip(box, x, y) {
-  const { node, crowd = [] } = box;
-  if (box !== describedBox) {
-    tooltip.replaceChildren(...(crowd.length > 1 ? describeCrowd(crowd) : describeNode(node)));
-  }
+  placeTooltip(box === describedBox ? null : describeBox(box), x, y);
   describedBox = box;
+}
+
+/**
+ * @param {HTMLElement[] | null} parts Null to keep those that it has.
+ * @param {number} x
+ * @param {number} y
+ */
+export function placeTooltip(parts, x, y) {
+  if (parts) tooltip.replaceChildren(...parts);
+  describedBox = undefined;
   tooltip.hidden = false;
   const { offsetWidth: width, offsetHeight: height } = tooltip;
   const fitsBelow = y + TOOLTIP_GAP + height <= innerHeight;
   const left = Math.max(0, Math.min(x + TOOLTIP_GAP, innerWidth - width - TOOLTIP_GAP));
-  const top = fitsBelow ? y + TOOLTIP_GAP : y - TOOLTIP_GAP - height;
+  const top = fitsBelow ? y + TOOLTIP_GAP : Math.max(y - TOOLTIP_GAP - height, 0);
   tooltip.style.translate = `${Math.round(left)}px ${Math.round(top)}px`;
 }
 
