@@ -6,6 +6,7 @@
 #include "analysis/tags.h"
 #include "profile/identity.h"
 #include "util/printable.h"
+#include "util/text.h"
 
 /* An id may have had several owners. As in --tags, it takes that of its heaviest set. */
 struct page_label {

@@ -7,6 +7,7 @@
 #include "analysis/tracks.h"
 #include "profile/identity.h"
 #include "util/printable.h"
+#include "util/text.h"
 #include "views/html/packed_numbers.h"
 
 struct event_packer {

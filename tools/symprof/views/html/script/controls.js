@@ -24,6 +24,11 @@ function changeGraph(graph) {
   if (hadFocus) goToGraph();
 }
 
+/** @param {boolean} chart */
+function showChart(chart) {
+  if (threads.length > 0) changeGraph({ type: timeline.type, tree: false, chart });
+}
+
 /** Takes back one kind of narrowing at a time. */
 function widenView() {
   const isZoomed = state.zoom.length + state.crowd.length > 0;
@@ -54,7 +59,7 @@ const SHORTCUTS = new Map([
   ["m", chooseNextType],
   ["l", goToTracks],
   ["v", () => changeGraph({ tree: !state.tree })],
-  ["o", () => changeGraph({ tree: false, chart: !state.chart })],
+  ["o", () => showChart(!state.chart)],
   ["i", () => setInverted(!state.inverted)],
   ["c", () => pressForFunction("focus-callers")],
   ["d", () => pressForFunction("focus-callees")],
@@ -82,7 +87,7 @@ function onShortcut(event) {
 export function setUpControls() {
   setUpTypeMenu();
   byId("button", "show-flame").onclick = () => navigate({ tree: false, chart: false });
-  byId("button", "show-chart").onclick = () => navigate({ tree: false, chart: true });
+  byId("button", "show-chart").onclick = () => showChart(true);
   byId("button", "show-tree").onclick = () => navigate({ tree: true });
   byId("button", "too-narrow").onclick = () => navigate({ tree: true });
   byId("button", "top-down").onclick = () => setInverted(false);
@@ -103,7 +108,7 @@ export function showControls() {
   byId("section", "graph").classList.toggle("as-tree", state.tree);
   byId("button", "show-flame").ariaPressed = String(!state.tree && !state.chart);
   byId("button", "show-chart").ariaPressed = String(state.chart);
-  byId("button", "show-chart").hidden = threads.length === 0 || state.type !== timeline.type;
+  byId("button", "show-chart").hidden = threads.length === 0;
   byId("button", "show-tree").ariaPressed = String(state.tree);
   byId("button", "top-down").ariaPressed = String(!state.inverted);
   byId("button", "inverted").ariaPressed = String(state.inverted);

@@ -78,7 +78,8 @@ function whyNoDetails(fn, samples) {
   const where = stretchInForce() ? " in this stretch" : "";
   if (samples.length === 0) return `No sample${where} passes all the filters.`;
   if (fn === NO_FRAME) return "No function matches the search.";
-  if (state.filters.length === 0 && !state.noIdle) return `This function has no ${data.type}${where}.`;
+  if (state.filters.length === 0 && !state.noIdle)
+    return `This function has no ${data.type}${where}.`;
   return `None of this function's samples${where} passes the filters.`;
 }
 

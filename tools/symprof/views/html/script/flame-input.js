@@ -78,7 +78,10 @@ function neighbourBox(box, key) {
   /** @type {(other: Box) => boolean} */
   const overlaps = ({ x, width }) => x + width > box.x + SAME_PLACE && x < box.x + box.width;
   if (key === "ArrowUp") return scene.rows[depth - 1]?.find(overlaps);
-  if (key === "ArrowDown") return scene.rows[depth + 1]?.find((below) => below.node.parent === box.node && overlaps(below));
+  if (key === "ArrowDown")
+    return scene.rows[depth + 1]?.find(
+      (below) => below.node.parent === box.node && overlaps(below),
+    );
   return scene.rows[depth][scene.rows[depth].indexOf(box) + (key === "ArrowLeft" ? -1 : 1)];
 }
 

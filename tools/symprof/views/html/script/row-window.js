@@ -32,7 +32,10 @@ export class RowWindow {
 
   /** How many whole rows are in view. */
   get pageSize() {
-    return Math.max(Math.floor(this.scroller.clientHeight / this.#rowHeight) - this.#headingRows, 1);
+    return Math.max(
+      Math.floor(this.scroller.clientHeight / this.#rowHeight) - this.#headingRows,
+      1,
+    );
   }
 
   /** The place of the first row in view; a fraction if that is partly scrolled away. */

@@ -71,10 +71,10 @@ export function searchFor(query, split) {
 export function foundTest(found, split) {
   const labels = labelFrames(split);
   return (sample) => {
-      for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
-        if (found[stackFunctions[at]]) return true;
-      }
-      const outside = outsideFrames[sample];
-      return (outside !== NO_FRAME && found[outside]) || found[labels[data.sampleLabels[sample]]];
+    for (let at = stackStart[sample]; at < stackStart[sample + 1]; at++) {
+      if (found[stackFunctions[at]]) return true;
+    }
+    const outside = outsideFrames[sample];
+    return (outside !== NO_FRAME && found[outside]) || found[labels[data.sampleLabels[sample]]];
   };
 }

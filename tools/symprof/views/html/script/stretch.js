@@ -42,10 +42,11 @@ export function stretchInForce() {
 
 /**
  * @param {Span} span
- * @returns {{from: number, to: number}} The change of state that selects it.
+ * @returns {Partial<import("./state.js").State>} The change that selects it, in a type that has it.
  */
 export function selectingStretch({ from, to }) {
   return {
+    type: timeline.type,
     from: Math.max(Math.round(from), 0) / MICROSECONDS,
     to: Math.max(Math.round(to), 1) / MICROSECONDS,
   };

@@ -233,6 +233,7 @@ export function goToTracks() {
 }
 
 export function setUpTimelineInput() {
+  trackWindow.scroller.addEventListener("focus", () => trackArea.focus({ preventScroll: true }));
   trackArea.addEventListener("pointerdown", onPress);
   trackArea.addEventListener("pointermove", onPointerMove);
   trackArea.addEventListener("pointerup", onRelease);

@@ -76,10 +76,10 @@ export function showTimelineTools() {
 }
 
 function adoptTypedStretch() {
-  const [from, to] = [fromBox, toBox].map(({ valueAsNumber: time }) => (time >= 0 ? time : null));
+  const [from, to] = [fromBox, toBox].map(({ valueAsNumber: time }) => (time > 0 ? time : null));
   // While one end is typed, the other may be left on the wrong side of it.
-  if (from === null || to === null || from < to) navigate({ from, to });
-  else navigate(from === state.from ? { from: null, to } : { from, to: null });
+  const mended = from === state.from ? { from: null, to } : { from, to: null };
+  navigate({ type: timeline.type, ...((from ?? 0) < (to ?? Infinity) ? { from, to } : mended) });
   showStretchTools();
 }
 

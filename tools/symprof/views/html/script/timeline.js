@@ -54,7 +54,13 @@ export const hasTimeline = data.timeline !== null;
 
 /** @type {TimelineData} */
 export const timeline = data.timeline ?? {
-type: "", start: 0, end: 0, wholeFrom: 0, processes: [], eventCount: 0, events: "",
+  type: "",
+  start: 0,
+  end: 0,
+  wholeFrom: 0,
+  processes: [],
+  eventCount: 0,
+  events: "",
 };
 
 /** @type {Span} */

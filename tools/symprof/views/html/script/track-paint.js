@@ -7,7 +7,7 @@ import { eventEnds, eventSamples, eventStarts } from "./timeline.js";
 
 /** Each activity is a layer, and a faded one above all those. */
 const LAYERS = 2 * ACTIVITIES.length;
-const FADED_ALPHA = 60;
+const FADED_ALPHA = 80;
 const HATCH_ALPHA = 0.55;
 const HATCH_SPACING = 5;
 

@@ -61,18 +61,22 @@ function unbrokenSpan({ first, end }, event) {
 
 /**
  * @param {number} sample
- * @returns {string} Innermost first, a frame to a line. It goes from the innermost straight to the
- *   user's own code, if that would otherwise be out of reach.
+ * @returns {string} Innermost first, a frame to a line. It keeps to the user's own code, if there
+ *   is any, and to the ends of what that called.
  */
 function describeStack(sample) {
   const places = [];
   for (let at = stackStart[sample + 1] - 1; at >= stackStart[sample]; at--) places.push(at);
-  const own = places.findIndex((at) => data.sites[stackSites[at]][5]);
+  const areOwn = places.map((at) => data.sites[stackSites[at]][5]);
+  const [innermost, outermost] = [areOwn.indexOf(1), areOwn.lastIndexOf(1)];
   const lines = places.map((at) => {
     const name = [...frames[stackFunctions[at]].name];
-    return name.length > LONGEST_FRAME ? `${name.slice(0, LONGEST_FRAME).join("")}…` : name.join("");
+    return name.length > LONGEST_FRAME
+      ? `${name.slice(0, LONGEST_FRAME).join("")}…`
+      : name.join("");
   });
-  if (own > 3) lines.splice(1, own - 2, "…");
+  if (outermost >= 0) lines.length = outermost + 1;
+  if (innermost > 3) lines.splice(1, innermost - 2, "…");
   if (lines.length > FRAMES_IN_TOOLTIP + 1) lines.splice(FRAMES_IN_TOOLTIP, Infinity, "…");
   return lines.join("\n");
 }
