@@ -14,6 +14,7 @@ tools_symprof_symprof_agent_CPPFLAGS = $(symprof_cppflags)
 tools_symprof_symprof_agent_LDADD = $(symprof_libraries) -lcurl -lmicrohttpd
 
 noinst_LIBRARIES += tools/symprof/libsymprof.a
+tools_symprof_libsymprof_a_AR = $(AR) cr
 tools_symprof_libsymprof_a_CPPFLAGS = $(symprof_cppflags)
 tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/alignment.c \
@@ -139,8 +140,44 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/agent/agent.h \
 	tools/symprof/commands/agent/follower.c \
 	tools/symprof/commands/agent/follower.h \
+	tools/symprof/commands/agent/listen/address.c \
+	tools/symprof/commands/agent/listen/address.h \
+	tools/symprof/commands/agent/listen/answers.c \
+	tools/symprof/commands/agent/listen/answers.h \
+	tools/symprof/commands/agent/listen/exchange.c \
+	tools/symprof/commands/agent/listen/exchange.h \
+	tools/symprof/commands/agent/listen/history.c \
+	tools/symprof/commands/agent/listen/history.h \
+	tools/symprof/commands/agent/listen/listen.c \
+	tools/symprof/commands/agent/listen/listen.h \
+	tools/symprof/commands/agent/listen/page.c \
+	tools/symprof/commands/agent/listen/page.h \
+	tools/symprof/commands/agent/listen/pulls.c \
+	tools/symprof/commands/agent/listen/pulls.h \
+	tools/symprof/commands/agent/loopback.c \
+	tools/symprof/commands/agent/loopback.h \
 	tools/symprof/commands/agent/options.h \
 	tools/symprof/commands/agent/outlet.h \
+	tools/symprof/commands/agent/portable.c \
+	tools/symprof/commands/agent/portable.h \
+	tools/symprof/commands/agent/push/courier.c \
+	tools/symprof/commands/agent/push/courier.h \
+	tools/symprof/commands/agent/push/destination.c \
+	tools/symprof/commands/agent/push/destination.h \
+	tools/symprof/commands/agent/push/fitting.c \
+	tools/symprof/commands/agent/push/fitting.h \
+	tools/symprof/commands/agent/push/losses.c \
+	tools/symprof/commands/agent/push/losses.h \
+	tools/symprof/commands/agent/push/push.c \
+	tools/symprof/commands/agent/push/push.h \
+	tools/symprof/commands/agent/push/request.c \
+	tools/symprof/commands/agent/push/request.h \
+	tools/symprof/commands/agent/push/secret.c \
+	tools/symprof/commands/agent/push/secret.h \
+	tools/symprof/commands/agent/push/series.c \
+	tools/symprof/commands/agent/push/series.h \
+	tools/symprof/commands/agent/push/spool.c \
+	tools/symprof/commands/agent/push/spool.h \
 	tools/symprof/commands/agent/round.h \
 	tools/symprof/commands/load.c \
 	tools/symprof/commands/load.h \

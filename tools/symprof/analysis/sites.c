@@ -16,7 +16,7 @@ const char *module_path(const struct profile *profile, uint32_t mapping)
     return *own->path ? own->path : own->binary;
 }
 
-static const char *name_of_unnamed(const char *module)
+const char *name_of_unnamed(const char *module)
 {
     if (!*module)
         return intern("<unknown>");

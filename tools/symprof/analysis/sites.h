@@ -39,5 +39,7 @@ void sites_release(struct sites *sites);
 
 /* A mapping's file, or else what is known in its place. */
 const char *module_path(const struct profile *profile, uint32_t mapping);
+/* What stands for a module's code that has no name, such as "[libz.so.1]". */
+const char *name_of_unnamed(const char *module);
 
 #endif

@@ -10,6 +10,21 @@
 
 enum { DAY = 24 * 3600 };
 
+enum listen_flag { LISTEN = 256, LISTEN_HOST, LISTEN_SOURCE };
+enum push_flag {
+    PUSH = 512,
+    PUSH_SERVICE,
+    PUSH_LABEL,
+    PUSH_BY,
+    PUSH_TENANT,
+    PUSH_USER,
+    PUSH_SECRET, /* only so that it is not taken as short for the next */
+    PUSH_SECRET_FILE,
+    PUSH_CA,
+    PUSH_TIMEOUT,
+    PUSH_SPOOL,
+};
+
 static const char help[] =
     "Usage: symprof agent [options] PROFILE...\n\n"
     "Follows the CPU, wall-clock and heap profiles of running programs, with their\n"
@@ -24,7 +39,22 @@ static const char help[] =
     "\nKeeping:\n"
     "  --keep=DIR           write each round to DIR, which symprof DIR reads\n"
     "  --keep-for=TIME      remove rounds that are older, such as 36h (7d)\n"
-    "  --keep-size=SIZE     remove the oldest rounds beyond this size (1GB)\n";
+    "  --keep-size=SIZE     remove the oldest rounds beyond this size (1GB)\n"
+    "\nServing:\n"
+    "  --listen=ADDRESS     serve /debug/pprof and a page, at PORT on loopback or at HOST:PORT\n"
+    "  --listen-host=NAME   a host name that requests may use; may be repeated\n"
+    "  --listen-source=DIR  let the page show source code from DIR\n"
+    "\nPushing:\n"
+    "  --push=URL           send each round to the Pyroscope server at URL\n"
+    "  --service=NAME       the name under which it lists the profiles\n"
+    "  --label=KEY=VALUE    a label for all of them; may be repeated\n"
+    "  --push-by=KEY        keep this label of the samples too, such as thread; may be repeated\n"
+    "  --push-tenant=ID     the tenant, on a server that has several\n"
+    "  --push-user=NAME     send the secret as this user's password, and not as a token\n"
+    "  --push-secret-file=FILE  where the secret is, if not in SYMPROF_PUSH_SECRET\n"
+    "  --push-ca=FILE       trust these certificates in place of the system's\n"
+    "  --push-timeout=TIME  how long to wait for an answer (10s)\n"
+    "  --push-spool=SIZE    how much may wait during an outage (32MB)\n";
 
 static double parse_time(const char *flag, const char *text, double least, double most)
 {
@@ -64,18 +94,74 @@ static bool parse_switch(const char *flag, const char *text)
     return !text || strcmp(text, "true") == 0;
 }
 
+static void set_listen_option(struct listen_options *listen, enum listen_flag flag,
+                              const char *value)
+{
+    if (flag == LISTEN)
+        listen->address = value;
+    else if (flag == LISTEN_HOST)
+        ARRAY_PUSH(listen->hosts, value);
+    else
+        listen->source_folder = value;
+}
+
+static void set_push_option(struct push_options *push, enum push_flag flag, const char *value)
+{
+    switch (flag) {
+    case PUSH:
+        push->url = value;
+        break;
+    case PUSH_SERVICE:
+        push->service = value;
+        break;
+    case PUSH_LABEL:
+        ARRAY_PUSH(push->labels, value);
+        break;
+    case PUSH_BY:
+        ARRAY_PUSH(push->split_by, value);
+        break;
+    case PUSH_TENANT:
+        push->tenant = value;
+        break;
+    case PUSH_USER:
+        push->user = value;
+        break;
+    case PUSH_SECRET:
+        die_usage("others can read arguments, so put the secret in --push-secret-file=FILE or in "
+                  "SYMPROF_PUSH_SECRET");
+    case PUSH_SECRET_FILE:
+        push->secret_file = value;
+        break;
+    case PUSH_CA:
+        push->ca_file = value;
+        break;
+    case PUSH_TIMEOUT:
+        push->timeout = parse_time("push-timeout", value, 0.05, 600);
+        break;
+    case PUSH_SPOOL:
+        push->spool_bytes = parse_size("push-spool", value);
+        break;
+    }
+}
+
 /* Whether the rounds go somewhere that outlasts the agent. */
 static bool stores_rounds(const struct agent_options *options)
 {
-    return options->keep_folder;
+    return options->keep_folder || options->push.url;
 }
 
-static void check_combination(const struct agent_options *options)
+/* The flags are any that was given of those that belong to --listen and to --push, or NULL. */
+static void check_combination(const struct agent_options *options, const char *listen_flag,
+                              const char *push_flag)
 {
     if (!options->profiles.count)
         die_usage("no profile given. Usage: symprof agent [options] PROFILE...");
-    if (!stores_rounds(options))
-        die_usage("nothing to do: give --keep=DIR");
+    if (!stores_rounds(options) && !options->listen.address)
+        die_usage("nothing to do: give --keep=DIR, --listen=ADDRESS or --push=URL");
+    if (listen_flag && !options->listen.address)
+        die_usage("--%s needs --listen=ADDRESS", listen_flag);
+    if (push_flag && !options->push.url)
+        die_usage("--%s needs --push=URL", push_flag);
 }
 
 void parse_agent_arguments(int argc, char **argv, struct agent_options *options)
@@ -89,13 +175,29 @@ void parse_agent_arguments(int argc, char **argv, struct agent_options *options)
         {"keep", required_argument, NULL, 'k'},
         {"keep-for", required_argument, NULL, 'F'},
         {"keep-size", required_argument, NULL, 'Z'},
+        {"listen", required_argument, NULL, LISTEN},
+        {"listen-host", required_argument, NULL, LISTEN_HOST},
+        {"listen-source", required_argument, NULL, LISTEN_SOURCE},
+        {"push", required_argument, NULL, PUSH},
+        {"service", required_argument, NULL, PUSH_SERVICE},
+        {"label", required_argument, NULL, PUSH_LABEL},
+        {"push-by", required_argument, NULL, PUSH_BY},
+        {"push-tenant", required_argument, NULL, PUSH_TENANT},
+        {"push-user", required_argument, NULL, PUSH_USER},
+        {"push-secret", optional_argument, NULL, PUSH_SECRET},
+        {"push-secret-file", required_argument, NULL, PUSH_SECRET_FILE},
+        {"push-ca", required_argument, NULL, PUSH_CA},
+        {"push-timeout", required_argument, NULL, PUSH_TIMEOUT},
+        {"push-spool", required_argument, NULL, PUSH_SPOOL},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    const char *listen_flag = NULL, *push_flag = NULL;
     bool has_tidy = false;
 
     *options = (struct agent_options){.every = 10, .keep_seconds = 7 * DAY, .keep_bytes = 1 << 30};
-    for (int option; (option = getopt_long_only(argc, argv, "-:h", known, NULL)) != -1;) {
+    options->push = (struct push_options){.timeout = 10, .spool_bytes = 32 << 20};
+    for (int option, row; (option = getopt_long_only(argc, argv, "-:h", known, &row)) != -1;) {
         switch (option) {
         case 1:
             ARRAY_PUSH(options->profiles, optarg);
@@ -125,18 +227,27 @@ void parse_agent_arguments(int argc, char **argv, struct agent_options *options)
         case 'Z':
             options->keep_bytes = parse_size("keep-size", optarg);
             break;
+        case LISTEN ... LISTEN_SOURCE:
+            set_listen_option(&options->listen, option, optarg);
+            listen_flag = known[row].name;
+            break;
+        case PUSH ... PUSH_SPOOL:
+            set_push_option(&options->push, option, optarg);
+            push_flag = known[row].name;
+            break;
         case 'h':
             fputs(help, stdout);
             exit(STATUS_OK);
         case ':':
             die_usage("%s needs a value", argv[optind - 1]);
-        default:
-            die_usage("unknown option %s; see symprof agent --help", argv[optind - 1]);
+        default: /* its value may be a secret */
+            die_usage("unknown option %.*s; see symprof agent --help",
+                      (int)strcspn(argv[optind - 1], "="), argv[optind - 1]);
         }
     }
     while (optind < argc)
         ARRAY_PUSH(options->profiles, argv[optind++]);
-    check_combination(options);
+    check_combination(options, listen_flag, push_flag);
     options->is_durable = stores_rounds(options);
     if (!has_tidy)
         options->tidies = options->is_durable;

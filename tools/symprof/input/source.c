@@ -29,7 +29,18 @@ static void split_lines(struct source_file *source, size_t size)
     }
 }
 
-static struct source_file *read_source(const char *path)
+/* Asked of the open file, since links on the way to it may change. */
+static bool lies_within(FILE *file, const char *folder)
+{
+    char *real = realpath(intern_format("/proc/self/fd/%d", fileno(file)), NULL);
+    bool is_within = real && starts_with(real, folder) &&
+                     (real[strlen(folder)] == '/' || ends_with(folder, "/"));
+
+    free(real);
+    return is_within;
+}
+
+static struct source_file *read_source(const char *path, const char *within)
 {
     struct stat status;
 
@@ -38,6 +49,10 @@ static struct source_file *read_source(const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return NULL;
+    if (within && !lies_within(file, within)) {
+        fclose(file);
+        return NULL;
+    }
 
     struct source_file *source = xcalloc(1, sizeof(*source));
     source->path = intern(path);
@@ -69,10 +84,10 @@ struct source_file *source_file_find(const char *path, const struct source_optio
 
         tail += strspn(tail, "/");
         for (const char *folder; !source && (folder = next_folder(&folders));)
-            source = read_source(intern_format("%s/%s", folder, tail));
+            source = read_source(intern_format("%s/%s", folder, tail), options->within);
     }
-    source = source ? source : read_source(trimmed);
-    return source ? source : read_source(path);
+    source = source ? source : read_source(trimmed, options->within);
+    return source ? source : read_source(path, options->within);
 }
 
 void source_file_close(struct source_file *source)

@@ -6,9 +6,9 @@
 
 #include "profile/profile.h"
 
-/* Lists with colons, or NULL. */
 struct source_options {
-    const char *source_path, *trim_path;
+    const char *source_path, *trim_path; /* lists with colons, or NULL */
+    const char *within;                  /* if not NULL, the real path of the only folder to read */
 };
 
 struct source_file {

@@ -2,6 +2,7 @@
 #ifndef SYMPROF_UTIL_CLOCK_H
 #define SYMPROF_UTIL_CLOCK_H
 
+#include <stdint.h>
 #include <time.h>
 
 static inline double seconds_on(clockid_t clock)
@@ -15,6 +16,14 @@ static inline double seconds_on(clockid_t clock)
 static inline double monotonic_seconds(void)
 {
     return seconds_on(CLOCK_MONOTONIC);
+}
+
+static inline int64_t epoch_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 static inline double cpu_seconds(void)

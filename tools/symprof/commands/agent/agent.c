@@ -8,7 +8,9 @@
 #include <unistd.h>
 
 #include "commands/agent/follower.h"
+#include "commands/agent/listen/listen.h"
 #include "commands/agent/outlet.h"
+#include "commands/agent/push/push.h"
 #include "util/clock.h"
 
 enum { MAX_OUTLETS = 3 };
@@ -23,7 +25,12 @@ struct agent {
 /* An outlet that cannot be opened ends symprof with a message. */
 static void open_outlets(struct agent *agent)
 {
-    (void)agent;
+    const struct agent_options *options = agent->options;
+
+    if (options->push.url)
+        ARRAY_PUSH(agent->outlets, open_pusher(options, agent->follower));
+    if (options->listen.address)
+        ARRAY_PUSH(agent->outlets, open_listener(options, agent->follower));
 }
 
 /* Threads that the outlets start inherit the mask. */

@@ -7,6 +7,19 @@
 
 #include "symbols/options.h"
 
+/* Strings are NULL, and lists empty, when not given. */
+struct listen_options {
+    const char *address, *source_folder;
+    string_list hosts;
+};
+
+struct push_options {
+    const char *url, *service, *tenant, *user, *secret_file, *ca_file;
+    string_list labels, split_by;
+    double timeout; /* seconds */
+    int64_t spool_bytes;
+};
+
 struct agent_options {
     string_list profiles;
     double every; /* seconds */
@@ -18,6 +31,9 @@ struct agent_options {
     const char *keep_folder;
     double keep_seconds;
     int64_t keep_bytes;
+
+    struct listen_options listen;
+    struct push_options push;
 };
 
 #endif
