@@ -15,6 +15,7 @@
 #define LABEL_WAIT_HOLDER "wait_holder" /* the tid that holds it, or that is being joined */
 #define LABEL_WAIT_CYCLE "wait_cycle"   /* in a deadlock: the lowest tid in the cycle */
 #define LABEL_HELD_LOCK "held_lock"     /* one that it holds while others wait; may repeat */
+#define LABEL_WAIT_HOLDER_GONE "wait_holder_gone" /* "1" if that thread no longer exists */
 
 #define WAIT_LOCK "lock"
 #define WAIT_CONDITION "condition"

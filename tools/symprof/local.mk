@@ -17,6 +17,8 @@ noinst_LIBRARIES += tools/symprof/libsymprof.a
 tools_symprof_libsymprof_a_AR = $(AR) cr
 tools_symprof_libsymprof_a_CPPFLAGS = $(symprof_cppflags)
 tools_symprof_libsymprof_a_SOURCES = \
+	tools/symprof/analysis/activities.c \
+	tools/symprof/analysis/activities.h \
 	tools/symprof/analysis/alignment.c \
 	tools/symprof/analysis/alignment.h \
 	tools/symprof/analysis/allocator_frames.c \
@@ -32,6 +34,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/culprits.h \
 	tools/symprof/analysis/cut_stacks.c \
 	tools/symprof/analysis/cut_stacks.h \
+	tools/symprof/analysis/deadlocks.c \
+	tools/symprof/analysis/deadlocks.h \
 	tools/symprof/analysis/diagnose_comparison.c \
 	tools/symprof/analysis/diagnose_comparison.h \
 	tools/symprof/analysis/diagnose_endings.c \
@@ -52,6 +56,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/diagnose_run.h \
 	tools/symprof/analysis/diagnose_stacks.c \
 	tools/symprof/analysis/diagnose_stacks.h \
+	tools/symprof/analysis/diagnose_waits.c \
+	tools/symprof/analysis/diagnose_waits.h \
 	tools/symprof/analysis/edge.h \
 	tools/symprof/analysis/figures.c \
 	tools/symprof/analysis/figures.h \
@@ -70,6 +76,10 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/heap_sampling.h \
 	tools/symprof/analysis/heap_totals.c \
 	tools/symprof/analysis/heap_totals.h \
+	tools/symprof/analysis/holders.c \
+	tools/symprof/analysis/holders.h \
+	tools/symprof/analysis/idle_threads.c \
+	tools/symprof/analysis/idle_threads.h \
 	tools/symprof/analysis/leaks.c \
 	tools/symprof/analysis/leaks.h \
 	tools/symprof/analysis/line_diff.c \
@@ -77,6 +87,10 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/line_match.h \
 	tools/symprof/analysis/line_matching.c \
 	tools/symprof/analysis/line_matching.h \
+	tools/symprof/analysis/locks.c \
+	tools/symprof/analysis/locks.h \
+	tools/symprof/analysis/long_waits.c \
+	tools/symprof/analysis/long_waits.h \
 	tools/symprof/analysis/measure.c \
 	tools/symprof/analysis/measure.h \
 	tools/symprof/analysis/namesakes.c \
@@ -114,6 +128,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/sites.h \
 	tools/symprof/analysis/snapshots.c \
 	tools/symprof/analysis/snapshots.h \
+	tools/symprof/analysis/stalls.c \
+	tools/symprof/analysis/stalls.h \
 	tools/symprof/analysis/tag_filter.c \
 	tools/symprof/analysis/tag_filter.h \
 	tools/symprof/analysis/tags.c \
@@ -126,6 +142,17 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/tracks.h \
 	tools/symprof/analysis/verdict.c \
 	tools/symprof/analysis/verdict.h \
+	tools/symprof/analysis/wait_context.c \
+	tools/symprof/analysis/wait_context.h \
+	tools/symprof/analysis/wait_refinement.c \
+	tools/symprof/analysis/wait_refinement.h \
+	tools/symprof/analysis/wait_results.h \
+	tools/symprof/analysis/wait_rules.c \
+	tools/symprof/analysis/wait_rules.h \
+	tools/symprof/analysis/wait_split.c \
+	tools/symprof/analysis/wait_split.h \
+	tools/symprof/analysis/waits.c \
+	tools/symprof/analysis/waits.h \
 	tools/symprof/analysis/weighing.c \
 	tools/symprof/analysis/weighing.h \
 	tools/symprof/cli/agent_arguments.c \
@@ -304,6 +331,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/profile/relabelling.c \
+	tools/symprof/profile/relabelling.h \
 	tools/symprof/profile/runs.c \
 	tools/symprof/profile/runs.h \
 	tools/symprof/profile/sharers.h \
@@ -313,8 +342,12 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/profile/timeline.h \
 	tools/symprof/profile/timeline_writer.c \
 	tools/symprof/profile/timeline_writer.h \
+	tools/symprof/profile/wait_labels.c \
+	tools/symprof/profile/wait_labels.h \
 	tools/symprof/symbols/clones.c \
 	tools/symprof/symbols/clones.h \
+	tools/symprof/symbols/data_names.c \
+	tools/symprof/symbols/data_names.h \
 	tools/symprof/symbols/debuginfod.c \
 	tools/symprof/symbols/debuginfod.h \
 	tools/symprof/symbols/decoder.c \
@@ -331,6 +364,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/symbols/dwarf_index.h \
 	tools/symprof/symbols/dwarf_lambdas.c \
 	tools/symprof/symbols/dwarf_lambdas.h \
+	tools/symprof/symbols/dwarf_members.c \
+	tools/symprof/symbols/dwarf_members.h \
 	tools/symprof/symbols/dwarf_names.c \
 	tools/symprof/symbols/dwarf_names.h \
 	tools/symprof/symbols/dwarf_open.c \
@@ -359,6 +394,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/symbols/lambda_numbers.h \
 	tools/symprof/symbols/line_prefetch.c \
 	tools/symprof/symbols/line_prefetch.h \
+	tools/symprof/symbols/lock_names.c \
+	tools/symprof/symbols/lock_names.h \
 	tools/symprof/symbols/module.c \
 	tools/symprof/symbols/module.h \
 	tools/symprof/symbols/name_syntax.h \
@@ -442,6 +479,7 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/views/html/page_labels.h \
 	tools/symprof/views/html/page_timeline.c \
 	tools/symprof/views/html/page_timeline.h \
+	tools/symprof/views/json_object.h \
 	tools/symprof/views/options.h \
 	tools/symprof/views/palette.c \
 	tools/symprof/views/palette.h \
@@ -454,14 +492,20 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/views/text/disasm.c \
 	tools/symprof/views/text/leaks.c \
 	tools/symprof/views/text/list.c \
+	tools/symprof/views/text/locks.c \
 	tools/symprof/views/text/routines.c \
 	tools/symprof/views/text/routines.h \
+	tools/symprof/views/text/stalls.c \
 	tools/symprof/views/text/table.c \
 	tools/symprof/views/text/tags.c \
 	tools/symprof/views/text/traces.c \
 	tools/symprof/views/text/tree.c \
 	tools/symprof/views/text/view_pattern.c \
 	tools/symprof/views/text/view_pattern.h \
+	tools/symprof/views/text/wait_text.c \
+	tools/symprof/views/text/wait_text.h \
+	tools/symprof/views/waits_json.c \
+	tools/symprof/views/waits_json.h \
 	tools/symprof/views/views.h
 
 include tools/symprof/views/local.mk

@@ -10,6 +10,7 @@
 #include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
 #include "analysis/diagnose_stacks.h"
+#include "analysis/diagnose_waits.h"
 #include "analysis/figures.h"
 #include "analysis/frame_filter.h"
 #include "analysis/header.h"
@@ -24,6 +25,7 @@
 #include "analysis/snapshots.h"
 #include "analysis/tag_filter.h"
 #include "analysis/verdict.h"
+#include "analysis/wait_split.h"
 #include "analysis/weighing.h"
 #include "profile/counterparts.h"
 #include "util/text.h"
@@ -36,6 +38,11 @@ static bool choose_type(struct report *report, struct error *error)
 {
     const struct profile *profile = report->profile;
     const char *wanted = report->options->sample_index;
+
+    if (!wanted && (report->options->lists_waits || report->options->no_idle) &&
+        find_sample_type(profile, "wall") != NO_ID)
+        wanted = "wall";
+
     size_t index = wanted ? find_sample_type(profile, wanted) : profile_default_type(profile);
 
     if (index >= profile->types.count)
@@ -45,6 +52,8 @@ static bool choose_type(struct report *report, struct error *error)
     report->measure = measure_of(report->type);
     if (report->options->lists_leaks && report->measure.heap != HEAP_IN_USE)
         return fail(error, "--leaks lists what is in use, so it cannot show %s", report->type.type);
+    if (report->options->lists_waits && !can_find_waits(report, error))
+        return false;
 
     report->count_index = report->measure.heap ? NO_ID : find_sample_type(profile, "samples");
     if (report->count_index != NO_ID &&
@@ -213,6 +222,7 @@ static void diagnose_side(struct report *report, const struct totals *totals)
     if (report->measure.heap) {
         diagnose_heap(report, totals);
     } else if (!report->measure.is_contention) {
+        diagnose_waits(report, totals);
         diagnose_run(report, totals);
         diagnose_rows(report, totals);
     } else if (!totals->value) {

@@ -9,6 +9,7 @@
 #include "analysis/programs.h"
 #include "analysis/sites.h"
 #include "analysis/verdict.h"
+#include "analysis/wait_split.h"
 #include "util/numbers.h"
 #include "util/printable.h"
 #include "util/text.h"
@@ -201,6 +202,22 @@ static void describe_sampling(struct report *report, const struct totals *totals
              *busiest->clock ? intern_format(" (%s clock)", busiest->clock) : "");
 }
 
+static void describe_waits(struct report *report)
+{
+    struct wait_labels labels;
+
+    wait_labels_read(&labels, report->profile);
+
+    struct wait_split all = split_waits(report, &labels, false);
+    struct wait_split selected = split_selected_waits(report, &labels);
+    if (all.has_kinds)
+        ADD_LINE(report, "Waits: %s", describe_split(&all));
+    if (all.has_kinds && selected.total && report->samples.count < report->profile->samples.count &&
+        report->filters.count)
+        ADD_LINE(report, "Waits after the filters: %s", describe_split(&selected));
+    wait_labels_release(&labels);
+}
+
 static void describe_shares(struct report *report, const struct totals *totals)
 {
     int64_t sampled = totals->value - totals->lost, on_cpu = totals->user + totals->kernel;
@@ -220,6 +237,8 @@ static void describe_shares(struct report *report, const struct totals *totals)
         ADD_LINE(report, "State: %s running, %s blocked, over all threads",
                  format_percent(totals->running, totals->value).text,
                  format_percent(totals->blocked, totals->value).text);
+    if (totals->is_wall_time)
+        describe_waits(report);
     if (on_cpu)
         ADD_LINE(report, "Mode: %s user, %s kernel", format_percent(totals->user, on_cpu).text,
                  format_percent(totals->kernel, on_cpu).text);

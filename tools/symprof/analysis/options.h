@@ -28,7 +28,8 @@ struct analysis_options {
     const char *focus, *ignore, *hide, *show, *show_from, *prune_from;
     string_list tag_focus, tag_ignore;
     const char *subject, *subject_flag; /* the pattern of a view such as --list, and that name */
-    bool lists_leaks;
+    bool lists_leaks, lists_waits;
+    bool no_idle;
     bool drop_negative;
     bool keeps_zeros; /* samples with no value in this type stay, for a view that saves them all */
     bool is_quiet;    /* another report has already warned of filters that match nothing */

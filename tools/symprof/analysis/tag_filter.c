@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/idle_threads.h"
 #include "analysis/sites.h"
 #include "profile/counterparts.h"
 #include "profile/runs.h"
@@ -152,6 +153,19 @@ static bool apply_filter(struct report *report, const char *text, bool rejects_m
     return true;
 }
 
+static bool reject_idle_threads(struct report *report, uint8_t *fates, struct error *error)
+{
+    if (report->measure.heap || find_sample_type(report->profile, "wall") == NO_ID)
+        return fail(error, "--no-idle needs wall-clock time, as from symprof record --wall");
+
+    bool *is_idle = find_idle_label_sets(report);
+    for (uint32_t set = 0; set < key_table_count(&report->profile->label_sets); set++)
+        fates[set] |= is_idle[set] ? SET_REJECTED : 0;
+    free(is_idle);
+    ARRAY_PUSH(report->filters, intern("no-idle"));
+    return true;
+}
+
 bool filter_label_sets(struct report *report, uint8_t *fates, struct error *error)
 {
     for (int ignoring = 0; ignoring <= 1; ignoring++) {
@@ -162,5 +176,5 @@ bool filter_label_sets(struct report *report, uint8_t *fates, struct error *erro
             if (*texts->items[i] && !apply_filter(report, texts->items[i], ignoring, fates, error))
                 return false;
     }
-    return true;
+    return !report->options->no_idle || reject_idle_threads(report, fates, error);
 }

@@ -1,4 +1,4 @@
-/* --tagfocus and --tagignore. */
+/* --tagfocus, --tagignore and --no-idle. */
 #ifndef SYMPROF_ANALYSIS_TAG_FILTER_H
 #define SYMPROF_ANALYSIS_TAG_FILTER_H
 

@@ -259,6 +259,7 @@ static void settle_type(const struct parser *parser, const struct view *view,
                         struct analysis_options *analysis)
 {
     analysis->lists_leaks = view->write == view_leaks;
+    analysis->lists_waits = view->write == view_locks || view->write == view_stalls;
     analysis->keeps_zeros = view->traits & VIEW_LOSSLESS;
     if (parser->type) {
         analysis->sample_index = flagged_types[parser->type->field];

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/allocator_frames.h"
+#include "analysis/wait_refinement.h"
 #include "input/gather.h"
 #include "input/heap_prefix.h"
 #include "profile/facts.h"
@@ -69,6 +70,7 @@ bool load_profile(struct profile *profile, const struct input_options *input,
             assign_binary(profile, binaries.items[i]);
         symbolize(profile, symbols);
         drop_allocator_frames(profile);
+        refine_waits(profile);
     }
     free((void *)resolved.bases.items);
     free((void *)resolved.diff_bases.items);

@@ -12,6 +12,7 @@ void connect_stages(struct options *options)
     if (has_base(input))
         analysis->base = input->bases.count ? BASE_SUBTRACTED : BASE_COMPARED;
     analysis->omits_processes = input->no_children || input->pids.count;
+    analysis->relative_percentages |= analysis->no_idle;
     analysis->expects_runs = input->runs;
     analysis->sources = options->view.sources;
     analysis->subject = options->view.pattern;

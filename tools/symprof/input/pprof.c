@@ -338,6 +338,17 @@ static void read_each(struct pprof_reader *reader, unsigned number,
         read(reader, field_message(&field));
 }
 
+/* Every report tells of a deadlock, and only events show whether the threads got out of it. */
+static bool may_show_deadlock(const struct pprof_reader *reader)
+{
+    const char *cycle = intern(LABEL_WAIT_CYCLE), *gone = intern(LABEL_WAIT_HOLDER_GONE);
+
+    for (size_t i = 0; i < reader->strings.count; i++)
+        if (reader->strings.items[i] == cycle || reader->strings.items[i] == gone)
+            return true;
+    return false;
+}
+
 bool read_pprof(struct profile *profile, struct bytes input, struct error *error)
 {
     const char *problem = NULL;
@@ -346,6 +357,7 @@ bool read_pprof(struct profile *profile, struct bytes input, struct error *error
     reader.text_allowance = MAX_TEXT_RATIO * (uint64_t)input.size;
     find_spans(&reader);
     read_each(&reader, PPROF_STRING_TABLE, read_string);
+    profile->timeline.is_skipped &= !may_show_deadlock(&reader);
     read_header(&reader);
     read_each(&reader, PPROF_MAPPING, read_mapping);
     read_each(&reader, PPROF_FUNCTION, read_function);

@@ -164,8 +164,7 @@ static bool is_always_needed(const struct label *label, bool is_of_blocks)
 {
     if (strcmp(label->key, LABEL_PID) == 0 || strcmp(label->key, IDENTITY_LABEL) == 0)
         return is_of_blocks;
-    return strcmp(label->key, LABEL_MODE) == 0 || strcmp(label->key, LABEL_STATE) == 0 ||
-           is_run_label(label) || is_heap_label(label);
+    return strcmp(label->key, LABEL_MODE) == 0 || is_run_label(label) || is_heap_label(label);
 }
 
 /* A set whose process is not wanted becomes NO_ID. */
@@ -179,12 +178,14 @@ static void merge_labels(const struct merger *merger)
         const struct label *pid = profile_find_label(part, id, LABEL_PID);
         const struct label *identity = profile_find_label(part, id, IDENTITY_LABEL);
         bool is_of_blocks = profile_find_label(part, id, LABEL_BYTES);
+        /* Every report on wall-clock time looks for deadlocks and idle threads. */
+        bool keeps_all = merger->rules->keep_labels || profile_find_label(part, id, LABEL_STATE);
         size_t count;
         const struct label *labels = profile_labels(part, id, &count);
 
         kept.count = 0;
         for (size_t i = 0; i < count; i++)
-            if (merger->rules->keep_labels || is_always_needed(&labels[i], is_of_blocks))
+            if (keeps_all || is_always_needed(&labels[i], is_of_blocks))
                 ARRAY_PUSH(kept, labels[i]);
         merger->label_sets[id] = wants_process(merger->rules, pid ? pid->number : only_pid,
                                                identity ? identity->text : "")
@@ -273,6 +274,7 @@ bool profile_merge(struct profile *sum, struct profile *part, const struct merge
         return true;
     }
 
+    sum->timeline.is_skipped &= !part->timeline.events.count;
     timeline_align(sum, part, rules->as_base);
 
     bool ok = match_precision(sum, part, error) && add_part(sum, part, rules, error);

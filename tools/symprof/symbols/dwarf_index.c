@@ -323,6 +323,11 @@ void dwarf_index_expect(struct dwarf_index *index, const struct range_index *add
         read_functions(index, addresses->ranges.items[i].start);
 }
 
+void dwarf_index_find_members(struct dwarf_index *index, struct member_query *queries, size_t count)
+{
+    dwarf_find_members(index->own.dwarf, &index->names.tree, queries, count);
+}
+
 void dwarf_index_attach_shared_file(struct dwarf_index *index, const struct symbol_options *options)
 {
     struct error error;

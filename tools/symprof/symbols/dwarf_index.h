@@ -2,6 +2,7 @@
 #ifndef SYMPROF_SYMBOLS_DWARF_INDEX_H
 #define SYMPROF_SYMBOLS_DWARF_INDEX_H
 
+#include "symbols/dwarf_members.h"
 #include "symbols/elf_file.h"
 #include "symbols/options.h"
 #include "symbols/source_frame.h"
@@ -23,6 +24,10 @@ void dwarf_index_find(struct dwarf_index *index, uint64_t address, source_frames
 /* The path of the unit at this address, if it has this interned file name; or else the name. */
 const char *dwarf_index_complete_path(struct dwarf_index *index, uint64_t address,
                                       const char *name);
+
+/* See dwarf_find_members. */
+void dwarf_index_find_members(struct dwarf_index *index, struct member_query *queries,
+                              size_t count);
 
 enum definition { DEFINITION_UNKNOWN, DEFINITION_FOUND, DEFINITION_ABSENT };
 

@@ -7,6 +7,7 @@
 #include "symbols/dwarf_lambdas.h"
 #include "symbols/jit.h"
 #include "symbols/jit_names.h"
+#include "symbols/lock_names.h"
 #include "symbols/module.h"
 #include "symbols/remedy.h"
 #include "symbols/short_names.h"
@@ -21,6 +22,7 @@ typedef ARRAY(uint32_t) id_list;
 struct module_job {
     struct mapping *mapping;
     const id_list *locations;
+    data_names *locks;
     struct module *module;
     struct search_failure failure;
 };
@@ -126,9 +128,11 @@ static void name_module(struct symbolizer *state, const struct module_job *job)
     struct module *module = job->module;
     if (module)
         module_finish_opening(module, state->options);
+    if (module && job->locks->count && !changed_since_run(state->profile, mapping, module->binary))
+        name_data(module, job->locks);
     /* What an earlier symprof made of stripped code stands, unless more is known now. */
-    if (mapping->status == SYMBOLS_STRIPPED &&
-        (!module || (!module->symbols.has_locals && !module->dwarf))) {
+    if (!job->locations->count || (mapping->status == SYMBOLS_STRIPPED &&
+                                   (!module || (!module->symbols.has_locals && !module->dwarf)))) {
         module_close(module);
         return;
     }
@@ -149,14 +153,15 @@ static void name_module(struct symbolizer *state, const struct module_job *job)
     module_close(module);
 }
 
-/* `unnamed` has the locations of each mapping. */
-static void name_modules(struct symbolizer *state, const id_list *unnamed)
+/* `unnamed` has the locations of each mapping, and `locks` the places in its data. */
+static void name_modules(struct symbolizer *state, const id_list *unnamed, data_names *locks)
 {
     ARRAY(struct module_job) jobs = {0};
     for (size_t i = 0; i < state->profile->mappings.count; i++) {
         struct mapping *mapping = &state->profile->mappings.items[i];
-        if (unnamed[i].count > 0 && !mapping->is_generated)
-            ARRAY_PUSH(jobs, (struct module_job){.mapping = mapping, .locations = &unnamed[i]});
+        if ((unnamed[i].count > 0 || locks[i].count > 0) && !mapping->is_generated)
+            ARRAY_PUSH(jobs, (struct module_job){
+                                 .mapping = mapping, .locations = &unnamed[i], .locks = &locks[i]});
     }
     for (size_t i = 0, started = 0; i < jobs.count; i++) {
         progress_show("Naming modules", i, jobs.count);
@@ -211,7 +216,10 @@ void symbolize(struct profile *profile, const struct symbol_options *options)
 
     struct symbolizer state = {.profile = profile, .options = options};
     size_t first_new = profile->functions.count;
-    name_modules(&state, unnamed);
+    struct lock_namer lock_namer;
+    lock_namer_init(&lock_namer, profile);
+    name_modules(&state, unnamed, lock_namer.wanted);
+    lock_namer_finish(&lock_namer);
     unify_forms(&state, first_new);
     shorten_names(profile, first_new);
 

@@ -29,7 +29,7 @@ struct view {
 
 /* text/ */
 view_writer view_text, view_tree, view_peek, view_callers, view_leaks, view_list, view_disasm,
-    view_traces, view_tags;
+    view_traces, view_tags, view_locks, view_stalls;
 /* graph/ */
 view_writer view_dot, view_svg, view_png, view_pdf;
 /* flame/ and html/ */

@@ -12,8 +12,9 @@
 #include "util/printable.h"
 #include "util/text.h"
 #include "views/header_and_notes.h"
+#include "views/text/wait_text.h"
 
-enum { SUMMARY_ROWS = 5, SUMMARY_COLUMNS = 90 };
+enum { SUMMARY_ROWS = 5, SUMMARY_LOCKS = 3, SUMMARY_COLUMNS = 90 };
 
 const char *shell_word(const char *path)
 {
@@ -83,6 +84,32 @@ static void print_heap_figures(struct report *report)
         fputs("At the peak:\n", stderr);
 }
 
+static void print_command(const char *flag, const char *output, const char *purpose)
+{
+    fprintf(stderr, "      symprof --%-11s %s  # %s\n", flag, shell_word(output), purpose);
+}
+
+/* Leaves out the locks that cost under 1% of the time. */
+static void print_waits(const struct report *report, const struct waits *waits)
+{
+    for (size_t i = 0; i < SUMMARY_LOCKS && i < waits->locks.count &&
+                       waits->locks.items[i].cost.value >= report->total / 100;
+         i++) {
+        fputs("Lock ", stderr);
+        print_lock_summary(report, &waits->locks.items[i], stderr);
+    }
+    if (waits->stalls.count)
+        print_series_summary(&waits->stalls.items[0], "stall", stderr);
+}
+
+static void print_wait_commands(const char *output, const struct waits *waits)
+{
+    if (waits->locks.count)
+        print_command("locks", output, "who waited for each lock, and who held it");
+    if (waits->stalls.count)
+        print_command("stalls", output, "when threads stood still, and why");
+}
+
 static void print_heap_commands(const char *output, const char *time_type)
 {
     const char *const commands[][2] = {
@@ -93,8 +120,7 @@ static void print_heap_commands(const char *output, const char *time_type)
     };
 
     for (size_t i = 0; i < COUNT_OF(commands) && commands[i][0]; i++)
-        fprintf(stderr, "      symprof --%-11s %s  # %s\n", commands[i][0], shell_word(output),
-                commands[i][1]);
+        print_command(commands[i][0], output, commands[i][1]);
 }
 
 static void print_next_commands(const char *output)
@@ -112,6 +138,7 @@ void print_closing_message(const struct profile *profile, const struct output_na
     uint32_t time = default_type_of_kind(profile, TIME_KIND);
     struct analysis_options of_time = ANALYSIS_OPTIONS_DEFAULT, of_heap = ANALYSIS_OPTIONS_DEFAULT;
     struct report time_report = {0}, heap_report = {0};
+    struct waits waits = {0};
     struct error error;
 
     of_time.sample_index = time == NO_ID ? NULL : profile->types.items[time].type;
@@ -127,11 +154,16 @@ void print_closing_message(const struct profile *profile, const struct output_na
         if (has_heap)
             print_heap_figures(&heap_report);
         print_costliest(has_heap ? &heap_report : &time_report);
+        if (has_time && can_find_waits(&time_report, &error))
+            find_waits(&waits, &time_report);
+        print_waits(&time_report, &waits);
         print_notes(has_heap ? &heap_report : &time_report, stderr);
         print_next_commands(name->of_all);
+        print_wait_commands(name->of_all, &waits);
         if (has_heap)
             print_heap_commands(name->of_all, of_time.sample_index);
     }
+    waits_release(&waits);
     report_release(&time_report);
     report_release(&heap_report);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/deadlocks.h"
 #include "analysis/figures.h"
 #include "util/printable.h"
 #include "util/text.h"
@@ -71,6 +72,9 @@ void activity_update(struct activity *activity, const struct report *report, dou
 
         activity->running += is_reported(report, process) && process->running == WRITER_RUNNING;
     }
+    for (size_t i = report->notes.count; i-- > 0;)
+        if (starts_with(report->notes.items[i], DEADLOCK_NOTE))
+            activity->deadlock = report->notes.items[i];
     activity_release(&before);
 }
 
@@ -131,7 +135,7 @@ static void print_heading(const struct activity *activity, bool by_cum)
 
 void activity_print(const struct activity *activity, bool by_cum, struct screen_size room)
 {
-    size_t count = activity->functions.count;
+    size_t count = activity->functions.count, rows = HEADING_ROWS;
     struct function_activity *sorted = xcalloc(count, sizeof(*sorted));
     int width = recent_width(activity);
     size_t figures = OTHER_FIGURE_COLUMNS + 2 * (size_t)width;
@@ -142,9 +146,13 @@ void activity_print(const struct activity *activity, bool by_cum, struct screen_
         sorted[i] = activity->functions.items[i];
     sort_items(sorted, count, sizeof(*sorted), busiest_first,
                &(struct order){by_cum, activity->is_level});
+    if (activity->deadlock && activity->running) {
+        printf("%s\n", printable(activity->deadlock));
+        rows += printable_length(activity->deadlock) / (room.columns ? room.columns : 1) + 1;
+    }
     print_heading(activity, by_cum);
     /* The last row stays empty, for the cursor. */
-    for (size_t i = 0; i < count && i + HEADING_ROWS + 1 < room.rows; i++)
+    for (size_t i = 0; i < count && i + rows + 1 < room.rows; i++)
         printf("%*s %*s %10s %7s %7s  %s\n", width,
                printable(format_recent(activity, sorted[i].recent_flat).text), width,
                printable(format_recent(activity, sorted[i].recent_cum).text),

@@ -19,6 +19,7 @@ struct activity {
     bool is_level; /* such as the bytes in use, and no running total */
     int64_t total, recent_total;
     double read_at, interval; /* in seconds; no interval before the second reading */
+    const char *deadlock;     /* the note on the first, or NULL */
     size_t running;           /* processes */
 };
 

@@ -1,5 +1,4 @@
 /* --json: the whole report for scripts. docs/symprof.md describes the fields. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analysis/graph.h"
@@ -9,39 +8,11 @@
 #include "analysis/verdict.h"
 #include "profile/sharers.h"
 #include "util/printable.h"
+#include "views/json_object.h"
 #include "views/views.h"
+#include "views/waits_json.h"
 
 enum { FORMAT_VERSION = 1 };
-
-/* An object's fields. The separator before the next one is "" at first. */
-struct object {
-    FILE *out;
-    const char *separator;
-};
-
-static void put_key(struct object *object, const char *key)
-{
-    fprintf(object->out, "%s\"%s\": ", object->separator, key);
-    object->separator = ", ";
-}
-
-static void put_string(struct object *object, const char *key, const char *value)
-{
-    put_key(object, key);
-    put_json_string(object->out, value);
-}
-
-static void put_number(struct object *object, const char *key, int64_t value)
-{
-    put_key(object, key);
-    fprintf(object->out, "%" PRId64, value);
-}
-
-static void put_truth(struct object *object, const char *key, bool value)
-{
-    put_key(object, key);
-    fputs(value ? "true" : "false", object->out);
-}
 
 static void begin_list(FILE *out, const char *key)
 {
@@ -242,12 +213,17 @@ int view_json(const struct report *report, const struct view_options *options, F
     (void)options;
 
     struct graph graph;
+    struct error why_not;
 
     graph_build(&graph, report, GRAPH_WHOLE);
     put_summary(report, out);
     put_nodes(report, &graph, out);
     put_edges(report, &graph, out);
     put_tags(report, out);
+    if (can_find_waits(report, &why_not)) {
+        fputs(",\n \"waits\": ", out);
+        put_waits_json(report, out);
+    }
     fputs("}\n", out);
     graph_release(&graph);
     return STATUS_OK;
