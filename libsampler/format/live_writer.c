@@ -90,9 +90,8 @@ static uint64_t innermost_pid(int pid)
 }
 
 /* Whether /proc/PID is the writer. */
-static bool is_writer(int pid, void *argument)
+static bool is_writer(int pid, const struct live_header *header)
 {
-    const struct live_header *header = argument;
     struct proc_stat stat = proc_stat_of(pid);
 
     if (stat.birth != header->process_birth || !stat.state ||
@@ -101,6 +100,29 @@ static bool is_writer(int pid, void *argument)
 
     uint64_t namespace = pid_namespace_of(pid);
     return (!namespace || namespace == header->pid_namespace) && innermost_pid(pid) == header->pid;
+}
+
+struct writer_search {
+    const struct live_header *header;
+    int pid;
+};
+
+static bool try_pid(int pid, void *argument)
+{
+    struct writer_search *search = argument;
+
+    search->pid = pid;
+    return pid > 0 && is_writer(pid, search->header);
+}
+
+int live_find_writer(const struct live_header *header, int guess)
+{
+    struct writer_search search = {header, 0};
+
+    return try_pid(guess, &search) || try_pid((int)header->pid, &search) ||
+                   proc_list_numbers("/proc", try_pid, &search)
+               ? search.pid
+               : 0;
 }
 
 static enum writer_state look_for_writer(const struct live_header *header)
@@ -114,8 +136,7 @@ static enum writer_state look_for_writer(const struct live_header *header)
     bool is_near = caller.pid_namespace == header->pid_namespace;
     if (is_near && SYS(SYS_kill, header->pid, 0) == -ESRCH)
         return WRITER_ENDED;
-    if (is_writer((int)header->pid, (void *)header) ||
-        proc_list_numbers("/proc", is_writer, (void *)header))
+    if (live_find_writer(header, 0))
         return WRITER_RUNNING;
     /* /proc may hide other users' processes, and then hides the first one too. */
     return (is_near || caller.pid_namespace == FIRST_PID_NAMESPACE) && proc_stat_of(1).state

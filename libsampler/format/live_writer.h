@@ -14,6 +14,9 @@ bool live_is_same_process(const struct live_header *a, const struct live_header 
 /* Whether another open file description holds the lock on the file. */
 bool live_is_locked(int fd);
 
+/* Its pid in our /proc, which `guess` may well be; or 0 if it is not there. */
+int live_find_writer(const struct live_header *header, int guess);
+
 /* `is_locked` is what live_is_locked says of the file. */
 enum writer_state live_writer_state(const struct live_header *header, bool is_locked);
 

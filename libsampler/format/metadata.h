@@ -127,12 +127,15 @@ enum { INNER_FRAMES_KEPT = 512 };
 #define END_EXEC "exec"         /* the process replaced its program */
 #define END_OPEN "open"         /* from a live file: still running, or else killed */
 #define END_RAW_EXIT "raw_exit" /* left open, but symprof record saw the process exit */
+#define END_WENT_ON "went_on"   /* symprof took a stretch of its life, and it ran on */
 #define END_MOVED_ON "moved_on" /* the store was full, and the next part goes on from here */
 
 /* Of the process that wrote a live file. Symbolized profiles store these numbers. */
 enum writer_state { WRITER_ENDED, WRITER_RUNNING, WRITER_OUT_OF_SIGHT };
 
 #define LIVE_SUFFIX ".live"
+/* How the name of a live file in CPUPROFILE_LIVE_DIR begins. */
+#define LIVE_TARGET_PREFIX "sampler-"
 /* The profile of HEAPPROFILE=PREFIX is PREFIX.heap.prof. */
 #define HEAP_SUFFIX ".heap.prof"
 /* A numbered dump is gperftools' text. It ends with the whole profile, gzipped and in base64, on

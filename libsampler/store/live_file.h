@@ -8,9 +8,6 @@
 
 #include <limits.h>
 
-/* How the name of a link's target begins. */
-#define LIVE_TARGET_PREFIX "sampler-"
-
 struct live_file {
     bool exists;
     uint32_t size;

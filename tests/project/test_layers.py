@@ -45,7 +45,7 @@ TREES = {
             ["util"],
             ["profile"],
             ["input", "symbols"],
-            ["analysis"],
+            ["analysis", "follow"],
             ["views"],
             ["views/text", "views/graph", "views/flame", "views/html", "views/export"],
             ["commands"],

@@ -167,6 +167,16 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/agent/agent.h \
 	tools/symprof/commands/agent/follower.c \
 	tools/symprof/commands/agent/follower.h \
+	tools/symprof/commands/agent/heap_totals.c \
+	tools/symprof/commands/agent/heap_totals.h \
+	tools/symprof/commands/agent/journal.c \
+	tools/symprof/commands/agent/journal.h \
+	tools/symprof/commands/agent/keep/keep.c \
+	tools/symprof/commands/agent/keep/keep.h \
+	tools/symprof/commands/agent/keep/shelf.c \
+	tools/symprof/commands/agent/keep/shelf.h \
+	tools/symprof/commands/agent/keep/sums.c \
+	tools/symprof/commands/agent/keep/sums.h \
 	tools/symprof/commands/agent/listen/address.c \
 	tools/symprof/commands/agent/listen/address.h \
 	tools/symprof/commands/agent/listen/answers.c \
@@ -183,8 +193,20 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/agent/listen/pulls.h \
 	tools/symprof/commands/agent/loopback.c \
 	tools/symprof/commands/agent/loopback.h \
+	tools/symprof/commands/agent/naming/channel.c \
+	tools/symprof/commands/agent/naming/channel.h \
+	tools/symprof/commands/agent/naming/namer.c \
+	tools/symprof/commands/agent/naming/namer.h \
+	tools/symprof/commands/agent/naming/namer_process.c \
+	tools/symprof/commands/agent/naming/namer_process.h \
+	tools/symprof/commands/agent/naming/names.c \
+	tools/symprof/commands/agent/naming/names.h \
+	tools/symprof/commands/agent/naming/surroundings.c \
+	tools/symprof/commands/agent/naming/surroundings.h \
 	tools/symprof/commands/agent/options.h \
 	tools/symprof/commands/agent/outlet.h \
+	tools/symprof/commands/agent/parcel.c \
+	tools/symprof/commands/agent/parcel.h \
 	tools/symprof/commands/agent/portable.c \
 	tools/symprof/commands/agent/portable.h \
 	tools/symprof/commands/agent/push/courier.c \
@@ -206,6 +228,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/agent/push/spool.c \
 	tools/symprof/commands/agent/push/spool.h \
 	tools/symprof/commands/agent/round.h \
+	tools/symprof/commands/agent/state_folder.c \
+	tools/symprof/commands/agent/state_folder.h \
 	tools/symprof/commands/load.c \
 	tools/symprof/commands/load.h \
 	tools/symprof/commands/options.c \
@@ -239,6 +263,18 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/watch/screen.h \
 	tools/symprof/commands/watch/watch.c \
 	tools/symprof/commands/watch/watch.h \
+	tools/symprof/follow/account.c \
+	tools/symprof/follow/account.h \
+	tools/symprof/follow/cursor.c \
+	tools/symprof/follow/cursor.h \
+	tools/symprof/follow/followed_file.c \
+	tools/symprof/follow/followed_file.h \
+	tools/symprof/follow/stretch.c \
+	tools/symprof/follow/stretch.h \
+	tools/symprof/follow/tracker.c \
+	tools/symprof/follow/tracker.h \
+	tools/symprof/follow/untrusted.c \
+	tools/symprof/follow/untrusted.h \
 	tools/symprof/input/base_processes.c \
 	tools/symprof/input/base_processes.h \
 	tools/symprof/input/contention.c \
@@ -262,6 +298,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/input/id_map.h \
 	tools/symprof/input/jemalloc.c \
 	tools/symprof/input/jemalloc.h \
+	tools/symprof/input/kept_files.c \
+	tools/symprof/input/kept_files.h \
 	tools/symprof/input/kinship.c \
 	tools/symprof/input/kinship.h \
 	tools/symprof/input/legacy.c \
@@ -398,6 +436,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/symbols/lock_names.h \
 	tools/symprof/symbols/module.c \
 	tools/symprof/symbols/module.h \
+	tools/symprof/symbols/module_cache.c \
+	tools/symprof/symbols/module_cache.h \
 	tools/symprof/symbols/name_syntax.h \
 	tools/symprof/symbols/options.h \
 	tools/symprof/symbols/perf_map.c \
@@ -428,6 +468,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/util/error.h \
 	tools/symprof/util/escape.c \
 	tools/symprof/util/escape.h \
+	tools/symprof/util/folders.c \
+	tools/symprof/util/folders.h \
 	tools/symprof/util/huge_pages.c \
 	tools/symprof/util/huge_pages.h \
 	tools/symprof/util/key_table.c \
@@ -472,9 +514,9 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/views/html/excerpts.c \
 	tools/symprof/views/html/excerpts.h \
 	tools/symprof/views/html/html.c \
+	tools/symprof/views/html/packed_numbers.h \
 	tools/symprof/views/html/page_data.c \
 	tools/symprof/views/html/page_data.h \
-	tools/symprof/views/html/packed_numbers.h \
 	tools/symprof/views/html/page_labels.c \
 	tools/symprof/views/html/page_labels.h \
 	tools/symprof/views/html/page_timeline.c \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "commands/agent/state_folder.h"
 #include "util/error.h"
 #include "util/units.h"
 
@@ -248,7 +249,8 @@ void parse_agent_arguments(int argc, char **argv, struct agent_options *options)
     while (optind < argc)
         ARRAY_PUSH(options->profiles, argv[optind++]);
     check_combination(options, listen_flag, push_flag);
-    options->is_durable = stores_rounds(options);
     if (!has_tidy)
-        options->tidies = options->is_durable;
+        options->tidies = stores_rounds(options);
+    if (!options->state_folder && stores_rounds(options))
+        options->state_folder = default_state_folder(options);
 }

@@ -45,7 +45,7 @@ static int64_t state_of_writer(int fd, struct bytes input)
     return live_writer_state(&header, is_locked);
 }
 
-static bool read_live(struct profile *profile, struct bytes input, struct error *error)
+bool read_live(struct profile *profile, struct bytes input, struct error *error)
 {
     struct byte_buffer pprof = {0};
     const char *problem = live_to_pprof(input.data, input.size, &pprof);

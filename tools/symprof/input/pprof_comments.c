@@ -133,19 +133,9 @@ const char *pprof_comments_sharers(const struct pprof_comments *comments, uint64
     return index == NO_ID ? NULL : comments->sharers.items[index];
 }
 
-static void add_up_time(struct process *process, const struct profile *profile)
+static void complete_times(struct process *process, const struct profile *profile)
 {
-    int64_t stackless_ns = 0;
-
-    process->sampled_ns = 0;
-    for (size_t i = 0; i < profile->samples.count; i++) {
-        int64_t value = llabs(sample_values(profile, i)[profile_default_type(profile)]);
-
-        process->sampled_ns += value;
-        if (is_stackless_kernel_time(profile, profile->samples.items[i].stack))
-            stackless_ns += value;
-    }
-    process->stackless_ns = stackless_ns ? stackless_ns : -1;
+    add_up_time(process, profile);
     /* A live file's clocks are written now and then, so they trail its samples. */
     if (strcmp(process->end, END_OPEN) == 0 && strcmp(process->clock, "wall") != 0 &&
         process->cpu_ns >= 0 && process->cpu_ns < process->sampled_ns)
@@ -162,7 +152,7 @@ void pprof_comments_complete(struct pprof_comments *comments, struct profile *pr
     if (is_heap_record(process))
         read_fork_and_exec(profile);
     else
-        add_up_time(process, profile);
+        complete_times(process, profile);
     if (profile->mappings.count && profile->mappings.items[0].is_main)
         process->executable = printable(profile->mappings.items[0].path);
     if (comments->titles.count)

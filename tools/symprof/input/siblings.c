@@ -49,6 +49,13 @@ static bool parse_suffix(const char *text, struct suffix *suffix)
     return !*text || strcmp(text, LIVE_SUFFIX) == 0;
 }
 
+bool is_suffix_of_run(const char *text)
+{
+    struct suffix suffix;
+
+    return parse_suffix(text, &suffix);
+}
+
 /* The first that runs to the end of the name, and passes the test. */
 static struct suffix find_suffix(const char *path, suffix_test *test)
 {

@@ -3,6 +3,7 @@
 #ifndef SYMPROF_INPUT_SIBLINGS_H
 #define SYMPROF_INPUT_SIBLINGS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "util/alloc.h"
@@ -29,6 +30,9 @@ void list_ranks(struct folder_listing *listing, const char *name, string_list *p
 
 /* For NAME.K: the windows of other processes and ranks, with any number, and their descendants. */
 void list_windows(struct folder_listing *listing, const char *name, string_list *paths);
+
+/* Whether this may follow NAME in the name of a file, live or finished. */
+bool is_suffix_of_run(const char *text);
 
 /* The R or the K in a file's name, or -1. */
 int64_t rank_in_name(const char *path);

@@ -239,6 +239,21 @@ int64_t profile_elapsed_ns(const struct profile *profile, bool of_base)
     return elapsed ? elapsed : elapsed_in_records(profile, of_base, true);
 }
 
+void add_up_time(struct process *process, const struct profile *profile)
+{
+    int64_t stackless_ns = 0;
+
+    process->sampled_ns = 0;
+    for (size_t i = 0; i < profile->samples.count; i++) {
+        int64_t value = llabs(sample_values(profile, i)[profile_default_type(profile)]);
+
+        process->sampled_ns += value;
+        if (is_stackless_kernel_time(profile, profile->samples.items[i].stack))
+            stackless_ns += value;
+    }
+    process->stackless_ns = stackless_ns ? stackless_ns : -1;
+}
+
 void label_with_rank(struct profile *profile, int64_t rank)
 {
     /* pprof drops a label whose number is 0, unless it has a unit. */

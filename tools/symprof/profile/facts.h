@@ -38,6 +38,9 @@ void process_inherit_facts(struct process *process, const struct process *other)
  */
 int64_t profile_elapsed_ns(const struct profile *profile, bool of_base);
 
+/* Sets its sampled_ns and stackless_ns, from a profile of time that is its alone. */
+void add_up_time(struct process *process, const struct profile *profile);
+
 /* These give each sample the labels that it lacks. A negative rank is none. */
 void label_with_rank(struct profile *profile, int64_t rank);
 void label_with_process(struct profile *profile, const struct process *process);

@@ -5,7 +5,9 @@
 
 #include "profile/heap.h"
 #include "profile/identity.h"
+#include "profile/inheritance.h"
 #include "profile/merge.h"
+#include "profile/timeline.h"
 #include "util/numbers.h"
 
 const char *stream_name(enum stream stream)
@@ -65,14 +67,18 @@ static uint32_t *match_records(struct stretch_sum *sum, const struct profile *st
 bool stretch_sum_take(struct stretch_sum *sum, struct profile *stretch, struct error *error)
 {
     int64_t end_ns = saturating_add(MAX(stretch->time_ns, 0), MAX(stretch->duration_ns, 0));
-    bool is_snapshot = has_snapshot(stretch), is_latest = is_snapshot && end_ns >= sum->snapshot_ns;
+    bool is_snapshot = has_snapshot(stretch);
 
     if (!stretch->types.count)
         return true;
-    if (is_latest) {
+    if (stretch->magnitude > MAX_MAGNITUDE - sum->profile.magnitude) {
+        profile_release(stretch);
+        return fail(error, "the values add up to more than the limit of 2^61");
+    }
+    if (is_snapshot && end_ns > sum->snapshot_ns) {
         zero_blocks_in_use(&sum->profile);
         sum->snapshot_ns = end_ns;
-    } else if (is_snapshot) {
+    } else if (is_snapshot && end_ns < sum->snapshot_ns) {
         zero_blocks_in_use(stretch);
     }
     sum->end_ns = MAX(sum->end_ns, end_ns);
@@ -103,7 +109,9 @@ void stretch_sum_finish(struct stretch_sum *sum, struct profile *profile)
         profile->duration_ns = sum->end_ns - profile->time_ns;
         if (sum->snapshot_ns)
             profile_remove_empty_samples(profile);
+        count_inherited_blocks_once(profile);
         label_namespaces(profile);
+        timeline_settle(profile);
     }
     stretch_sum_release(sum);
 }

@@ -11,7 +11,8 @@ enum stream { STREAM_CPU, STREAM_WALL, STREAM_HEAP, STREAMS };
 const char *stream_name(enum stream stream);
 
 /* Starts zeroed. Each process has one record in it, however many stretches it is in. Time and
- * allocations are summed. What is in use is that of the latest stretch in which any process ran. */
+ * allocations are summed. What is in use is that of the stretches that end last, among those that
+ * have any. */
 struct stretch_sum {
     struct profile profile;
     struct key_table records;

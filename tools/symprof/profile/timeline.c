@@ -16,6 +16,12 @@ void timeline_begin(struct process *process, int64_t time_ns)
     process->time_ns = process->timeline_ns = process->origin_ns = time_ns;
 }
 
+void timeline_forget(struct process *process)
+{
+    process->timeline_ns = process->origin_ns = -1;
+    process->dropped_until_ns = process->event_capacity = -1;
+}
+
 struct times {
     const void *items;
     size_t count;

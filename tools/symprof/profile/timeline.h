@@ -15,6 +15,9 @@ static inline bool keeps_timeline(const struct process *process)
 /* Says that the process keeps a timeline, and began at this time. */
 void timeline_begin(struct process *process, int64_t time_ns);
 
+/* Says that it keeps none. */
+void timeline_forget(struct process *process);
+
 /* Fails if sums over the weights could overflow. */
 bool timeline_add_event(struct profile *profile, struct event event, struct error *error);
 void timeline_add_heap_level(struct profile *profile, struct heap_level level);

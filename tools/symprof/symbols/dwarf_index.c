@@ -309,6 +309,9 @@ static void read_functions(struct dwarf_index *index, uint64_t address)
 
 void dwarf_index_expect(struct dwarf_index *index, const struct range_index *addresses)
 {
+    /* Later addresses are few, and the tables that were parsed for the first must stay. */
+    if (index->names.prefetch)
+        return;
     struct key_table units = {0};
     for (size_t i = 0; i < addresses->ranges.count; i++) {
         const struct range *unit =

@@ -28,6 +28,15 @@ static void *read_tables(void *argument)
     return NULL;
 }
 
+void module_place(struct module *module, const struct mapping *mapping)
+{
+    /* Without real mappings, only a program at its linked addresses can be named. */
+    module->bias = 0;
+    if (mapping->start != 0)
+        module->bias = mapping->start - elf_file_mapping_address(module->binary, mapping->offset,
+                                                                 mapping->limit - mapping->start);
+}
+
 struct module *module_start_opening(const struct mapping *mapping,
                                     const struct symbol_options *options,
                                     struct search_failure *failure)
@@ -38,10 +47,7 @@ struct module *module_start_opening(const struct mapping *mapping,
     struct module *module = xcalloc(1, sizeof *module);
     module->binary = binary;
     module->label = base_name(*mapping->path ? original_path(mapping->path) : binary->path);
-    /* Without real mappings, only a program at its linked addresses can be named. */
-    if (mapping->start != 0)
-        module->bias = mapping->start - elf_file_mapping_address(binary, mapping->offset,
-                                                                 mapping->limit - mapping->start);
+    module_place(module, mapping);
     if (!elf_file_has_dwarf(binary))
         module->debug = find_debug_file(binary, original_path(mapping->path), options);
     Elf_Data *packed = module->debug ? NULL : elf_file_section_data(binary, ".gnu_debugdata");

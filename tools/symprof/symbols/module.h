@@ -35,6 +35,8 @@ struct module *module_start_opening(const struct mapping *mapping,
                                     struct search_failure *failure);
 /* Call once, before any other use of the module. */
 void module_finish_opening(struct module *module, const struct symbol_options *options);
+/* Makes it stand for another mapping of the same file. */
+void module_place(struct module *module, const struct mapping *mapping);
 /* Takes NULL too. */
 void module_close(struct module *module);
 

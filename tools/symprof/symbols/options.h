@@ -6,7 +6,8 @@
 
 struct symbol_options {
     string_list debug_files;
-    const char *symbol_path; /* NULL when not given */
+    const char *symbol_path;      /* NULL when not given */
+    struct module_cache *modules; /* NULL to close each module once it is named */
 };
 
 #endif

@@ -8,7 +8,7 @@
 #include "symbols/jit.h"
 #include "symbols/jit_names.h"
 #include "symbols/lock_names.h"
-#include "symbols/module.h"
+#include "symbols/module_cache.h"
 #include "symbols/remedy.h"
 #include "symbols/short_names.h"
 #include "util/progress.h"
@@ -24,6 +24,7 @@ struct module_job {
     const id_list *locations;
     data_names *locks;
     struct module *module;
+    bool is_cached;
     struct search_failure failure;
 };
 
@@ -126,16 +127,12 @@ static void name_module(struct symbolizer *state, const struct module_job *job)
 {
     struct mapping *mapping = job->mapping;
     struct module *module = job->module;
-    if (module)
-        module_finish_opening(module, state->options);
     if (module && job->locks->count && !changed_since_run(state->profile, mapping, module->binary))
         name_data(module, job->locks);
     /* What an earlier symprof made of stripped code stands, unless more is known now. */
     if (!job->locations->count || (mapping->status == SYMBOLS_STRIPPED &&
-                                   (!module || (!module->symbols.has_locals && !module->dwarf)))) {
-        module_close(module);
+                                   (!module || (!module->symbols.has_locals && !module->dwarf))))
         return;
-    }
     if (!module) {
         explain_missing_module(mapping, &job->failure);
         return;
@@ -150,7 +147,28 @@ static void name_module(struct symbolizer *state, const struct module_job *job)
         if (!name_locations(state, module, job->locations))
             explain_unnamed_code(mapping, module);
     }
-    module_close(module);
+}
+
+static void start_job(const struct symbolizer *state, struct module_job *job)
+{
+    if (state->options->modules)
+        job->module = module_cache_find(state->options->modules, job->mapping);
+    job->is_cached = job->module;
+    if (!job->is_cached)
+        job->module = module_start_opening(job->mapping, state->options, &job->failure);
+}
+
+static void finish_job(struct symbolizer *state, const struct module_job *job)
+{
+    if (job->is_cached)
+        module_place(job->module, job->mapping);
+    else if (job->module)
+        module_finish_opening(job->module, state->options);
+    name_module(state, job);
+    if (!state->options->modules)
+        module_close(job->module);
+    else if (job->module && !job->is_cached)
+        module_cache_add(state->options->modules, job->mapping, job->module);
 }
 
 /* `unnamed` has the locations of each mapping, and `locks` the places in its data. */
@@ -165,11 +183,9 @@ static void name_modules(struct symbolizer *state, const id_list *unnamed, data_
     }
     for (size_t i = 0, started = 0; i < jobs.count; i++) {
         progress_show("Naming modules", i, jobs.count);
-        for (; started < jobs.count && started <= i + MODULES_AHEAD; started++) {
-            struct module_job *job = &jobs.items[started];
-            job->module = module_start_opening(job->mapping, state->options, &job->failure);
-        }
-        name_module(state, &jobs.items[i]);
+        for (; started < jobs.count && started <= i + MODULES_AHEAD; started++)
+            start_job(state, &jobs.items[started]);
+        finish_job(state, &jobs.items[i]);
     }
     progress_clear();
     free(jobs.items);

@@ -6,10 +6,16 @@
 #include "util/key_table.h"
 
 static struct key_table strings;
+static size_t strings_size;
 
 const char *intern_bytes(const void *bytes, size_t size)
 {
-    return key_table_key(&strings, key_table_add(&strings, bytes, size, NULL), NULL);
+    enum { OVERHEAD = 40 };
+    bool added;
+    uint32_t id = key_table_add(&strings, bytes, size, &added);
+
+    strings_size += added ? size + OVERHEAD : 0;
+    return key_table_key(&strings, id, NULL);
 }
 
 const char *intern(const char *text)
@@ -25,8 +31,14 @@ const char *intern_owned(char *text)
     return lasting;
 }
 
+size_t interned_bytes(void)
+{
+    return strings_size;
+}
+
 void intern_release_all(void)
 {
+    strings_size = 0;
     key_table_release(&strings);
 }
 

@@ -12,6 +12,8 @@ const char *intern_bytes(const void *bytes, size_t size) __attribute__((returns_
 const char *intern_owned(char *text) __attribute__((returns_nonnull));
 #define intern_format(...) intern_owned(xasprintf(__VA_ARGS__))
 
+/* About how much memory they take. */
+size_t interned_bytes(void);
 /* Ends the life of every interned string. */
 void intern_release_all(void);
 

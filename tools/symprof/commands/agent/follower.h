@@ -35,7 +35,18 @@ int64_t follower_committed_ns(const struct follower *follower);
 struct follower *follower_open(const struct agent_options *options);
 void follower_close(struct follower *follower);
 
-/* Takes a reading, and gives all that no committed round has held. */
+/* Call follower_notice_files when the descriptor can be read. */
+int follower_fd(const struct follower *follower);
+void follower_notice_files(struct follower *follower);
+
+/* Takes a reading, and gives all that no committed round has held. The round must then be committed
+ * and dropped, or else put back. */
 const struct round *follower_end_round(struct follower *follower);
+bool follower_commit_round(struct follower *follower, struct error *error);
+void follower_drop_round(struct follower *follower);
+void follower_put_back_round(struct follower *follower);
+
+/* Between rounds. It may free all interned strings. */
+void follower_limit_memory(struct follower *follower);
 
 #endif

@@ -24,8 +24,7 @@ struct agent_options {
     string_list profiles;
     double every; /* seconds */
     const char *live_folder, *state_folder;
-    bool is_durable; /* the rounds go somewhere that outlasts the agent */
-    bool tidies;     /* removes the files that it has read to their end */
+    bool tidies; /* removes the files that it has read to their end */
     struct symbol_options symbols;
 
     const char *keep_folder;
