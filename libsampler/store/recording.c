@@ -304,6 +304,16 @@ SAMPLE_PATH static bool store_modules_of(struct recording *recording, const live
     return true;
 }
 
+void recording_mention_module(struct recording *recording, unsigned id)
+{
+    live_frame in_module = (live_frame)id << LIVE_MODULE_SHIFT;
+
+    if (id != LIVE_NO_MODULE && recording_enter(recording, WAITING_IF_NEED_BE)) {
+        store_modules_of(recording, &in_module, 1);
+        recording_leave(recording);
+    }
+}
+
 SAMPLE_PATH uint32_t recording_tally(struct recording *recording, live_frame *frames, size_t depth,
                                      uint32_t context, uint32_t mode)
 {

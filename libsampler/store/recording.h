@@ -118,6 +118,9 @@ uint32_t recording_tally(struct recording *recording, live_frame *frames, size_t
 /* Inside: tells the store of one of own_modules, if there is room. */
 bool recording_store_module(struct recording *recording, unsigned id);
 
+/* From outside: the same, for a module that no stack may lead through. */
+void recording_mention_module(struct recording *recording, unsigned id);
+
 /* Inside: adds a fact of metadata.h, and returns whether there was room. */
 bool recording_add_fact(struct recording *recording, const char *key, const char *const *parts);
 

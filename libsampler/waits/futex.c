@@ -145,17 +145,30 @@ static const struct module *module_of(const struct waiter *waiter, size_t frame)
     return id == LIVE_NO_MODULE ? NULL : module_with_id(waiter->modules, id);
 }
 
-/* The C library, if that has made the call for itself. Other locks go through its syscall(), so
- * the caller must be in it as well. */
+static bool is_c_library(const struct module *module)
+{
+    return module &&
+           (module->is_runtime || text_starts_with(text_file_name(module->path), "libpthread"));
+}
+
+/* The C library, if that has made the call for itself. Other locks go through its syscall(), which
+ * is a short function that is called from outside. */
 static const struct module *waiting_library(const struct waiter *waiter)
 {
+    enum { MAX_SIZE_OF_SYSCALL = 160 };
     const struct module *leaf = module_of(waiter, 0);
     size_t first = leaf && text_equals(leaf->path, "[vdso]");
     const struct module *module = module_of(waiter, first);
+    struct fde function;
 
-    return module && module == module_of(waiter, first + 1) &&
-                   (module->is_runtime ||
-                    text_starts_with(text_file_name(module->path), "libpthread"))
+    if (!is_c_library(module))
+        return NULL;
+    return module == module_of(waiter, first + 1) ||
+                   (module->is_permanent &&
+                    eh_find_fde(&module->image.tables,
+                                (uintptr_t)(waiter->frames[first] & LIVE_ADDRESS_MASK) - 1,
+                                &function) &&
+                    function.size > MAX_SIZE_OF_SYSCALL)
                ? module
                : NULL;
 }
@@ -208,6 +221,22 @@ static unsigned module_with_data(struct module_table *table, uintptr_t address)
     return found;
 }
 
+static bool is_musl(const struct module *library)
+{
+#ifdef __GLIBC__
+    return library && text_starts_with(text_file_name(library->path), "ld-musl");
+#else
+    return library;
+#endif
+}
+
+/* musl's locks set the top bit beside a holder or a count. Its semaphores set it alone, or all. */
+static bool is_value_of_lock(const struct module *library, uint32_t expected)
+{
+    return is_musl(library) ? expected > HAS_WAITERS && expected != UINT32_MAX
+                            : expected == CONTENDED;
+}
+
 struct wait futex_wait_of(const struct waiter *waiter)
 {
     const uintptr_t *arguments = waiter->call.arguments;
@@ -218,17 +247,19 @@ struct wait futex_wait_of(const struct waiter *waiter)
 
     if (operation == OP_LOCK_PI || operation == OP_LOCK_PI2)
         futex.type = FUTEX_WITH_TID;
-    else if (library && (futex.module != library->id || library->id == PROGRAM_MODULE))
+    else if (library && !is_musl(library) &&
+             (futex.module != library->id || library->id == PROGRAM_MODULE))
         futex.type = (uint8_t)type_in_library(waiter, futex.word, arguments[1] & OP_PRIVATE);
 
     struct wait wait = {.futex = futex,
                         .holder = futex_holder(futex, waiter->memory),
                         .kind = WAITS_FOR_CONDITION,
-                        .has_time_limit = arguments[3] != 0};
+                        .has_time_limit = arguments[3] != 0,
+                        .is_private = arguments[1] & OP_PRIVATE};
     if (futex.type == FUTEX_OF_THREAD)
         wait.kind = WAITS_FOR_CHILD;
     else if (futex_shows_holder(futex) ||
-             (operation == OP_WAIT && (uint32_t)arguments[2] == CONTENDED))
+             (operation == OP_WAIT && is_value_of_lock(library, (uint32_t)arguments[2])))
         wait.kind = WAITS_FOR_LOCK;
     return wait;
 }

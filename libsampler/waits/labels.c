@@ -22,12 +22,13 @@ static void end_label(struct wait_labels *labels, const char *key, const struct 
     labels->length += text->length + 1;
 }
 
-static void add_tid(struct wait_labels *labels, const char *key, int tid)
+/* 0 is left out. */
+static void add_number(struct wait_labels *labels, const char *key, int number)
 {
     struct text text = begin_label(labels, key);
 
-    text_add_number(&text, (unsigned)tid, 10);
-    if (tid)
+    text_add_number(&text, (unsigned)number, 10);
+    if (number)
         end_label(labels, key, &text);
 }
 
@@ -61,8 +62,9 @@ void labels_add_wait(struct wait_labels *labels, const struct wait *wait,
     end_label(labels, LABEL_WAIT, &text);
     if (wait->futex.type != FUTEX_OF_NOTHING && wait->futex.type != FUTEX_OF_THREAD)
         add_lock(labels, LABEL_WAIT_ON, wait->futex, modules);
-    add_tid(labels, LABEL_WAIT_HOLDER, wait->holder);
-    add_tid(labels, LABEL_WAIT_CYCLE, wait->cycle);
+    add_number(labels, LABEL_WAIT_HOLDER, wait->holder);
+    add_number(labels, LABEL_WAIT_HOLDER_GONE, wait->holder_is_gone);
+    add_number(labels, LABEL_WAIT_CYCLE, wait->cycle);
 }
 
 void labels_add_held_lock(struct wait_labels *labels, struct futex futex,

@@ -225,15 +225,11 @@ static int kind_of_descriptor(const char *task, int descriptor)
 static int kind_of_kernel_function(const char *task)
 {
     static const struct text_kind functions[] = {
-        {"pipe", WAITS_FOR_PIPE},
-        {"wait_for_partner", WAITS_FOR_PIPE},
-        {"fifo", WAITS_FOR_PIPE},
-        {"futex", BY_FUTEX},
-        {"nanosleep", WAITS_FOR_SLEEP},
-        {"poll", WAITS_FOR_POLLING},
-        {"fuse", WAITS_FOR_DISK},
-        {"request_wait_answer", WAITS_FOR_DISK},
-        {"", BY_STATE},
+        {"pipe", WAITS_FOR_PIPE},       {"wait_for_partner", WAITS_FOR_PIPE},
+        {"fifo", WAITS_FOR_PIPE},       {"futex", BY_FUTEX},
+        {"nanosleep", WAITS_FOR_SLEEP}, {"poll", WAITS_FOR_POLLING},
+        {"fuse", WAITS_FOR_DISK},       {"request_wait_answer", WAITS_FOR_DISK},
+        {"", WAITS_FOR_OTHER},
     };
     char function[64];
 
@@ -247,12 +243,16 @@ struct wait wait_of(const struct waiter *waiter)
 
     if (kind == BY_DESCRIPTOR)
         kind = kind_of_descriptor(waiter->task, (int)waiter->call.arguments[0]);
-    if (kind == BY_KERNEL_FUNCTION)
-        kind = kind_of_kernel_function(waiter->task);
-    if (kind == BY_FUTEX)
-        return futex_wait_of(waiter);
-    /* Waits for storage are those that no signal can interrupt. */
-    if (kind == BY_STATE)
-        kind = task_state(waiter->task) == 'D' ? WAITS_FOR_DISK : WAITS_FOR_OTHER;
-    return (struct wait){.kind = (uint8_t)kind};
+    if (kind == BY_STATE || kind == BY_KERNEL_FUNCTION) {
+        char state = task_state(waiter->task);
+
+        if (state == 'R')
+            return (struct wait){.kind = WAITS_FOR_CPU};
+        /* Waits for storage are those that no signal can interrupt. */
+        if (state == 'D')
+            kind = WAITS_FOR_DISK;
+        else
+            kind = kind == BY_STATE ? WAITS_FOR_OTHER : kind_of_kernel_function(waiter->task);
+    }
+    return kind == BY_FUTEX ? futex_wait_of(waiter) : (struct wait){.kind = (uint8_t)kind};
 }

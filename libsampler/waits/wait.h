@@ -41,7 +41,9 @@ struct wait {
     int holder; /* a tid, or 0 if it is not sure */
     int cycle;  /* the lowest tid of the deadlock that it is in, or 0; the caller finds that out */
     uint8_t kind;        /* enum wait_kind */
-    bool has_time_limit; /* for a futex only */
+    bool has_time_limit; /* these are for a futex only */
+    bool is_private;     /* to its process */
+    bool holder_is_gone; /* the process has no such thread; the caller finds that out too */
 };
 
 struct waiter {
@@ -53,7 +55,8 @@ struct waiter {
     struct memory_source *memory;
 };
 
-/* The holder is sure only if the thread has not run since `call` was read. */
+/* The holder is sure only if the thread has not run since `call` was read. The kind is
+ * WAITS_FOR_CPU if it turns out to have been woken. */
 struct wait wait_of(const struct waiter *waiter);
 
 #endif

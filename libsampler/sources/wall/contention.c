@@ -98,6 +98,14 @@ static int cycle_through(int tid, int holder, struct wall_round *round)
     return holder == tid ? lowest : 0;
 }
 
+/* It has ended, or it held the lock at a fork. The second reading shows that it did not unlock. */
+static bool is_holder_gone(const struct wait *wait, struct wall_round *round)
+{
+    return wait->holder && wait->is_private &&
+           sys_clock_ns(thread_clock(wait->holder, CPU_CLOCK_TICKS)) < 0 &&
+           sure_holder(wait->futex, round) == wait->holder;
+}
+
 bool contention_update(struct thread *thread, struct wait *wait, struct wall_round *round)
 {
     struct wait before = *wait;
@@ -105,6 +113,7 @@ bool contention_update(struct thread *thread, struct wait *wait, struct wall_rou
     if (!futex_shows_holder(wait->futex))
         return false;
     wait->holder = sure_holder(wait->futex, round);
+    wait->holder_is_gone = is_holder_gone(wait, round);
     wait->cycle = wait->has_time_limit ? 0 : cycle_through(thread->tid, wait->holder, round);
     if (wait->futex.type != FUTEX_OF_THREAD) {
         /* A lock that is held briefly passes among its waiters faster than visits can follow. */
@@ -112,7 +121,8 @@ bool contention_update(struct thread *thread, struct wait *wait, struct wall_rou
         if (wait->holder)
             tell_holder(wait, round);
     }
-    return wait->holder != before.holder || wait->cycle != before.cycle;
+    return wait->holder != before.holder || wait->cycle != before.cycle ||
+           wait->holder_is_gone != before.holder_is_gone;
 }
 
 /* The kernel compares the word, and then wakes and moves no one. So a lock that has been unmapped

@@ -6,8 +6,8 @@
 #include "sources/wall/wall_thread.h"
 #include "waits/labels.h"
 
-/* For a thread that is blocked in `wait`: brings its holder and its cycle up to date, and tells the
- * holder. Returns whether either has changed. They are sure only if the thread has not run since.
+/* For a thread that is blocked in `wait`: brings what it says of its holder up to date, and tells
+ * the holder. Returns whether that has changed. It is sure only if the thread has not run since.
  */
 bool contention_update(struct thread *thread, struct wait *wait, struct wall_round *round);
 

@@ -68,6 +68,8 @@ bool look_at(struct thread *thread, struct wall_round *round)
     waiter.depth = thread->depth;
     waiter.memory = other_thread_memory_reset(&round->memory);
     own->wait = wait_of(&waiter);
+    if (own->wait.kind == WAITS_FOR_CPU)
+        return false;
     contention_update(thread, &own->wait, round);
     labels.length = 0;
     labels_add_wait(&labels, &own->wait, &own_modules);
@@ -81,6 +83,7 @@ bool look_at(struct thread *thread, struct wall_round *round)
     update_name(thread, own);
     own->visits.tally = tally_of(thread, LIVE_MODE_BLOCKED, &labels);
     own->visits.tally_serial = own->ticker.context.serial;
+    recording_mention_module(&own->ticker.sampler->recording, own->wait.futex.module);
     /* A thread that waits for a core only on waking is never met while it does. */
     if (own->visits.walks % DELAY_CHECK_WALKS == 2)
         readiness_check(thread, round);
