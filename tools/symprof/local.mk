@@ -56,6 +56,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/analysis/diagnose_run.h \
 	tools/symprof/analysis/diagnose_stacks.c \
 	tools/symprof/analysis/diagnose_stacks.h \
+	tools/symprof/analysis/diagnose_timeline.c \
+	tools/symprof/analysis/diagnose_timeline.h \
 	tools/symprof/analysis/diagnose_waits.c \
 	tools/symprof/analysis/diagnose_waits.h \
 	tools/symprof/analysis/edge.h \
@@ -361,14 +363,20 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/profile/inheritance.h \
 	tools/symprof/profile/kinds.c \
 	tools/symprof/profile/kinds.h \
+	tools/symprof/profile/lives.c \
+	tools/symprof/profile/lives.h \
 	tools/symprof/profile/merge.c \
 	tools/symprof/profile/merge.h \
+	tools/symprof/profile/narrowing.c \
+	tools/symprof/profile/narrowing.h \
 	tools/symprof/profile/parts.c \
 	tools/symprof/profile/parts.h \
 	tools/symprof/profile/pprof_writer.c \
 	tools/symprof/profile/pprof_writer.h \
 	tools/symprof/profile/profile.c \
 	tools/symprof/profile/profile.h \
+	tools/symprof/profile/range_check.c \
+	tools/symprof/profile/range_check.h \
 	tools/symprof/profile/relabelling.c \
 	tools/symprof/profile/relabelling.h \
 	tools/symprof/profile/runs.c \
@@ -378,6 +386,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/profile/stretches.h \
 	tools/symprof/profile/timeline.c \
 	tools/symprof/profile/timeline.h \
+	tools/symprof/profile/timeline_limit.c \
+	tools/symprof/profile/timeline_limit.h \
 	tools/symprof/profile/timeline_writer.c \
 	tools/symprof/profile/timeline_writer.h \
 	tools/symprof/profile/wait_labels.c \
@@ -474,6 +484,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/util/huge_pages.h \
 	tools/symprof/util/key_table.c \
 	tools/symprof/util/key_table.h \
+	tools/symprof/util/moments.c \
+	tools/symprof/util/moments.h \
 	tools/symprof/util/numbers.h \
 	tools/symprof/util/output.c \
 	tools/symprof/util/output.h \
@@ -494,8 +506,14 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/views/assets.h \
 	tools/symprof/views/export/callgrind.c \
 	tools/symprof/views/export/collapsed.c \
+	tools/symprof/views/export/firefox.c \
+	tools/symprof/views/export/firefox_tables.c \
+	tools/symprof/views/export/firefox_tables.h \
 	tools/symprof/views/export/json.c \
+	tools/symprof/views/export/lanes.c \
+	tools/symprof/views/export/lanes.h \
 	tools/symprof/views/export/proto.c \
+	tools/symprof/views/export/trace_events.c \
 	tools/symprof/views/flame/boxes.c \
 	tools/symprof/views/flame/boxes.h \
 	tools/symprof/views/flame/caption.c \

@@ -10,6 +10,7 @@
 #include "analysis/diagnose_rows.h"
 #include "analysis/diagnose_run.h"
 #include "analysis/diagnose_stacks.h"
+#include "analysis/diagnose_timeline.h"
 #include "analysis/diagnose_waits.h"
 #include "analysis/figures.h"
 #include "analysis/frame_filter.h"
@@ -28,11 +29,41 @@
 #include "analysis/wait_split.h"
 #include "analysis/weighing.h"
 #include "profile/counterparts.h"
+#include "profile/kinds.h"
+#include "profile/narrowing.h"
+#include "profile/timeline.h"
 #include "util/text.h"
 #include "util/units.h"
 
 /* Inlined frames multiply the size of a small file, so their sum needs a limit of its own. */
 enum { MAX_EXPANDED_FRAMES = 1 << 28 };
+
+/* A view in time order, and a stretch, can be only of time. */
+static bool check_timeline(const struct report *report, struct error *error)
+{
+    const struct analysis_options *options = report->options;
+    const char *type = options->sample_index;
+
+    if (options->needs_timeline && !has_timeline(report->profile, false))
+        return fail(error, "--%s: the profile has no timeline. " HOW_TO_KEEP_TIMELINE,
+                    options->subject_flag);
+    if (type && measure_of((struct value_type){type, ""}).heap &&
+        (options->needs_timeline || stretch_of(report->profile, false).is_cut ||
+         stretch_of(report->profile, true).is_cut))
+        return fail(error, "--%s: " HEAP_HAS_NO_TIMES,
+                    options->type_flag ? options->type_flag
+                                       : intern_format("sample_index=%s", type));
+    return true;
+}
+
+static size_t default_type(const struct report *report)
+{
+    uint32_t of_time = default_type_of_kind(report->profile, TIME_KIND);
+
+    return report->options->needs_timeline && of_time != NO_ID
+               ? of_time
+               : profile_default_type(report->profile);
+}
 
 static bool choose_type(struct report *report, struct error *error)
 {
@@ -43,7 +74,7 @@ static bool choose_type(struct report *report, struct error *error)
         find_sample_type(profile, "wall") != NO_ID)
         wanted = "wall";
 
-    size_t index = wanted ? find_sample_type(profile, wanted) : profile_default_type(profile);
+    size_t index = wanted ? find_sample_type(profile, wanted) : default_type(report);
 
     if (index >= profile->types.count)
         return fail_for_type(profile, report->options->type_flag, wanted ? wanted : "", error);
@@ -228,6 +259,7 @@ static void diagnose_side(struct report *report, const struct totals *totals)
     } else if (!totals->value) {
         add_note(report, totals, "The profile has no contentions.");
     }
+    diagnose_timeline(report, totals);
     diagnose_stacks(report, totals);
     diagnose_names(report, totals);
 }
@@ -236,7 +268,7 @@ bool report_build(struct report *report, const struct profile *profile,
                   const struct analysis_options *options, struct error *error)
 {
     *report = (struct report){.profile = profile, .options = options};
-    if (!choose_type(report, error))
+    if (!check_timeline(report, error) || !choose_type(report, error))
         return false;
 
     struct totals new = side_totals(report, false), base = side_totals(report, true);
@@ -256,6 +288,7 @@ bool report_build(struct report *report, const struct profile *profile,
     if (report->is_comparison) {
         diagnose_side(report, &base);
         diagnose_comparison(report, &new);
+        diagnose_compared_stretches(report, &new);
         diagnose_noise(report, &new);
     }
     return true;

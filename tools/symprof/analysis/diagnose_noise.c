@@ -10,25 +10,6 @@
 enum { AMPLE_RUNS = 8 };  /* on both sides together */
 enum { UNLIKE_RUNS = 3 }; /* the longest over the shortest */
 
-/* A job's other ranks, and the processes of a window, begin no run of their own. */
-static size_t count_recordings(const struct report *report, bool of_base)
-{
-    const struct profile *profile = report->profile;
-    struct key_table ids = {0};
-
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-
-        if (is_on_side(report, process, of_base) && process->root == 1 && process->rank <= 0 &&
-            !*process->family)
-            key_table_add(&ids, (const void *)&process->run, sizeof(process->run), NULL);
-    }
-
-    size_t count = key_table_count(&ids);
-    key_table_release(&ids);
-    return count;
-}
-
 static void note_summed_runs(struct report *report, const struct totals *totals)
 {
     size_t new = count_recordings(report, false);

@@ -11,6 +11,8 @@ enum { HANDFUL = 10 };
 
 const char *how_to_get_samples(const struct totals *totals)
 {
+    if (totals->is_stretch)
+        return " Choose a longer stretch, or raise CPUPROFILE_FREQUENCY.";
     return totals->processes ? " Run for longer, or raise CPUPROFILE_FREQUENCY."
                              : " Run for longer, or sample more often.";
 }

@@ -209,6 +209,9 @@ static void note_sample_count(struct report *report, const struct totals *totals
 
     if (!totals->value && fault)
         add_note(report, totals, "The profile has no samples: %s.", fault);
+    else if (!totals->value && totals->is_stretch)
+        add_note(report, totals, "This stretch has no samples%s. --html shows when there are some.",
+                 totals->is_wall_time ? "" : ": the program hardly used the CPU in it");
     else if (!totals->value)
         add_note(report, totals,
                  "The profile has no samples: the program ended too soon or hardly used the CPU. "

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diagnose_timeline.h"
 #include "analysis/figures.h"
 #include "analysis/heap_header.h"
 #include "analysis/programs.h"
@@ -298,6 +299,7 @@ void write_header(struct report *report, const struct totals *totals)
     if (profile->doc_url && *profile->doc_url)
         ADD_LINE(report, "Doc: %s", profile->doc_url);
     describe_time(report, totals);
+    describe_timeline(report);
     if (report->measure.heap)
         describe_heap(report, totals);
     else

@@ -30,7 +30,7 @@ bool is_earlier_snapshot(const struct report *report, bool of_base)
         gains[key_table_add(&recordings, key, sizeof(key), NULL)] +=
             is_own ? -progress_of(process) : progress_of(process);
         has_samples |= is_own;
-        is_contained &= *process->run && process->time_ns > 0;
+        is_contained &= *process->run && process->time_ns > 0 && process->stretch_from_ns < 0;
     }
     for (size_t i = 0; i < key_table_count(&recordings); i++)
         is_contained &= gains[i] >= 0;

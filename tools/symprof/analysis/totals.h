@@ -14,7 +14,8 @@ struct totals {
     /* From the facts, which other profilers do not record: 0 if unknown. */
     int64_t cpu_ns, elapsed_ns, processes;
     bool is_cpu_time, is_wall_time;
-    bool has_heap; /* in a report on the heap: some block was recorded, if not in this type */
+    bool is_stretch; /* and not the whole run */
+    bool has_heap;   /* in a report on the heap: some block was recorded, if not in this type */
 };
 
 struct totals side_totals(const struct report *report, bool of_base);
@@ -25,5 +26,8 @@ struct run_range {
 
 /* Of the totals of one side's runs. */
 struct run_range range_of_runs(const struct report *report, bool of_base);
+
+/* How many runs were recorded for one side, whether they are numbered or not. */
+size_t count_recordings(const struct report *report, bool of_base);
 
 #endif

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "profile/lives.h"
+#include "profile/narrowing.h"
 #include "profile/runs.h"
 #include "profile/timeline.h"
 #include "util/text.h"
@@ -62,10 +64,10 @@ static void add_record(struct track_builder *builder, size_t index)
     const struct process *record = &builder->profile->processes.items[index];
     struct tracks *tracks = builder->tracks;
     int64_t run = run_number_of(record), origin_ns = MAX(record->origin_ns, 0);
-    int64_t start_ns = record->timeline_ns - origin_ns;
+    int64_t start_ns = period_of_record(record).start_ns - origin_ns;
+    int64_t end_ns = period_of_record(record).end_ns - origin_ns;
     uint32_t id = find_process(builder, run, record->pid, record->namespace_label);
     struct process_track *process = &tracks->processes.items[id];
-    int64_t end_ns = start_ns + MIN(MAX(record->wall_ns, 0), LATEST_NS - record->timeline_ns);
 
     while (builder->origins.count <= (size_t)run)
         ARRAY_PUSH(builder->origins, -1);
@@ -77,8 +79,6 @@ static void add_record(struct track_builder *builder, size_t index)
     if (end_ns >= process->end_ns)
         process->name = *record->title ? record->title : record->program;
     cover(process, start_ns, end_ns);
-    if (record->dropped_until_ns >= 0 && is_reported(builder->report, record))
-        tracks->whole_from_ns = MAX(tracks->whole_from_ns, record->dropped_until_ns - origin_ns);
 }
 
 static uint32_t find_thread(struct track_builder *builder, uint32_t sample)
@@ -292,6 +292,7 @@ static void finish_tracks(const struct track_builder *builder)
 void tracks_build(struct tracks *tracks, const struct report *report, bool of_base)
 {
     const struct profile *profile = report->profile;
+    struct stretch stretch = stretch_of(profile, of_base);
     struct track_builder builder = {
         .tracks = tracks,
         .report = report,
@@ -314,6 +315,12 @@ void tracks_build(struct tracks *tracks, const struct report *report, bool of_ba
     sort_tracks(&builder);
     place_events(&builder);
     finish_tracks(&builder);
+    if (stretch.is_cut) {
+        tracks->start_ns = stretch.from_ns;
+        tracks->end_ns = stretch.to_ns;
+    }
+    tracks->whole_from_ns =
+        MAX(tracks->start_ns, timeline_whole_from(profile, of_base, report->measure.heap));
 
     key_table_release(&builder.processes);
     key_table_release(&builder.threads);

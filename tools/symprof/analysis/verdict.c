@@ -7,6 +7,7 @@
 #include "analysis/figures.h"
 #include "analysis/totals.h"
 #include "profile/facts.h"
+#include "profile/narrowing.h"
 #include "util/printable.h"
 #include "util/text.h"
 #include "util/units.h"
@@ -27,12 +28,22 @@ const char *verdict_word(enum verdict verdict)
     return words[verdict];
 }
 
-const char *name_of_base(const struct profile *profile)
+static const char *saved_name_of_base(const struct profile *profile)
 {
     for (size_t i = profile->comments.count; i-- > 0;)
         if (starts_with(profile->comments.items[i], SAVED_BASE_NAME))
             return profile->comments.items[i] + strlen(SAVED_BASE_NAME);
     return "the base";
+}
+
+const char *name_of_base(const struct profile *profile)
+{
+    struct stretch stretch = stretch_of(profile, true);
+
+    if (!stretch.is_cut && !stretch_of(profile, false).is_cut)
+        return saved_name_of_base(profile);
+    return intern_format("%s of %s", stretch.is_cut ? format_stretch(stretch) : "all",
+                         saved_name_of_base(profile));
 }
 
 static bool has_recorded_nothing(const struct report *report, bool of_base)
@@ -76,7 +87,9 @@ static const char *round_percent(int64_t value, int64_t whole)
 
 static const char *direction(const struct report *report, int64_t change)
 {
-    if (unit_is_time(report->type.unit) && !report->measure.is_contention)
+    /* More time in a stretch may be more work, and not slower work. */
+    if (unit_is_time(report->type.unit) && !report->measure.is_contention &&
+        !stretch_of(report->profile, false).is_cut && !stretch_of(report->profile, true).is_cut)
         return change < 0 ? "faster" : "slower";
     return intern_format("%s in %s", change < 0 ? "lower" : "higher", report->type.type);
 }

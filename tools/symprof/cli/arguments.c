@@ -110,6 +110,18 @@ static double take_number(struct parser *parser, const struct flag *flag)
     return number;
 }
 
+static struct moment take_moment(struct parser *parser)
+{
+    const char *text = take_value(parser);
+    struct moment moment;
+
+    if (!parse_moment(text, &moment))
+        die_usage("--%s needs seconds since the run began (1.5, 200ms, 10m), a time before its end "
+                  "(-10s) or a clock time (03:00, 2026-12-30T03:00), not '%s'",
+                  parser->name, text);
+    return moment;
+}
+
 static void choose_flagged_type(struct parser *parser, const struct flag *flag)
 {
     if (parser->type && parser->type != flag)
@@ -139,6 +151,9 @@ static void set_flag(struct parser *parser, const struct flag *flag, struct opti
         break;
     case FLAG_NUMBER:
         *(double *)field = take_number(parser, flag);
+        break;
+    case FLAG_MOMENT:
+        *(struct moment *)field = take_moment(parser);
         break;
     case FLAG_SAMPLE_TYPE:
         if (take_switch(parser))
@@ -260,6 +275,8 @@ static void settle_type(const struct parser *parser, const struct view *view,
 {
     analysis->lists_leaks = view->write == view_leaks;
     analysis->lists_waits = view->write == view_locks || view->write == view_stalls;
+    analysis->needs_timeline = view->traits & VIEW_IN_TIME_ORDER;
+    analysis->shows_timeline = view->traits & (VIEW_TIMELINE | VIEW_IN_TIME_ORDER);
     analysis->keeps_zeros = view->traits & VIEW_LOSSLESS;
     if (parser->type) {
         analysis->sample_index = flagged_types[parser->type->field];
@@ -301,7 +318,7 @@ const struct view *parse_arguments(int argc, char **argv, struct options *option
     if (options->view.inverted && view->write != view_flame)
         die_usage("--inverted needs --flame. In text, use --callers=RE; --html has a button");
     options->input.keep_labels = view->traits & VIEW_LABELS;
-    options->input.keep_timeline = view->traits & VIEW_TIMELINE;
+    options->input.keep_timeline = view->traits & (VIEW_TIMELINE | VIEW_IN_TIME_ORDER);
     options->analysis.subject_flag = view->name;
     settle_type(&parser, view, &options->analysis);
     connect_stages(options);

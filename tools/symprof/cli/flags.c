@@ -28,6 +28,9 @@ const struct view views[] = {
     {"watch", "refreshing table of a running program", VIEW_LIVE, NULL},
     {"collapsed", "folded stacks, for flame graph tools", 0, view_collapsed},
     {"callgrind", "for KCachegrind and callgrind_annotate", 0, view_callgrind},
+    {"trace-events", "the timeline as Trace Event JSON, for Perfetto and speedscope",
+     VIEW_IN_TIME_ORDER, view_trace_events},
+    {"firefox", "the timeline, for the Firefox Profiler", VIEW_IN_TIME_ORDER, view_firefox},
     {"json", "nodes, edges, labels and notes, for scripts", VIEW_TIMELINE, view_json},
     {"proto", "pprof file with names, which opens without the binaries",
      VIEW_BINARY | VIEW_TIMELINE | VIEW_LOSSLESS, view_proto},
@@ -124,6 +127,13 @@ const struct flag flags[] = {
      "read only this process of the run; may be repeated"},
     {"no-children", NULL, FLAG_SWITCH, FIELD(input.no_children),
      "leave out the run's other processes"},
+
+    HEADING("A stretch of time (T is seconds since the run began, -10s before its end, or 03:00)"),
+    {"from", "T", FLAG_MOMENT, FIELD(input.range.from), "keep only what happened from T on"},
+    {"to", "T", FLAG_MOMENT, FIELD(input.range.to), "keep only what happened before T"},
+    {"base-from", "T", FLAG_MOMENT, FIELD(input.base_range.from),
+     "compare with this stretch of the base, or of the same profile"},
+    {"base-to", "T", FLAG_MOMENT, FIELD(input.base_range.to), "the end of that stretch"},
 
     HEADING("Comparison"),
     {"diff_base", "PROFILE", FLAG_LIST, FIELD(input.diff_bases),

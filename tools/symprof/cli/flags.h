@@ -12,6 +12,7 @@ enum flag_kind {
     FLAG_LIST,        /* string_list; may be repeated */
     FLAG_COUNT,       /* int64_t, not negative */
     FLAG_NUMBER,      /* double, not negative */
+    FLAG_MOMENT,      /* struct moment */
     FLAG_SAMPLE_TYPE, /* `field` is an index into flagged_types */
     FLAG_GRANULARITY, /* `field` is the enum granularity */
 };

@@ -9,6 +9,7 @@
 #include "input/gather.h"
 #include "input/heap_prefix.h"
 #include "profile/facts.h"
+#include "profile/narrowing.h"
 #include "symbols/given_binary.h"
 #include "symbols/symbolize.h"
 
@@ -71,6 +72,8 @@ bool load_profile(struct profile *profile, const struct input_options *input,
         symbolize(profile, symbols);
         drop_allocator_frames(profile);
         refine_waits(profile);
+        ok = !is_narrowed(input) ||
+             narrow_profile(profile, &input->range, &input->base_range, error);
     }
     free((void *)resolved.bases.items);
     free((void *)resolved.diff_bases.items);

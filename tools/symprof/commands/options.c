@@ -7,6 +7,7 @@ void connect_stages(struct options *options)
     struct input_options *input = &options->input;
     struct analysis_options *analysis = &options->analysis;
 
+    input->keep_timeline |= is_narrowed(input);
     if (analysis->tag_focus.count || analysis->tag_ignore.count || input->keep_timeline)
         input->keep_labels = true;
     if (has_base(input))

@@ -390,6 +390,23 @@ static bool load_base(struct loader loader, const string_list *given)
     return ok;
 }
 
+/* For comparing two stretches of it. A saved comparison has its base already. */
+static bool copy_as_base(struct profile *profile, struct error *error)
+{
+    struct merge_rules rules = {.as_base = true, .keep_labels = true};
+    struct profile copy = {0};
+
+    for (size_t i = 0; i < profile->samples.count; i++)
+        if (profile->samples.items[i].is_base)
+            return true;
+    profile_add_comment(profile, SAVED_BASE_NAME "this profile");
+    timeline_settle(profile);
+
+    bool ok = profile_copy(&copy, profile, error) && profile_merge(profile, &copy, &rules, error);
+    profile_release(&copy);
+    return ok;
+}
+
 /* A saved file cannot give back to a process what was counted under its relatives. */
 static void tell_of_shared_blocks(struct profile *profile)
 {
@@ -428,6 +445,7 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
         ok = fail(error, "the profile has no process %s; --tags lists those that it has",
                   options->pids.items[0]);
     ok = ok && (!bases->count || load_base(fresh, bases));
+    ok = ok && (bases->count || !is_given(&options->base_range) || copy_as_base(profile, error));
     key_table_release(&pids);
     run_counter_release(&runs);
     if (!ok || !keep_whole_kinds(profile, error))

@@ -144,5 +144,5 @@ void read_pprof_timeline(struct profile *profile, struct message fields, const u
     }
     /* Other tools keep the facts of a file that they rewrite, but not its events. */
     for (size_t i = 0; !is_kept && i < profile->processes.count; i++)
-        profile->processes.items[i].timeline_ns = -1;
+        timeline_forget(&profile->processes.items[i]);
 }

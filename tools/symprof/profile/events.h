@@ -5,6 +5,9 @@
 
 #include "util/key_table.h"
 
+/* Of each side of a profile; the newest are kept. The same limit holds for heap levels. */
+enum { MAX_EVENTS = 1 << 22 };
+
 /* Files hold no times outside these, so any two can be subtracted. */
 #define EARLIEST_NS (-(INT64_C(1) << 60))
 #define LATEST_NS (INT64_MAX / 2)
@@ -26,6 +29,7 @@ struct heap_level {
 struct timeline {
     ARRAY(struct event) events;
     ARRAY(struct heap_level) heap_levels;
+    size_t events_added, levels_added;
     uint64_t magnitude;        /* no less than the sum of the weights */
     bool is_skipped;           /* set it before reading or merging, to leave both arrays empty */
     ARRAY(int64_t) origins[2]; /* for timeline_settle: by side, then by run number */

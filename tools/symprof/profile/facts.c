@@ -89,6 +89,10 @@ static const struct fact {
     NUMBER("origin_ns", origin_ns),
     NUMBER("dropped_until_ns", dropped_until_ns),
     NUMBER("event_capacity", event_capacity),
+    NUMBER("stretch_from_ns", stretch_from_ns),
+    NUMBER("stretch_to_ns", stretch_to_ns),
+    NUMBER("run_ns", run_ns),
+    NUMBER("untimed_ns", untimed_ns),
 };
 
 static const char **text_of(const struct process *process, const struct fact *fact)

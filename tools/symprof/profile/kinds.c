@@ -30,6 +30,14 @@ uint32_t default_type_of_kind(const struct profile *profile, enum kind kind)
     return found;
 }
 
+bool has_value_of_kind(const struct profile *profile, size_t sample, enum kind kind)
+{
+    for (size_t i = 0; i < profile->types.count; i++)
+        if (sample_values(profile, sample)[i] && kind_of_type(profile->types.items[i]) == kind)
+            return true;
+    return false;
+}
+
 static bool has_kind(const struct profile *profile, enum kind kind)
 {
     return default_type_of_kind(profile, kind) != NO_ID;
@@ -154,22 +162,15 @@ static const struct process *find_run_without(const struct profile *profile, enu
 
 static void keep_records(struct profile *profile, enum kind kind)
 {
-    uint32_t *ids = xcalloc(profile->processes.count, sizeof(*ids)), kept = 0;
+    bool *is_gone = xcalloc(profile->processes.count, sizeof(*is_gone));
 
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        ids[i] = kind_of_record(&profile->processes.items[i]) == kind ? kept++ : NO_ID;
-        if (ids[i] != NO_ID)
-            profile->processes.items[ids[i]] = profile->processes.items[i];
-    }
-    profile->processes.count = kept;
-    for (size_t i = 0; i < profile->mappings.count; i++)
-        if (profile->mappings.items[i].process != NO_ID)
-            profile->mappings.items[i].process = ids[profile->mappings.items[i].process];
-    timeline_renumber_processes(&profile->timeline, ids);
-    free(ids);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        is_gone[i] = kind_of_record(&profile->processes.items[i]) != kind;
+    profile_remove_processes(profile, is_gone);
+    free(is_gone);
 }
 
-static void keep_kind(struct profile *profile, enum kind kind)
+void keep_kind(struct profile *profile, enum kind kind)
 {
     int64_t interval = 0;
 

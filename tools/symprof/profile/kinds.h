@@ -25,4 +25,9 @@ bool merge_types(struct profile *sum, const struct profile *part, struct error *
 /* Once all files are merged: removes a kind that some run lacks. Fails if that leaves none. */
 bool keep_whole_kinds(struct profile *profile, struct error *error);
 
+bool has_value_of_kind(const struct profile *profile, size_t sample, enum kind kind);
+
+/* Removes the sample types, samples and records of the other kind. */
+void keep_kind(struct profile *profile, enum kind kind);
+
 #endif

@@ -268,6 +268,23 @@ void profile_remove_empty_samples(struct profile *profile)
     add_samples_anew(profile, false);
 }
 
+void profile_remove_processes(struct profile *profile, const bool *is_gone)
+{
+    uint32_t *ids = xcalloc(profile->processes.count, sizeof(*ids)), kept = 0;
+
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        ids[i] = is_gone[i] ? NO_ID : kept++;
+        if (ids[i] != NO_ID)
+            profile->processes.items[ids[i]] = profile->processes.items[i];
+    }
+    profile->processes.count = kept;
+    for (size_t i = 0; i < profile->mappings.count; i++)
+        if (profile->mappings.items[i].process != NO_ID)
+            profile->mappings.items[i].process = ids[profile->mappings.items[i].process];
+    timeline_renumber_processes(&profile->timeline, ids);
+    free(ids);
+}
+
 uint32_t profile_find_type(const struct profile *profile, struct value_type type)
 {
     for (uint32_t i = 0; i < profile->types.count; i++)
@@ -373,6 +390,14 @@ bool is_stackless_kernel_time(const struct profile *profile, uint32_t stack)
     const uint32_t *locations = profile_stack(profile, stack, &depth);
 
     return depth == 1 && strcmp(location_name(profile, locations[0]), FRAME_IN_KERNEL) == 0;
+}
+
+bool is_lost_time(const struct profile *profile, uint32_t stack)
+{
+    size_t depth;
+    const uint32_t *locations = profile_stack(profile, stack, &depth);
+
+    return depth == 1 && starts_with(location_name(profile, locations[0]), FRAME_LOST_PREFIX);
 }
 
 const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count)

@@ -131,6 +131,8 @@ struct process {
     int64_t origin_ns;        /* the start of its run, from which reports count */
     int64_t dropped_until_ns; /* if events, or heap levels, were dropped: the rest begin here */
     int64_t event_capacity;   /* the library's bound on them */
+    /* Only if it was cut to a stretch: see profile/narrowing.h. */
+    int64_t stretch_from_ns, stretch_to_ns, run_ns, untimed_ns;
 
     /* In a heap record only. */
     const char *heap_counts, *allocator, *allocator_error, *dump_reason;
@@ -145,6 +147,11 @@ struct process {
 static inline bool is_heap_record(const struct process *process)
 {
     return process->heap_interval > 0;
+}
+
+static inline bool keeps_timeline(const struct process *process)
+{
+    return process->timeline_ns >= 0;
 }
 
 /* Starts zeroed. */
@@ -225,6 +232,9 @@ uint32_t profile_find_sample(const struct profile *profile, struct sample sample
 
 void profile_remove_empty_samples(struct profile *profile);
 
+/* Removes the records that are marked, with their heap levels. Their samples stay. */
+void profile_remove_processes(struct profile *profile, const bool *is_gone);
+
 /* NO_ID if the profile lacks it. */
 uint32_t profile_find_type(const struct profile *profile, struct value_type type);
 /* Takes over `types`. Samples keep their values, and get zeros for the types that are new. */
@@ -246,6 +256,8 @@ void profile_add_comment(struct profile *profile, const char *comment);
 const uint32_t *profile_stack(const struct profile *profile, uint32_t stack, size_t *depth);
 /* Whether the stack is FRAME_IN_KERNEL alone. */
 bool is_stackless_kernel_time(const struct profile *profile, uint32_t stack);
+/* Whether it is one of the "[lost" frames alone. */
+bool is_lost_time(const struct profile *profile, uint32_t stack);
 const struct label *profile_labels(const struct profile *profile, uint32_t labels, size_t *count);
 /* NULL if the set has no such key. */
 const struct label *profile_find_label(const struct profile *profile, uint32_t labels,

@@ -4,9 +4,10 @@
 #include <sys/param.h>
 
 #include "profile/runs.h"
+#include "profile/timeline_limit.h"
 
-/* Room beyond the limit, so that the oldest are dropped in batches. */
-enum { MOST_HELD = MAX_EVENTS + MAX_EVENTS / 4 };
+/* The oldest are dropped after so many more have come. */
+enum { BATCH = MAX_EVENTS / 4 };
 
 /* No change of date explains more than this, which is about a year. */
 #define LARGEST_STEP_NS (INT64_C(1) << 55)
@@ -22,82 +23,27 @@ void timeline_forget(struct process *process)
     process->dropped_until_ns = process->event_capacity = -1;
 }
 
-struct times {
-    const void *items;
-    size_t count;
-    int64_t (*at)(const void *items, size_t index);
-};
-
-/* The earliest time that at most MAX_EVENTS lie after. A search needs no memory, as a sort does. */
-static int64_t find_cut(struct times times)
+bool has_timeline(const struct profile *profile, bool of_base)
 {
-    int64_t low = LATEST_NS, high = EARLIEST_NS;
-
-    for (size_t i = 0; i < times.count; i++) {
-        low = MIN(low, times.at(times.items, i));
-        high = MAX(high, times.at(times.items, i));
-    }
-    while (low < high) {
-        int64_t middle = low + (high - low) / 2;
-        size_t later = 0;
-
-        for (size_t i = 0; i < times.count; i++)
-            later += times.at(times.items, i) > middle;
-        if (later > MAX_EVENTS)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    for (size_t i = 0; i < profile->processes.count; i++)
+        if (keeps_timeline(&profile->processes.items[i]) &&
+            (profile->processes.items[i].base == 1) == of_base)
+            return true;
+    return false;
 }
 
-static void mark_dropped(struct profile *profile, bool of_heap, int64_t cut_ns)
+int64_t timeline_whole_from(const struct profile *profile, bool of_base, bool of_heap)
 {
+    int64_t whole_ns = 0;
+
     for (size_t i = 0; i < profile->processes.count; i++) {
-        struct process *process = &profile->processes.items[i];
+        const struct process *process = &profile->processes.items[i];
 
-        if (is_heap_record(process) == of_heap && keeps_timeline(process) &&
-            process->timeline_ns < cut_ns)
-            process->dropped_until_ns = MAX(process->dropped_until_ns, cut_ns);
+        if (keeps_timeline(process) && (process->base == 1) == of_base &&
+            is_heap_record(process) == of_heap)
+            whole_ns = MAX(whole_ns, process->dropped_until_ns - MAX(process->origin_ns, 0));
     }
-}
-
-static int64_t end_of_event(const void *events, size_t index)
-{
-    return event_end((const struct event *)events + index);
-}
-
-static int64_t time_of_level(const void *levels, size_t index)
-{
-    return ((const struct heap_level *)levels)[index].time_ns;
-}
-
-static void drop_old_events(struct profile *profile)
-{
-    struct timeline *timeline = &profile->timeline;
-    struct event *events = timeline->events.items;
-    int64_t cut_ns = find_cut((struct times){events, timeline->events.count, end_of_event});
-    size_t kept = 0;
-
-    for (size_t i = 0; i < timeline->events.count; i++)
-        if (event_end(&events[i]) > cut_ns)
-            events[kept++] = events[i];
-    timeline->events.count = kept;
-    mark_dropped(profile, false, cut_ns);
-}
-
-static void drop_old_levels(struct profile *profile)
-{
-    struct timeline *timeline = &profile->timeline;
-    struct heap_level *levels = timeline->heap_levels.items;
-    int64_t cut_ns = find_cut((struct times){levels, timeline->heap_levels.count, time_of_level});
-    size_t kept = 0;
-
-    for (size_t i = 0; i < timeline->heap_levels.count; i++)
-        if (levels[i].time_ns > cut_ns)
-            levels[kept++] = levels[i];
-    timeline->heap_levels.count = kept;
-    mark_dropped(profile, true, cut_ns);
+    return whole_ns;
 }
 
 bool timeline_add_event(struct profile *profile, struct event event, struct error *error)
@@ -110,7 +56,7 @@ bool timeline_add_event(struct profile *profile, struct event event, struct erro
         return fail(error, "its events add up to more than the limit of 2^61");
     timeline->magnitude += (uint64_t)event.weight_ns;
     ARRAY_PUSH(timeline->events, event);
-    if (timeline->events.count >= MOST_HELD)
+    if (++timeline->events_added % BATCH == 0)
         drop_old_events(profile);
     return true;
 }
@@ -120,7 +66,7 @@ void timeline_add_heap_level(struct profile *profile, struct heap_level level)
     if (profile->timeline.is_skipped)
         return;
     ARRAY_PUSH(profile->timeline.heap_levels, level);
-    if (profile->timeline.heap_levels.count >= MOST_HELD)
+    if (++profile->timeline.levels_added % BATCH == 0)
         drop_old_levels(profile);
 }
 
@@ -232,8 +178,6 @@ void timeline_settle(struct profile *profile)
             process->origin_ns = *origin_of(timeline, process, false);
     }
     timeline->origins[0].count = timeline->origins[1].count = 0;
-    if (timeline->events.count > MAX_EVENTS)
-        drop_old_events(profile);
-    if (timeline->heap_levels.count > MAX_EVENTS)
-        drop_old_levels(profile);
+    drop_old_events(profile);
+    drop_old_levels(profile);
 }

@@ -4,13 +4,20 @@
 
 #include "profile/profile.h"
 
-/* The newest are kept. The same limit holds for heap levels. */
-enum { MAX_EVENTS = 1 << 22 };
+/* For errors and notes. */
+#define HOW_TO_KEEP_TIMELINE "Record with symprof record, or set CPUPROFILE_TIMELINE=1"
+#define HOW_TO_KEEP_EVENTS                                                                      \
+    "To keep more, raise symprof record's --timeline-events or CPUPROFILE_TIMELINE_EVENTS, or " \
+    "lower the frequency"
+#define HEAP_HAS_NO_TIMES                                                                          \
+    "the heap's samples have no times; only its total does, which --html shows. To see what grew " \
+    "between two moments, compare two dumps with --diff_base"
 
-static inline bool keeps_timeline(const struct process *process)
-{
-    return process->timeline_ns >= 0;
-}
+bool has_timeline(const struct profile *profile, bool of_base);
+
+/* The time since the run began from which one side has all its events, or all its heap levels; 0 if
+ * none were dropped. */
+int64_t timeline_whole_from(const struct profile *profile, bool of_base, bool of_heap);
 
 /* Says that the process keeps a timeline, and began at this time. */
 void timeline_begin(struct process *process, int64_t time_ns);

@@ -58,11 +58,8 @@ static size_t put_levels(const struct profile *profile, size_t first, struct byt
 
 void put_timeline(const struct profile *profile, struct byte_buffer *out)
 {
-    bool is_kept = false;
-
-    for (size_t i = 0; i < profile->processes.count; i++)
-        is_kept |= keeps_timeline(&profile->processes.items[i]);
-    if (!is_kept || profile->timeline.is_skipped)
+    if (profile->timeline.is_skipped ||
+        !(has_timeline(profile, false) || has_timeline(profile, true)))
         return;
     put_events(profile, out);
     for (size_t next = 0; next < profile->timeline.heap_levels.count;)

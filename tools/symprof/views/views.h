@@ -12,13 +12,14 @@
 typedef int view_writer(const struct report *report, const struct view_options *options, FILE *out);
 
 enum view_traits {
-    VIEW_PATTERN = 1 << 0,     /* takes =RE, which goes to options->pattern */
-    VIEW_FOR_READING = 1 << 1, /* notes end the output; otherwise they go to stderr */
-    VIEW_LABELS = 1 << 2,      /* needs every label */
-    VIEW_BINARY = 1 << 3,      /* not for a terminal */
-    VIEW_LOSSLESS = 1 << 4,    /* keeps all that a profile holds, and so may replace it */
-    VIEW_LIVE = 1 << 5,        /* has no writer: the watch command draws it */
-    VIEW_TIMELINE = 1 << 6,    /* needs events and heap levels, and so every label */
+    VIEW_PATTERN = 1 << 0,       /* takes =RE, which goes to options->pattern */
+    VIEW_FOR_READING = 1 << 1,   /* notes end the output; otherwise they go to stderr */
+    VIEW_LABELS = 1 << 2,        /* needs every label */
+    VIEW_BINARY = 1 << 3,        /* not for a terminal */
+    VIEW_LOSSLESS = 1 << 4,      /* keeps all that a profile holds, and so may replace it */
+    VIEW_LIVE = 1 << 5,          /* has no writer: the watch command draws it */
+    VIEW_TIMELINE = 1 << 6,      /* needs events and heap levels, and so every label */
+    VIEW_IN_TIME_ORDER = 1 << 7, /* the same, and fails without them; shows time, not the heap */
 };
 
 struct view {
@@ -36,5 +37,6 @@ view_writer view_dot, view_svg, view_png, view_pdf;
 view_writer view_flame, view_html;
 /* export/ */
 view_writer view_collapsed, view_callgrind, view_json, view_proto;
+view_writer view_trace_events, view_firefox;
 
 #endif

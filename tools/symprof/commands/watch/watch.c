@@ -91,6 +91,10 @@ int run_watch(const struct options *options)
 
     if (options->output || has_base(&options->input))
         die_usage("--watch takes neither --output nor a base");
+    if (options->input.range.from.kind == MOMENT_BEFORE_END ||
+        options->input.range.to.kind == MOMENT_BEFORE_END)
+        die_usage(
+            "--watch cannot count from the end, which moves. It shows the last second anyway");
 
     bool ok = read_patiently(&reading, options, &error);
     if (ok && is_running(&reading.profile))

@@ -1,12 +1,15 @@
 /* --json: the whole report for scripts. docs/symprof.md describes the fields. */
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "analysis/graph.h"
 #include "analysis/heap_totals.h"
 #include "analysis/tags.h"
 #include "analysis/totals.h"
 #include "analysis/verdict.h"
+#include "profile/narrowing.h"
 #include "profile/sharers.h"
+#include "profile/timeline.h"
 #include "util/printable.h"
 #include "views/json_object.h"
 #include "views/views.h"
@@ -103,6 +106,30 @@ static void put_heap(struct object *top, const struct report *report)
     fputc('}', top->out);
 }
 
+static void put_stretch(struct object *top, const char *key, struct stretch stretch)
+{
+    struct object object = {top->out, "{"};
+
+    if (!stretch.is_cut)
+        return;
+    put_key(top, key);
+    put_number(&object, "from_ns", stretch.from_ns);
+    put_number(&object, "to_ns", stretch.to_ns);
+    put_number(&object, "run_ns", stretch.run_ns);
+    put_number(&object, "untimed_ns", stretch.untimed_ns);
+    fputc('}', top->out);
+}
+
+static void put_timeline(struct object *top, const struct report *report)
+{
+    if (has_timeline(report->profile, false))
+        put_number(top, "timeline_from_ns",
+                   MAX(stretch_of(report->profile, false).from_ns,
+                       timeline_whole_from(report->profile, false, report->measure.heap)));
+    put_stretch(top, "stretch", stretch_of(report->profile, false));
+    put_stretch(top, "stretch_base", stretch_of(report->profile, true));
+}
+
 static void put_summary(const struct report *report, FILE *out)
 {
     struct totals totals = side_totals(report, false);
@@ -125,6 +152,7 @@ static void put_summary(const struct report *report, FILE *out)
         put_verdict(&top, report);
     if (report->measure.heap)
         put_heap(&top, report);
+    put_timeline(&top, report);
     put_lines(out, "header", &report->header);
     put_lines(out, "notes", &report->notes);
 }
