@@ -1,12 +1,14 @@
 /* Feeds any bytes to symprof's readers. What they accept must survive being merged, reported,
- * written as pprof and read again with the same total. */
+ * written as pprof and read again with the same total, and cut to a stretch. */
 #include <assert.h>
 #include <stdlib.h>
 
 #include "analysis/build.h"
 #include "input/readers.h"
 #include "profile/merge.h"
+#include "profile/narrowing.h"
 #include "profile/pprof_writer.h"
+#include "profile/timeline.h"
 #include "util/text.h"
 #include "views/views.h"
 
@@ -15,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void show(const struct profile *profile)
 {
     struct analysis_options options = ANALYSIS_OPTIONS_DEFAULT;
-    const struct view_options view = {.pattern = "."};
+    const struct view_options view = {.pattern = ".", .fallback_title = ""};
     struct report report;
     struct error error;
     FILE *out = fopen("/dev/null", "w");
@@ -34,6 +36,10 @@ static void show(const struct profile *profile)
             view_callers(&report, &view, out);
         if (!report.is_comparison)
             view_callgrind(&report, &view, out);
+        if (!report.is_comparison && has_timeline(profile, false)) {
+            view_trace_events(&report, &view, out);
+            view_firefox(&report, &view, out);
+        }
     }
     report_release(&report);
     fclose(out);
@@ -66,6 +72,18 @@ static void write_and_merge(struct profile *profile)
     free(written);
 }
 
+static void show_stretch(struct profile *profile)
+{
+    struct time_range range, whole = {0};
+    struct error error;
+
+    parse_moment("0.002", &range.from);
+    parse_moment("-0.001", &range.to);
+    timeline_settle(profile);
+    if (narrow_profile(profile, &range, &whole, &error))
+        show(profile);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct profile profile = {0};
@@ -74,6 +92,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (read_any_format(&profile, (struct bytes){data, size}, &error)) {
         show(&profile);
         write_and_merge(&profile);
+        show_stretch(&profile);
     }
     profile_release(&profile);
     intern_release_all();

@@ -11,7 +11,7 @@ import pytest
 COSTLY_FIXTURES = {"installed", "release"}
 # Patterns for a part of FILE::TEST[CASE].
 COSTLY = [
-    r"fuzz|_(java|node)\b|go_pprof|real_programs",
+    r"fuzz|_(java|node)\b|go_pprof|real_programs|speedscope_|mozillas_",
     r"^test_(agreement|clocks|growth|heap_hosts|hosts|page\w*|test_runner|watch)\.py",
     r"200_random|itself_fills_it|refused_timer|low_rates|rebuilt_program|hostile_names_stay",
     r"io_uring|3000_brief|valgrind|gprof_build|is_frozen|watch_follows",

@@ -5,6 +5,7 @@ import pytest
 from harness import ROOT, fuzz, pprof, symprof
 from harness.paths import BASE_SOURCES
 from harness.made_up_files import MAPS, at, heap_dump, heap_process, legacy, process
+from harness.made_up_timelines import timed_heap, timed_process
 
 SOURCES = [
     "tests/fuzz/symprof_readers.c",
@@ -43,6 +44,8 @@ SOURCES = [
     *(f"tools/symprof/views/text/{name}.c" for name in ("callers", "caller_place", "columns")),
     *(f"tools/symprof/views/text/{name}.c" for name in ("leaks", "table", "view_pattern")),
     *(f"tools/symprof/views/export/{name}.c" for name in ("callgrind", "collapsed", "json")),
+    *(f"tools/symprof/views/export/{name}.c" for name in ("firefox", "firefox_tables", "lanes")),
+    "tools/symprof/views/export/trace_events.c",
 ]
 FOLDED = b"# comment\nmain;a b;c 12\r\nmain;[lost: store full] -3\n"
 PERF_SCRIPTS = [
@@ -60,6 +63,15 @@ def pprof_seeds(save):
     path = save(profile.add_facts(rank=1, ranks=2, retitled="5 app: idle"))
     saved = symprof("--proto", "--diff_base", path, path, binary=True).stdout
     return [profile.encode(compress=False), gzip.decompress(saved)]
+
+
+def timeline_seeds(save):
+    events = [(1, "a;b", -0.001, 0.004), (2, "a", 0.004, 0.01, dict(wait="lock", continues=True))]
+    time = timed_process(1, events, wall=True, root=1)
+    time.timeline.dropped_until_us = 500
+    heap = timed_heap(1, [(0, 8), (0.005, 64)], 0.02, root=1)
+    both = symprof("--proto", save(time), save(heap), binary=True).stdout
+    return [time.encode(compress=False), heap.encode(compress=False), gzip.decompress(both)]
 
 
 def legacy_seeds(_):
@@ -86,6 +98,7 @@ def stack_text_seeds(_):
 SEEDS = {
     "stack text": stack_text_seeds,
     "pprof": pprof_seeds,
+    "timeline": timeline_seeds,
     "legacy": legacy_seeds,
     "folded": lambda _: [FOLDED],
     "fractions": lambda _: [b"a;b 1.5\n 3\na 2.\nb 1e-3\n"],

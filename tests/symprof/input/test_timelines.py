@@ -5,12 +5,7 @@ import pytest
 from harness import pprof, symprof, wire
 from harness.made_up_files import START_NS, process
 from harness.made_up_timelines import MONOTONIC_NS, timed_heap, timed_process
-
-MS = 10**6
-
-
-def saved(*arguments):
-    return pprof.read(symprof("--proto", *arguments, binary=True).stdout)
+from harness.report_reading import MS, go_total, report, saved
 
 
 def events_of(profile):
@@ -131,3 +126,33 @@ def test_a_damaged_timeline_is_refused_only_where_it_is_needed(save, message, pr
     result = symprof("--proto", path, check=False)
     assert result.returncode == 1 and str(path) in result.stderr and problem in result.stderr
     assert "work" in symprof(path).stdout
+
+
+def test_go_pprof_skips_the_timeline(save):
+    path = save(symprof("--proto", parent_and_child(save), binary=True).stdout)
+    assert go_total("cpu", path) == 600 * MS
+
+
+def test_parts_of_a_process_line_up(save):
+    save(timed_process(1, [(1, "early", 0, 1)], root=1, part=1, end="moved_on"), "a.part1.live")
+    last = timed_process(1, [(1, "late", 0.5, 1)], start=1, root=1, part=2)
+    assert events_of(saved(save(last, "a"))) == [
+        ("early", 0, 1000 * MS, False),
+        ("late", 1_500_000, 1000 * MS, False),
+    ]
+
+
+def test_only_the_newest_events_are_kept_beyond_the_limit(save):
+    limit, extra = 2**22, 1000
+    whole = (limit + extra) * 1000
+    profile = process(1, wall_ns=whole).add(["work"], limit + extra, whole, pid=1)
+    each_microsecond = wire.zigzag(0) + wire.zigzag(1) + wire.zigzag(1000)
+    timeline = packed(2, 0, 0, 1000) + wire.field(2, each_microsecond * (limit + extra - 1))
+    path = save(profile.encode(compress=False) + wire.field(pprof.TIMELINE_FIELD, timeline))
+
+    kept = report("--from=0", path)
+    assert (kept["total"], kept["timeline_from_ns"]) == (whole, extra * 1000)
+    assert "Timeline: whole from 0.001s on; older events were dropped" in kept["header"]
+    # Each side of a comparison has the whole limit.
+    halves = report("--base-from=0.001", "--base-to=1.001", "--from=2", "--to=4", path)
+    assert (halves["selected_base"], halves["selected"]) == (1000 * MS, 1000 * MS)

@@ -274,6 +274,11 @@ bool report_build(struct report *report, const struct profile *profile,
     struct totals new = side_totals(report, false), base = side_totals(report, true);
 
     report->is_comparison = base.value || base.has_heap || options->base != BASE_NOT_GIVEN;
+    if (report->is_comparison && options->needs_timeline)
+        return fail(
+            error,
+            "--%s cannot show a comparison, whose sides share no axis of time. Show each by itself",
+            options->subject_flag);
     report->snapshots = is_earlier_snapshot(report, true)    ? BASE_IS_EARLIER
                         : is_earlier_snapshot(report, false) ? BASE_IS_LATER
                                                              : NOT_SNAPSHOTS;

@@ -39,8 +39,9 @@ static bool fail_for_outside(const struct range_request *request, const struct l
     int64_t start_ns = MAX(run->period.start_ns, run->origin_ns);
 
     return fail(error, "%s lies outside %s, which covers %s to %s%s%s", flags_of(request),
-                name_of_run(request, lives, run), format_seconds(start_ns - run->origin_ns),
-                format_seconds(run->period.end_ns - run->origin_ns),
+                name_of_run(request, lives, run),
+                format_seconds((start_ns - run->origin_ns) / 1000000 * 1000000),
+                format_seconds(next_millisecond(run->period.end_ns - run->origin_ns)),
                 has_clock_time(request->range)
                     ? intern_format(", from %s to %s", format_clock_time(start_ns),
                                     format_clock_time(run->period.end_ns))

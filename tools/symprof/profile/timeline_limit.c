@@ -35,7 +35,8 @@ static size_t count_after(struct entries entries, int64_t time_ns)
     return count;
 }
 
-/* The earliest time that at most MAX_EVENTS end after. A search needs no memory, as a sort does. */
+/* A time that MAX_EVENTS end after, or fewer if some tie. A search needs no memory, as a sort does.
+ */
 static int64_t find_cut(struct entries entries, size_t count)
 {
     int64_t low = INT64_MAX, high = EARLIEST_NS;
@@ -80,17 +81,19 @@ static void drop_old(struct entries entries)
     if (*count <= MAX_EVENTS || count_after(entries, INT64_MIN) <= MAX_EVENTS)
         return;
 
-    int64_t cut_ns = find_cut(entries, *count);
+    int64_t cut_ns = find_cut(entries, *count), dropped_until_ns = 0;
     for (size_t i = 0; i < *count; i++) {
-        if (end_of(entries, i) != INT64_MIN && end_of(entries, i) <= cut_ns)
-            continue;
-        if (entries.of_heap)
+        int64_t end_ns = end_of(entries, i);
+
+        if (end_ns != INT64_MIN && end_ns <= cut_ns)
+            dropped_until_ns = MAX(dropped_until_ns, end_ns);
+        else if (entries.of_heap)
             timeline->heap_levels.items[kept++] = timeline->heap_levels.items[i];
         else
             timeline->events.items[kept++] = timeline->events.items[i];
     }
     *count = kept;
-    mark_dropped(entries, MIN(cut_ns, LATEST_NS));
+    mark_dropped(entries, MIN(dropped_until_ns, LATEST_NS));
 }
 
 void drop_old_events(struct profile *profile)

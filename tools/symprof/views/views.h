@@ -19,7 +19,7 @@ enum view_traits {
     VIEW_LOSSLESS = 1 << 4,      /* keeps all that a profile holds, and so may replace it */
     VIEW_LIVE = 1 << 5,          /* has no writer: the watch command draws it */
     VIEW_TIMELINE = 1 << 6,      /* needs events and heap levels, and so every label */
-    VIEW_IN_TIME_ORDER = 1 << 7, /* the same, and fails without them; shows time, not the heap */
+    VIEW_IN_TIME_ORDER = 1 << 7, /* the same, and refuses what has no times: a base, the heap */
 };
 
 struct view {

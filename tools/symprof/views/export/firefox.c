@@ -147,8 +147,7 @@ int view_firefox(const struct report *report, const struct view_options *options
     struct firefox_writer writer = {.report = report, .out = out};
     const struct tracks *tracks = &writer.lanes.tracks;
 
-    if (!lanes_build(&writer.lanes, report))
-        return STATUS_USAGE;
+    lanes_build(&writer.lanes, report);
     writer.main_threads = xcalloc(tracks->processes.count, sizeof(*writer.main_threads));
     choose_pieces(&writer);
     put_meta(&writer, options->fallback_title);

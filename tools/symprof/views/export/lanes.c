@@ -86,15 +86,10 @@ static void line_up(struct event *events, size_t count, int64_t start_ns, int64_
     }
 }
 
-bool lanes_build(struct lanes *lanes, const struct report *report)
+void lanes_build(struct lanes *lanes, const struct report *report)
 {
     struct tracks *tracks = &lanes->tracks;
 
-    if (report->is_comparison) {
-        complain("--%s cannot show a comparison. Export each side by itself",
-                 report->options->subject_flag);
-        return false;
-    }
     tracks_build(tracks, report, false);
     lanes->processes = xcalloc(tracks->processes.count, sizeof(*lanes->processes));
     lanes->threads = xcalloc(tracks->threads.count, sizeof(*lanes->threads));
@@ -108,7 +103,6 @@ bool lanes_build(struct lanes *lanes, const struct report *report)
         line_up(&tracks->events.items[first], count, tracks->start_ns, report->profile->period);
         first += count;
     }
-    return true;
 }
 
 void lanes_release(struct lanes *lanes)

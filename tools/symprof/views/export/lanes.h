@@ -27,8 +27,7 @@ struct lanes {
     uint8_t *categories;                   /* for each of the report's samples */
 };
 
-/* Complains and returns false for a comparison, whose sides share no axis of time. */
-bool lanes_build(struct lanes *lanes, const struct report *report);
+void lanes_build(struct lanes *lanes, const struct report *report);
 void lanes_release(struct lanes *lanes);
 
 /* The name of a stack that the filters have left no frame of. */

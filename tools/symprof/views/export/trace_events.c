@@ -149,8 +149,7 @@ int view_trace_events(const struct report *report, const struct view_options *op
 
     struct trace_writer writer = {.report = report, .out = out, .separator = "\n"};
 
-    if (!lanes_build(&writer.lanes, report))
-        return STATUS_USAGE;
+    lanes_build(&writer.lanes, report);
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[", out);
     for (size_t i = 0; i < writer.lanes.tracks.processes.count; i++)
         put_process(&writer, i);
