@@ -30,7 +30,11 @@ static atomic_int calls;
 static long now_ns(void)
 {
     struct timespec t;
+#ifdef LEAVE_VDSO_COLD /* for a handler that reads the clock too */
+    syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &t);
+#else
     clock_gettime(CLOCK_MONOTONIC, &t);
+#endif
     return t.tv_sec * 1000000000L + t.tv_nsec;
 }
 
