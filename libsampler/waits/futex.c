@@ -145,10 +145,14 @@ static const struct module *module_of(const struct waiter *waiter, size_t frame)
     return id == LIVE_NO_MODULE ? NULL : module_with_id(waiter->modules, id);
 }
 
+static bool is_called(const struct module *module, const char *prefix)
+{
+    return module && text_starts_with(text_file_name(module->path), prefix);
+}
+
 static bool is_c_library(const struct module *module)
 {
-    return module &&
-           (module->is_runtime || text_starts_with(text_file_name(module->path), "libpthread"));
+    return (module && module->is_runtime) || is_called(module, "libpthread");
 }
 
 /* The C library, if that has made the call for itself. Other locks go through its syscall(), which
@@ -224,17 +228,23 @@ static unsigned module_with_data(struct module_table *table, uintptr_t address)
 static bool is_musl(const struct module *library)
 {
 #ifdef __GLIBC__
-    return library && text_starts_with(text_file_name(library->path), "ld-musl");
+    return is_called(library, "ld-musl");
 #else
     return library;
 #endif
 }
 
-/* musl's locks set the top bit beside a holder or a count. Its semaphores set it alone, or all. */
-static bool is_value_of_lock(const struct module *library, uint32_t expected)
+/* musl's locks set the top bit beside a holder or a count. Its semaphores set it alone, or all.
+ * GCC's OpenMP locks set all. */
+static bool is_value_of_lock(const struct waiter *waiter, const struct module *library)
 {
-    return is_musl(library) ? expected > HAS_WAITERS && expected != UINT32_MAX
-                            : expected == CONTENDED;
+    uint32_t expected = (uint32_t)waiter->call.arguments[2];
+
+    if (is_musl(library))
+        return expected > HAS_WAITERS && expected != UINT32_MAX;
+    return expected == CONTENDED ||
+           (expected == UINT32_MAX && (is_called(module_of(waiter, 0), "libgomp") ||
+                                       is_called(module_of(waiter, 1), "libgomp")));
 }
 
 struct wait futex_wait_of(const struct waiter *waiter)
@@ -259,7 +269,7 @@ struct wait futex_wait_of(const struct waiter *waiter)
     if (futex.type == FUTEX_OF_THREAD)
         wait.kind = WAITS_FOR_CHILD;
     else if (futex_shows_holder(futex) ||
-             (operation == OP_WAIT && is_value_of_lock(library, (uint32_t)arguments[2])))
+             (operation == OP_WAIT && is_value_of_lock(waiter, library)))
         wait.kind = WAITS_FOR_LOCK;
     return wait;
 }

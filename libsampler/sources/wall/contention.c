@@ -5,10 +5,8 @@
 
 enum { NOTE_LASTS_MS = 2000, NOTE_IS_FRESH_MS = 100, MAX_CYCLE = 64 };
 
-static uint32_t milliseconds(int64_t nanoseconds)
-{
-    return (uint32_t)(nanoseconds / 1000000);
-}
+/* Some programs use a mutex as a signal, which another thread than its holder unlocks. */
+enum { SIGNALLING_MS = 1000 };
 
 /* Returns whether the lock is new to the thread. */
 static bool note_lock(struct wall_thread *own, struct futex futex, int64_t now_ns)
@@ -18,7 +16,7 @@ static bool note_lock(struct wall_thread *own, struct futex futex, int64_t now_n
 
     for (struct noted_lock *lock = own->locks; lock < own->locks + MAX_NOTED_LOCKS; lock++) {
         if (lock->futex.word == futex.word) {
-            *lock = (struct noted_lock){futex, now_ms};
+            *lock = (struct noted_lock){futex, now_ms, lock->was_held};
             return false;
         }
         if (stalest->futex.word &&
@@ -27,7 +25,7 @@ static bool note_lock(struct wall_thread *own, struct futex futex, int64_t now_n
     }
     if (stalest->futex.word && now_ms - stalest->seen_ms < NOTE_IS_FRESH_MS)
         return false;
-    *stalest = (struct noted_lock){futex, now_ms};
+    *stalest = (struct noted_lock){futex, now_ms, false};
     return true;
 }
 
@@ -108,13 +106,17 @@ static bool is_holder_gone(const struct wait *wait, struct wall_round *round)
 
 bool contention_update(struct thread *thread, struct wait *wait, struct wall_round *round)
 {
+    bool is_long =
+        milliseconds(round->now_ns) - wall_thread_of(thread)->visits.last_ran_ms >= SIGNALLING_MS;
     struct wait before = *wait;
 
     if (!futex_shows_holder(wait->futex))
         return false;
     wait->holder = sure_holder(wait->futex, round);
-    wait->holder_is_gone = is_holder_gone(wait, round);
-    wait->cycle = wait->has_time_limit ? 0 : cycle_through(thread->tid, wait->holder, round);
+    wait->holder_is_gone = is_long && is_holder_gone(wait, round);
+    wait->cycle = wait->has_time_limit || (wait->holder == thread->tid && !is_long)
+                      ? 0
+                      : cycle_through(thread->tid, wait->holder, round);
     if (wait->futex.type != FUTEX_OF_THREAD) {
         /* A lock that is held briefly passes among its waiters faster than visits can follow. */
         note_lock(wall_thread_of(thread), wait->futex, round->now_ns);
@@ -144,7 +146,8 @@ static bool is_among(struct futex futex, const uintptr_t *objects, size_t count)
     return false;
 }
 
-void contention_add_held_locks(struct thread *thread, struct wait_labels *labels)
+void contention_add_held_locks(struct thread *thread, enum stack_age age,
+                               struct wait_labels *labels)
 {
     struct wall_thread *own = wall_thread_of(thread);
     uint32_t now_ms = milliseconds(own->visits.accounted_until_ns);
@@ -154,7 +157,9 @@ void contention_add_held_locks(struct thread *thread, struct wait_labels *labels
     for (struct noted_lock *lock = own->locks; lock < own->locks + MAX_NOTED_LOCKS; lock++) {
         if (!lock->futex.word || is_among(lock->futex, held, count))
             continue;
-        if (futex_is_held_by(lock->futex, thread->tid, word_is)) {
+        lock->was_held = (age == NEW_STACK || lock->was_held) &&
+                         futex_is_held_by(lock->futex, thread->tid, word_is);
+        if (lock->was_held) {
             held[count++] = futex_object(lock->futex);
             labels_add_held_lock(labels, lock->futex, &own_modules);
         } else if ((int32_t)(now_ms - lock->seen_ms) > NOTE_LASTS_MS) {

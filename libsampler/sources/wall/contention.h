@@ -11,7 +11,11 @@
  */
 bool contention_update(struct thread *thread, struct wait *wait, struct wall_round *round);
 
-/* Adds the locks that the thread holds while others wait. It must be blocked, or be the caller. */
-void contention_add_held_locks(struct thread *thread, struct wait_labels *labels);
+enum stack_age { NEW_STACK, LAST_STACK };
+
+/* Adds the locks that the thread holds while others wait, for a sample with the stack that it has
+ * now. For one with its last stack, it must have held them then too. */
+void contention_add_held_locks(struct thread *thread, enum stack_age age,
+                               struct wait_labels *labels);
 
 #endif

@@ -58,7 +58,12 @@ bool look_at(struct thread *thread, struct wall_round *round)
     struct waiter waiter = {.task = folder.path, .frames = thread->frames, .modules = &own_modules};
     struct wait_labels labels;
 
-    own->visits.cpu_ns = cpu_ns_of(thread);
+    int64_t cpu_ns = cpu_ns_of(thread);
+    if (cpu_ns != own->visits.cpu_ns || !own->visits.last_ran_ms) {
+        own->visits.last_ran_ms = milliseconds(round->now_ns);
+        own->visits.stays = 0;
+    }
+    own->visits.cpu_ns = cpu_ns;
     if (task_is_running(folder.path, &waiter.call)) {
         if (!own->ticker.context.name[0])
             update_name(thread, own);
@@ -73,7 +78,7 @@ bool look_at(struct thread *thread, struct wall_round *round)
     contention_update(thread, &own->wait, round);
     labels.length = 0;
     labels_add_wait(&labels, &own->wait, &own_modules);
-    contention_add_held_locks(thread, &labels);
+    contention_add_held_locks(thread, NEW_STACK, &labels);
     /* If the thread ran, the walk may have mixed two stacks, and the lock may have changed hands.
      */
     if (cpu_ns_of(thread) != own->visits.cpu_ns) {
@@ -96,6 +101,6 @@ uint32_t tally_of_readiness(struct thread *thread)
 
     labels.length = 0;
     labels_add_wait(&labels, &(struct wait){.kind = WAITS_FOR_CPU}, NULL);
-    contention_add_held_locks(thread, &labels);
+    contention_add_held_locks(thread, LAST_STACK, &labels);
     return tally_of(thread, LIVE_MODE_UNKNOWN, &labels);
 }

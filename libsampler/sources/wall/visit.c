@@ -164,8 +164,6 @@ enum visit_outcome visit(struct thread *thread, struct wall_round *round)
         }
     }
     stretch.has_run = visits->cpu_ns != cpu_before_ns;
-    if (stretch.has_run)
-        visits->stays = 0;
 
     bool is_unbroken = was_visited && !stretch.has_run && was_blocked == (visits->tally != 0);
     if (!visits->tally)

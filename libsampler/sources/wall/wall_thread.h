@@ -8,11 +8,12 @@
 
 struct visits {
     int64_t accounted_until_ns;
-    int64_t cpu_ns;     /* the CPU clock at the last look */
-    int64_t running_ns; /* the CPU clock at the start, plus what was taken for running */
-    uint32_t walks;
-    uint32_t tally; /* of the stack that it is blocked in, while cpu_ns holds; or 0 */
+    int64_t cpu_ns;       /* the CPU clock at the last look */
+    int64_t running_ns;   /* the CPU clock at the start, plus what was taken for running */
+    uint32_t last_ran_ms; /* when a look last found that it had run */
+    uint32_t tally;       /* of the stack that it is blocked in, while cpu_ns holds; or 0 */
     unsigned tally_serial;
+    uint8_t walks;
     uint8_t stays;       /* visits that have found it there, up to a limit */
     bool needs_new_walk; /* a dlclose got in the way of the last one, or its labels have changed */
     bool was_visited;
@@ -31,6 +32,7 @@ enum { MAX_NOTED_LOCKS = 4 };
 struct noted_lock {
     struct futex futex;
     uint32_t seen_ms;
+    bool was_held; /* when the thread's last stack was taken */
 };
 
 struct wall_thread {
@@ -55,6 +57,12 @@ static inline struct wall_thread *wall_thread_of(struct thread *thread)
 static inline int64_t cpu_ns_of(const struct thread *thread)
 {
     return sys_clock_ns(thread_clock(thread->tid, CPU_CLOCK_EXACT));
+}
+
+/* Good for differences only. */
+static inline uint32_t milliseconds(int64_t nanoseconds)
+{
+    return (uint32_t)(nanoseconds / 1000000);
 }
 
 struct wall_round {

@@ -188,3 +188,29 @@ def test_stored_heap_keeps_its_meaning(name):
         s.labels["bytes"]: (s.values[-5:], {k: v for k, v in s.labels.items() if "heap_" in k})
         for s in profile.samples
     } == HEAPS[name]
+
+
+# Of the waiter's event and the holder's last: the start, the weight and the sample's value.
+WAITS = {
+    "waits.live": ("2941", (1489, 4997513216, 4997745112), (13698, 4984930304, 4985536783)),
+    "waits.prof": ("2940", (2019, 4999610368, 4999647254), (15166, 4985978880, 4986491863)),
+}
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_stored_waits_keep_their_meaning(name):
+    profile = pprof.read(symprof("--proto", FIXTURES / "v4" / name, binary=True).stdout)
+    (waiting, waiter), (holding, holder) = profile.events()[-2:]
+    assert WAITS[name] == (
+        waiter.labels["wait_holder"],
+        (waiting.start_us, waiting.weight_ns, waiter.value),
+        (holding.start_us, holding.weight_ns, holder.value),
+    )
+    assert (waiting.continues, holding.continues) == (False, True)
+    assert (waiter.labels["wait"], holder.labels["wait"]) == ("lock", "sleep")
+    assert waiter.labels["wait_on"] == holder.labels["held_lock"] == "app+0x4060"
+
+
+def test_stored_heap_levels_keep_their_meaning():
+    profile = pprof.read(symprof("--proto", FIXTURES / "v4/levels.live", binary=True).stdout)
+    assert profile.timeline.heap_levels == [(501, 0)]

@@ -93,13 +93,13 @@ def test_an_unbroken_wait_is_one_event_and_a_thread_s_events_tile_its_life():
 
 
 def test_a_long_wait_stays_in_a_timeline_that_is_overwritten():
-    steps = "thread alpha=1000 end nap=800"
-    profiled(script(steps), timeline=1, realtime=1, frequency=250, timeline_events=64)
+    steps = "thread alpha=1000 end join"
+    profiled(script(steps), timeline=1, realtime=1, frequency=250, timeline_events=32)
     raw = pprof.read(OUTPUT)
-    naps = events_of(raw, labelled(wait="sleep"))
-    assert 0 < naps[0].start_us <= raw.timeline.dropped_until_us
-    assert all(event.continues for event in naps)
-    assert naps[-1].end_us > 750_000
+    pieces = events_of(raw, labelled(wait="child"))
+    assert 0 < pieces[0].start_us <= raw.timeline.dropped_until_us
+    assert all(b.continues and b.start_us - a.end_us < 2 for a, b in zip(pieces, pieces[1:]))
+    assert pieces[-1].end_us > 950_000
 
 
 def test_a_forked_child_has_events_of_its_own():

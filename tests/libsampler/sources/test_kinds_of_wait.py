@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import mounts, pprof
+from harness import compile_source, mounts, pprof
 from harness.ports import I386, MUSL
 from harness.profiled import OUTPUT, labelled, paused, profiled, program, read, script, seconds
 from harness.profiled import under, unharmed
@@ -111,3 +111,13 @@ def test_a_thread_that_is_woken_and_gets_no_core_is_not_asleep():
 def test_brief_sleeps_between_visits_are_no_wait_for_a_core():
     profile, _, waiting = starve("dozing")
     assert seconds(profile, labelled(wait="cpu")) < waiting + 2 * PERIOD
+
+
+def test_an_openmp_critical_section_is_a_lock():
+    source = """#include <unistd.h>
+        int main(void) {
+            _Pragma("omp parallel num_threads(2)") _Pragma("omp critical") usleep(300000);
+        }"""
+    host = compile_source(source, flags=["-O2", "-fopenmp"])
+    profiled([host], realtime=1, OMP_WAIT_POLICY="passive")
+    assert seconds(pprof.read(OUTPUT), labelled(wait="lock")) > 0.2

@@ -117,6 +117,7 @@ def test_locks_that_change_hands_all_the_time_are_kept_apart():
         assert outcome.values("wait_holder", wait_on=lock) <= users
         assert outcome.values("held_lock", thread=name) <= {lock}
     assert outcome.values("wait_holder", wait="lock") and outcome.values("held_lock")
+    assert outcome.holding("work_between") == 0
     assert outcome.values("wait_cycle") == outcome.values("wait_holder_gone") == set()
     assert not any(
         s.labels.get("wait_holder") == str(s.labels.get("tid")) for s in outcome.raw.samples
@@ -130,13 +131,23 @@ def test_a_holder_that_has_ended():
 
 @pytest.mark.parametrize(
     "case, members",
-    [("deadlock", ["forwards", "backwards"]), ("deadlock_by_join", ["waiter", "inner"])],
+    [
+        ("deadlock", ["forwards", "backwards"]),
+        ("deadlock_by_join", ["waiter", "inner"]),
+        ("relocked", ["waiter"]),
+    ],
 )
 def test_a_cycle_is_marked_in_its_members_alone(case, members):
     outcome = outcome_of(case)
     lowest = min((outcome.tids[member] for member in members), key=int)
     assert outcome.values("wait_cycle") == {lowest}
     assert outcome.values("thread", wait_cycle=lowest) == set(members)
+
+
+def test_a_mutex_that_is_used_as_a_signal_is_no_deadlock():
+    outcome = outcome_of("as_signal")
+    assert outcome.seconds(thread="waiter", wait="lock") > HOLD - SLACK
+    assert outcome.values("wait_cycle") == set()
 
 
 def test_a_cycle_that_a_time_limit_will_break_is_no_deadlock():

@@ -243,6 +243,25 @@ static void abandoned(void)
     start(&holder);
     join_thread(holder.thread);
     wait_behind(take);
+    sleep(1);
+}
+
+static void take_twice(void)
+{
+    take_and_end();
+    take();
+}
+
+static void relocked(void)
+{
+    wait_behind(take_twice);
+    sleep(1);
+}
+
+static void as_signal(void)
+{
+    wait_behind(take_twice);
+    pthread_mutex_unlock(lock);
 }
 
 static void take_both(pthread_mutex_t *first, pthread_mutex_t *second, int has_limit)
@@ -307,13 +326,18 @@ static void deadlock_by_join(void)
     wait_behind(join_own_waiter);
 }
 
+NOINLINE static void work_between(void)
+{
+    SPIN(20000);
+}
+
 static void hold_briefly(pthread_mutex_t *own)
 {
     for (int i = 0; i < 3000; i++) {
         pthread_mutex_lock(own);
         SPIN(40000);
         pthread_mutex_unlock(own);
-        SPIN(4000);
+        work_between();
     }
 }
 
@@ -361,7 +385,7 @@ int main(int argc, char **argv)
         CASE(shared), CASE(writer_before_reader), CASE(writer_before_writer),
         CASE(reader_before_writer), CASE(handed_on), CASE(decoy), CASE(stdio), CASE(abandoned),
         CASE(deadlock), CASE(timed_crossing), CASE(deadlock_by_join), CASE(two_busy_locks),
-        CASE(unmapped),
+        CASE(unmapped), CASE(relocked), CASE(as_signal),
     };
     /* clang-format on */
 
