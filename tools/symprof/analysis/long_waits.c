@@ -6,12 +6,12 @@
 #include "analysis/idle_threads.h"
 
 /* A reply is late if it takes so many times the mean of at least so many others. */
-enum { LATE_FACTOR = 10, MANY_REPLIES = 20 };
+enum { LATE_FACTOR = 10, MANY_REPLIES = 20, HABITUAL = 3 };
 
 /* A stack at which one thread chooses to wait. */
 struct place {
     enum wait_kind kind;
-    uint32_t sample;
+    size_t depth; /* in the user's own frames */
     size_t count;
     int64_t total_ns, first_ns, last_ns; /* the last two are starts of waits */
 };
@@ -24,6 +24,16 @@ struct habits {
     int64_t work_ns, first_work_ns, last_work_ns;
 };
 
+static size_t own_depth(const struct wait_context *context, uint32_t id)
+{
+    const struct report_sample *sample = &context->whole->samples.items[id];
+    size_t depth = 0;
+
+    for (size_t i = 0; i < sample->depth; i++)
+        depth += context->is_own[sample->frames[i]];
+    return depth;
+}
+
 static struct place *place_of(struct habits *habits, const struct unbroken_wait *wait)
 {
     const struct wait_context *context = habits->context;
@@ -33,7 +43,8 @@ static struct place *place_of(struct habits *habits, const struct unbroken_wait 
     uint32_t id = key_table_add(&habits->index, key, sizeof(key), NULL);
 
     if (id >= habits->places.count)
-        ARRAY_PUSH(habits->places, (struct place){kind, wait->sample, .first_ns = wait->start_ns});
+        ARRAY_PUSH(habits->places, (struct place){kind, own_depth(context, wait->sample),
+                                                  .first_ns = wait->start_ns});
     return &habits->places.items[id];
 }
 
@@ -42,10 +53,14 @@ static bool is_usual_rest(enum wait_kind kind)
     return kind == WAITS_FOR_CONDITION || kind == WAITS_FOR_POLLING;
 }
 
+/* A thread's loop is near the root of its stack. */
 static bool is_likelier_rest(const struct place *a, const struct place *b)
 {
-    return is_usual_rest(a->kind) != is_usual_rest(b->kind) ? is_usual_rest(a->kind)
-                                                            : a->total_ns > b->total_ns;
+    if (is_usual_rest(a->kind) != is_usual_rest(b->kind))
+        return is_usual_rest(a->kind);
+    if ((a->count >= HABITUAL) != (b->count >= HABITUAL))
+        return a->count >= HABITUAL;
+    return a->depth != b->depth ? a->depth < b->depth : a->total_ns > b->total_ns;
 }
 
 static void study_thread(struct habits *habits, const struct thread_track *thread,
@@ -74,15 +89,6 @@ static void study_thread(struct habits *habits, const struct thread_track *threa
             habits->rest = &habits->places.items[i];
 }
 
-static size_t own_depth(const struct wait_context *context, uint32_t sample)
-{
-    frame_list frames = {0};
-
-    list_own_frames(context, sample, &frames);
-    free(frames.items);
-    return frames.count;
-}
-
 /* It lies between two rests, and further down the stack than they. */
 static bool is_within_task(const struct habits *habits, const struct place *place,
                            const struct unbroken_wait *wait)
@@ -91,8 +97,7 @@ static bool is_within_task(const struct habits *habits, const struct place *plac
 
     return rest && place != rest && rest->first_ns < wait->start_ns &&
            wait->start_ns < rest->last_ns &&
-           own_depth(habits->context, place->sample) + !is_usual_rest(place->kind) >
-               own_depth(habits->context, rest->sample) + !is_usual_rest(rest->kind);
+           place->depth + !is_usual_rest(place->kind) > rest->depth + !is_usual_rest(rest->kind);
 }
 
 static bool is_late_reply(const struct habits *habits, const struct place *place,

@@ -172,7 +172,8 @@ static int ascending(const void *left, const void *right, void *unused)
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* Three quarters of the gaps must be near their median. */
+/* Three quarters of the gaps must be near their median. Waits that follow each other without a
+ * pause are steady contention. */
 static void find_recurrence(struct stall_series *series)
 {
     const struct stall *stalls = series->stalls.items;
@@ -193,7 +194,7 @@ static void find_recurrence(struct stall_series *series)
         int64_t median = times.items[gaps / 2];
         for (size_t i = 0; i < gaps; i++)
             regular += llabs(times.items[i] - median) < median / INTERVAL_PER_JITTER;
-        if (4 * regular >= 3 * gaps) {
+        if (4 * regular >= 3 * gaps && median - median / 10 > stalls[gaps / 2].length_ns) {
             series->recurring = times.count;
             series->interval_ns = median;
         }

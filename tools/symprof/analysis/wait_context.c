@@ -1,11 +1,14 @@
 #include "analysis/wait_context.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/build.h"
 #include "analysis/own_code.h"
 #include "analysis/wait_rules.h"
 #include "util/text.h"
+
+enum { DEEPEST_LOCK_CODE = 24 }; /* in frames, inlined ones included */
 
 static const struct report *without_filters(struct wait_context *context)
 {
@@ -29,26 +32,33 @@ static const struct report *without_filters(struct wait_context *context)
 }
 
 /* A lock's code may be compiled into the program, but its lines say nothing. */
-static bool *find_own_callers(const struct report *report)
+static void classify_frames(struct wait_context *context)
 {
-    bool *is_own = find_own_frames(report);
+    const struct report *whole = context->whole;
     struct key_table names = {0};
     ARRAY(bool) is_waiting = {0};
 
-    for (size_t i = 0; i < report->frames.count; i++) {
-        const char *name = report->frames.items[i].name;
+    context->is_own = find_own_frames(whole);
+    context->is_lock_code = xcalloc(whole->frames.count, sizeof(*context->is_lock_code));
+    for (size_t i = 0; i < whole->samples.count; i++) {
+        const struct report_sample *sample = &whole->samples.items[i];
+        bool is_blocked = facts_of(context, (uint32_t)i)->kind != NOT_WAITING;
 
-        if (!is_own[i])
-            continue;
-        uint32_t id = key_table_add(&names, (const void *)&name, sizeof(name), NULL);
-        if (id >= is_waiting.count)
-            ARRAY_PUSH(is_waiting, is_waiting_function(name));
-        is_own[i] =
-            !is_waiting.items[id] && !report->nodes.items[report->frames.items[i].node].is_pseudo;
+        for (size_t k = 0; is_blocked && k < sample->depth && k < DEEPEST_LOCK_CODE; k++) {
+            const char *name = whole->frames.items[sample->frames[k]].name;
+            uint32_t id = key_table_add(&names, (const void *)&name, sizeof(name), NULL);
+
+            if (id >= is_waiting.count)
+                ARRAY_PUSH(is_waiting, is_waiting_function(name));
+            context->is_lock_code[sample->frames[k]] = is_waiting.items[id];
+        }
     }
+    for (size_t i = 0; i < whole->frames.count; i++)
+        context->is_own[i] &= !context->is_lock_code[i] &&
+                              strcmp(whole->frames.items[i].name, "_start") != 0 &&
+                              !whole->nodes.items[whole->frames.items[i].node].is_pseudo;
     key_table_release(&names);
     free(is_waiting.items);
-    return is_own;
 }
 
 static struct holding *holding_of(struct wait_context *context, const struct wait_facts *holder,
@@ -102,7 +112,7 @@ void wait_context_init(struct wait_context *context, const struct report *report
     context->whole = without_filters(context);
     wait_labels_read(&context->labels, report->profile);
     tracks_build(&context->tracks, context->whole, false);
-    context->is_own = find_own_callers(context->whole);
+    classify_frames(context);
     context->selected =
         (const struct report_sample **)xcalloc(report->profile->samples.count, sizeof(void *));
     for (size_t i = 0; i < report->samples.count; i++)
@@ -127,6 +137,7 @@ void wait_context_release(struct wait_context *context)
     key_table_release(&context->holding_index);
     free((void *)context->thread_names);
     free(context->is_own);
+    free(context->is_lock_code);
     free(context->samples);
     free((void *)context->selected);
     tracks_release(&context->tracks);
@@ -164,6 +175,16 @@ void list_unbroken_waits(const struct wait_context *context, const struct thread
     }
 }
 
+static size_t depth_of_lock_code(const struct wait_context *context,
+                                 const struct report_sample *sample)
+{
+    size_t depth = 0;
+
+    for (size_t i = 0; i + 1 < sample->depth && i < DEEPEST_LOCK_CODE; i++)
+        depth = context->is_lock_code[sample->frames[i]] ? i + 1 : depth;
+    return depth;
+}
+
 const char *list_own_frames(const struct wait_context *context, uint32_t id, frame_list *frames)
 {
     const struct report_sample *sample = &context->whole->samples.items[id];
@@ -178,7 +199,7 @@ const char *list_own_frames(const struct wait_context *context, uint32_t id, fra
         ARRAY_PUSH(*frames, sample->frames[i]);
     }
     if (!frames->count)
-        for (size_t i = 0; i < sample->depth; i++)
+        for (size_t i = depth_of_lock_code(context, sample); i < sample->depth; i++)
             ARRAY_PUSH(*frames, sample->frames[i]);
     return intern(through);
 }

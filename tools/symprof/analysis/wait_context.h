@@ -29,9 +29,9 @@ struct wait_context {
     struct tracks tracks; /* of the new side */
 
     const struct report_sample **selected; /* for each of the profile's samples: the report's */
-    uint32_t *samples;         /* for each of the profile's samples: the whole's, or NO_ID */
-    bool *is_own;              /* for each frame of `whole` */
-    const char **thread_names; /* for each thread in `labels` that has samples */
+    uint32_t *samples;           /* for each of the profile's samples: the whole's, or NO_ID */
+    bool *is_own, *is_lock_code; /* for each frame of `whole` */
+    const char **thread_names;   /* for each thread in `labels` that has samples */
     struct key_table holding_index;
     ARRAY(struct holding) holdings;
 
@@ -74,8 +74,8 @@ uint32_t find_holding(const struct wait_context *context, const struct wait_fact
 void list_unbroken_waits(const struct wait_context *context, const struct thread_track *thread,
                          unbroken_waits *waits);
 
-/* Replaces `frames` with the sample's own ones, or all if it has none. Returns the name of the
- * function that the innermost of them called, or "". */
+/* Replaces `frames` with the sample's own ones, or, if it has none, all but a lock's code. Returns
+ * the name of the function that the innermost of them called, or "". */
 typedef ARRAY(uint32_t) frame_list;
 const char *list_own_frames(const struct wait_context *context, uint32_t sample,
                             frame_list *frames);

@@ -49,6 +49,8 @@ static const struct wait_rule rules[] = {
     LOCK("flock", AT_LEAF, 0, of_file),
     LOCK("*fcntl*", AT_LEAF, 0, of_file),
     WAIT("*pthread_cond_*wait", CONDITION, NEAR, PARKS_THREAD | IS_PROVISIONAL | NOT_IN_GLIBC),
+    WAIT("*pthread_barrier_wait*", CONDITION, NEAR, 0),
+    WAIT("*sem_*wait*", CONDITION, NEAR, IS_PROVISIONAL),
     WAIT("*pthread_*join*", CHILD, NEAR, PARKS_THREAD),
 
     /* C++ */

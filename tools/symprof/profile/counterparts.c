@@ -31,7 +31,8 @@ struct pairing {
 bool is_id_label(const char *key)
 {
     return strcmp(key, LABEL_PID) == 0 || strcmp(key, LABEL_TID) == 0 ||
-           strcmp(key, NAMESPACE_LABEL) == 0;
+           strcmp(key, NAMESPACE_LABEL) == 0 || strcmp(key, LABEL_WAIT_HOLDER) == 0 ||
+           strcmp(key, LABEL_WAIT_CYCLE) == 0;
 }
 
 static const char *value_in(const struct profile *profile, uint32_t set, const char *key)

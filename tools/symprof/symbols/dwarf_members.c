@@ -101,22 +101,26 @@ static bool find_member(Dwarf_Die *type, uint64_t *offset, Dwarf_Die *member)
 {
     Dwarf_Die die, own_type;
     size_t found = 0;
-    uint64_t found_start = 0;
+    uint64_t last_start = 0;
     FOR_EACH_CHILD (die, type) {
         Dwarf_Attribute attribute;
         Dwarf_Word start, size;
         if (dwarf_formudata(dwarf_attr(&die, DW_AT_data_member_location, &attribute), &start) ||
-            !type_of(&die, &own_type) || dwarf_aggregate_size(&own_type, &size) != 0)
+            !type_of(&die, &own_type) || start > *offset || start < last_start)
             continue;
+        /* clang leaves out a class that another unit constructs. It reaches to the next member. */
+        if (dwarf_aggregate_size(&own_type, &size) != 0)
+            size = UINT64_MAX;
+        found = start > last_start ? 0 : found;
+        last_start = start;
         /* An empty base has a size of 1, and a futex takes 4. */
-        if (size >= sizeof(uint32_t) && *offset >= start && *offset - start < size) {
+        if (size >= sizeof(uint32_t) && *offset - start < size) {
             *member = die;
-            found_start = start;
             found++;
         }
     }
     if (found == 1)
-        *offset -= found_start;
+        *offset -= last_start;
     return found == 1;
 }
 
@@ -173,14 +177,19 @@ static void follow_path(struct dwarf_tree *tree, Dwarf_Die type, struct member_q
         if (dwarf_tag(&type) == DW_TAG_array_type) {
             if (!(step = find_element(&type, &offset)))
                 return;
-        } else if (!dwarf_is_class(&type) || !find_member(&type, &offset, &next)) {
-            return;
-        } else if (!is_of_library(tree, &type)) {
-            const char *name = dwarf_diename(&next);
-            step = name ? intern_format(".%s", name) : NULL;
-        } else if (is_library_primitive(&type) &&
-                   intern(dwarf_diename(&next)) != intern("data")) { /* what a Rust lock guards */
-            query->offset -= before;
+        } else if (dwarf_is_class(&type)) {
+            bool has_member = find_member(&type, &offset, &next);
+            bool is_hidden = is_of_library(tree, &type);
+            const char *name = has_member ? dwarf_diename(&next) : NULL;
+            /* What a Rust lock guards may hold other locks. */
+            if (is_hidden && is_library_primitive(&type) && intern(name) != intern("data")) {
+                query->offset -= before;
+                return;
+            }
+            if (!has_member)
+                return;
+            step = name && !is_hidden ? intern_format(".%s", name) : NULL;
+        } else {
             return;
         }
         if (step) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "analysis/allocator_frames.h"
+#include "analysis/wait_refinement.h"
 #include "commands/agent/heap_totals.h"
 #include "commands/agent/journal.h"
 #include "commands/agent/naming/names.h"
@@ -56,6 +57,7 @@ static void take_stretch(void *target, enum stream stream, struct profile *stret
 
     name_stretch(&follower->names, stretch, origin);
     drop_allocator_frames(stretch);
+    refine_waits(stretch);
     follower->has_stream[stream] = true;
     /* What these refuse, the round refuses too, and says so. */
     for (size_t i = 0; i < follower->taps.count; i++)
