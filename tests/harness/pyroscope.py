@@ -1,4 +1,4 @@
-"""A stand-in for Pyroscope on loopback. It enforces the push API and the server's default limits."""
+"""A stand-in for Pyroscope on loopback. It enforces the push API and the default limits."""
 
 import gzip
 import json
@@ -21,7 +21,12 @@ BURST = 2 << 20  # below the limit of 4 MiB on a profile
 TYPES = {
     "process_cpu": ["samples:count", "cpu:nanoseconds"],
     "wall": ["samples:count", "wall:nanoseconds"],
-    "memory": ["alloc_objects:count", "alloc_space:bytes", "inuse_objects:count", "inuse_space:bytes"],
+    "memory": [
+        "alloc_objects:count",
+        "alloc_space:bytes",
+        "inuse_objects:count",
+        "inuse_space:bytes",
+    ],
 }
 
 

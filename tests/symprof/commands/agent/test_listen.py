@@ -17,11 +17,6 @@ HEAP = dict(LD_PRELOAD=HEAP_LIBRARY, HEAPPROFILE="h", HEAP_PROFILE_SAMPLE_BYTES=
 HEAP_TYPES = "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes"
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def pull(agent, name):
     response = agent.get(name if name.startswith("/") else f"/debug/pprof/{name}")
     assert response.status == 200, response.data

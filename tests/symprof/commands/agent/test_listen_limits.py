@@ -12,11 +12,6 @@ from harness.outlets import running_agent
 from harness.skips import skip_as_forbidden
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture
 def agent():
     with running_agent("--listen=0", "--listen-host=Proxy.test") as running:
@@ -85,14 +80,26 @@ def test_a_port_in_use_is_refused_and_a_restart_gets_it_back():
 
 def test_a_foreign_host_name_is_refused(agent):
     ours = "localhost:1", "LOCALHOST", "127.0.0.1", "[::1]:2", "proxy.test:80", socket.gethostname()
-    others = "rebound.test", "localhost.rebound.test", "127.0.0.1.rebound.test:1", "[", "", "x" * 5000
+    others = (
+        "rebound.test",
+        "localhost.rebound.test",
+        "127.0.0.1.rebound.test:1",
+        "[",
+        "",
+        "x" * 5000,
+    )
     for host in ours + others:
         assert agent.get("/debug/pprof/heap", Host=host).status == (200 if host in ours else 403)
 
 
 def test_no_request_names_a_file(agent):
     Path("private").write_text("private text")
-    paths = "/private", f"/{Path('private').absolute()}", "/../private", "/debug/pprof/../../private"
+    paths = (
+        "/private",
+        f"/{Path('private').absolute()}",
+        "/../private",
+        "/debug/pprof/../../private",
+    )
     for path in *paths, "/%2e%2e/private", "/debug/pprof/cmdline", "/<b>private":
         response = agent.get(path)
         assert response.status == 404 and b"private" not in response.data

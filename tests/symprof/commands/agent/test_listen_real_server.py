@@ -38,8 +38,7 @@ class Redis:
 
 
 @pytest.fixture
-def served(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def served():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         redis = Redis(probe.getsockname()[1])
     options = "--bind", "127.0.0.1", "--port", redis.port, "--save", "", "--logfile", "redis.log"

@@ -15,11 +15,6 @@ from harness.pyroscope import MAX_DEPTH, MAX_ROWS, PATH, Pyroscope
 FOLDED = "[folded: small stacks]"
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def pushed(profile, *options):
     """The one push that a made-up profile leads to, and the agent's messages."""
     leave(profile)

@@ -11,11 +11,6 @@ from harness.profiled import under
 from harness.pyroscope import Fault, Pyroscope
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def pushing(server, *options):
     return running_agent(f"--push={server.url}", "--service=shop", "--state=state", *options)
 

@@ -17,8 +17,7 @@ FROM_VARIABLE = {"SYMPROF_PUSH_SECRET": SECRET}
 
 
 @pytest.fixture(autouse=True)
-def with_a_profile(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def with_a_profile(scratch):
     leave(fresh_process("work"))
 
 

@@ -19,6 +19,7 @@ enum {
     ASKING_SECONDS = 5,
     READING_SECONDS = 60,
 };
+#define ASKING_SECONDS_WHEN_FULL 0.25
 
 enum phase { ASKING, WAITING, READING, DISMISSED };
 
@@ -37,7 +38,9 @@ struct listener {
     const struct listen_options *options;
     struct site_content content;
     struct MHD_Daemon *daemon;
-    TAILQ_HEAD(, client) clients; /* the oldest first */
+    TAILQ_HEAD(, client) clients;
+    size_t client_count;
+    bool has_closed; /* if it was full, libmicrohttpd accepts again only from its next run */
 };
 
 static void enter(struct client *client, enum phase phase, double seconds)
@@ -53,22 +56,6 @@ static void dismiss(struct client *client)
     enter(client, DISMISSED, INFINITY);
 }
 
-/* Otherwise silent connections could keep a scraper out. */
-static void make_room(struct listener *listener)
-{
-    struct client *client, *silent = NULL;
-    size_t count = 0;
-
-    TAILQ_FOREACH(client, &listener->clients, link)
-    {
-        count += client->phase != DISMISSED;
-        if (!silent && client->phase == ASKING)
-            silent = client;
-    }
-    if (count >= MAX_CLIENTS && silent)
-        dismiss(silent);
-}
-
 static void on_connection(void *argument, struct MHD_Connection *connection, void **context,
                           enum MHD_ConnectionNotificationCode event)
 {
@@ -82,11 +69,14 @@ static void on_connection(void *argument, struct MHD_Connection *connection, voi
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         enter(client, ASKING, ASKING_SECONDS);
         TAILQ_INSERT_TAIL(&listener->clients, client, link);
+        listener->client_count++;
         return;
     }
     if (client->answer.response)
         MHD_destroy_response(client->answer.response);
     TAILQ_REMOVE(&listener->clients, client, link);
+    listener->client_count--;
+    listener->has_closed = true;
     free(client);
 }
 
@@ -191,6 +181,16 @@ static bool attend(struct listener *listener, struct client *client, double now)
     return client->phase != before;
 }
 
+/* Otherwise silent connections could keep a scraper out. */
+static void hurry_the_silent(struct listener *listener, double now)
+{
+    struct client *client;
+
+    TAILQ_FOREACH(client, &listener->clients, link)
+        if (client->phase == ASKING)
+            client->deadline = fmin(client->deadline, now + ASKING_SECONDS_WHEN_FULL);
+}
+
 static double work(struct outlet *outlet)
 {
     struct listener *listener = (struct listener *)outlet;
@@ -200,9 +200,13 @@ static double work(struct outlet *outlet)
     struct client *client;
 
     MHD_run(listener->daemon);
+    if (listener->client_count >= MAX_CLIENTS)
+        hurry_the_silent(listener, now);
+    else if (listener->has_closed)
+        next = now;
+    listener->has_closed = false;
     TAILQ_FOREACH(client, &listener->clients, link)
     next = attend(listener, client, now) ? now : fmin(next, client->deadline);
-    make_room(listener);
     if (MHD_get_timeout(listener->daemon, &milliseconds) == MHD_YES)
         next = fmin(next, now + (double)milliseconds / 1e3);
     return next - monotonic_seconds();
