@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from . import ROOT, TESTS, pprof, run
+from .outlets import running_agent
 
 EXAMPLES = ROOT / "examples"
 JOBS = f"-j{os.cpu_count()}"
@@ -65,6 +66,12 @@ class Installation:
         assert ">spin<" in picture and ">main<" in picture
         self.symprof("record", "-o", "recorded.prof", "--", program, cwd=folder)
         assert_spin_profile(self.read(folder / "recorded.prof"))
+
+    def check_agent(self, folder: Path, source: Path) -> None:
+        """symprof finds its agent, which serves a page with names."""
+        run(build(folder, source), env={"LD_PRELOAD": self.library, "CPUPROFILE": "out.prof"}, cwd=folder)
+        with running_agent("--listen=0", program=self.prefix / "bin/symprof", folder=folder) as agent:
+            assert b'"spin"' in agent.get("/").data
 
 
 def build(folder: Path, source: Path, *flags: Any, compiler: str = "gcc") -> Path:

@@ -78,11 +78,11 @@ class Agent:
 
 @contextlib.contextmanager
 def running_agent(
-    *arguments: Any, env: Settings = None, program: Path = SYMPROF
+    *arguments: Any, env: Settings = None, program: Path = SYMPROF, folder: Path = Path()
 ) -> Iterator[Agent]:
     """It follows OUTPUT in short rounds, and must end well unless the test has ended it."""
-    log = Path(f"agent-{next(_logs)}.log").absolute()
-    command = program, "agent", "--every=0.1", *arguments, OUTPUT
+    log = (folder / f"agent-{next(_logs)}.log").absolute()
+    command = program, "agent", "--every=0.1", *arguments, folder / OUTPUT
     with open(log, "w") as out, start(*command, env=without_proxies(env), stderr=out) as started:
         agent = Agent(started, log)
         yield agent

@@ -1,5 +1,6 @@
 """Every way of getting the installed library into a program."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,21 @@ def test_layout(installed):
 
 def test_main_job(installed, tmp_path):
     installed.check_main_job(tmp_path, PROGRAMS / "plain.c")
+
+
+def test_agent(installed, tmp_path):
+    installed.check_agent(tmp_path, PROGRAMS / "plain.c")
+
+
+def test_only_the_agent_loads_the_libraries_of_the_network(installed, tmp_path):
+    def loaded(*arguments):
+        symprof = installed.prefix / "bin/symprof"
+        messages = run(symprof, *arguments, env={"LD_DEBUG": "files"}).stderr
+        return set(re.findall(r"file=(libcurl|libmicrohttpd)", messages))
+
+    (tmp_path / "stacks").write_text("main;work 1\n")
+    assert loaded("--text", tmp_path / "stacks") == set()
+    assert loaded("agent", "--help") == {"libcurl", "libmicrohttpd"}
 
 
 def test_heap_job(installed, tmp_path):

@@ -94,6 +94,9 @@ def test_main_job_from_the_debian_packages(tmp_path):
     installation = Installation(root / "usr", library.parent)
     installation.check_main_job(tmp_path, PROGRAMS / "plain.c")
     installation.check_heap_job(tmp_path, PROGRAMS / "allocating.c")
+    (tmp_path / "served").mkdir()
+    installation.check_agent(tmp_path / "served", PROGRAMS / "plain.c")
+    assert "libmicrohttpd" in run("dpkg-deb", "--field", debs["symprof"], "Depends").stdout
     for name in "libsampler_heap", "libsampler_heap_fully_static":
         assert (library.parent / f"{name}.a").is_file()
         assert (library.parent / f"pkgconfig/{name}.pc").is_file()

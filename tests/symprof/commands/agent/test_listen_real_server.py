@@ -43,7 +43,9 @@ def served():
         redis = Redis(probe.getsockname()[1])
     options = "--bind", "127.0.0.1", "--port", redis.port, "--save", "", "--logfile", "redis.log"
     settings = environment(LD_PRELOAD=HEAP_LIBRARY, HEAPPROFILE="h", HEAP_PROFILE_SAMPLE_BYTES=1)
-    with start(require_program("redis-server"), *options, env=settings):
+    # One program is both, and the server's own package would start a daemon.
+    Path("redis-server").symlink_to(require_program("redis-check-rdb"))
+    with start("./redis-server", *options, env=settings):
         with running_agent("--listen=0", "--every=10", "h") as agent:
             agent.wait_for(lambda: "PONG" in redis.ask("ping"))
             yield redis, agent

@@ -111,7 +111,7 @@ def test_code_without_a_name_is_named_after_its_module():
     profile = fresh_process()
     profile.mappings = [pprof.Mapping(0x1000, 0x2000, path="/gone/libx.so", build_id="ab")]
     push, _ = pushed(profile.add([0x1100, 0x9000], 1).add([0x1200, 0x9000], 2))
-    assert [sample.names for sample in push.profile.samples] == [["[libx.so]", "<unknown>"]]
+    assert [sample.names for sample in push.profile.samples] == [["[libx.so]", "[generated code]"]]
 
 
 def test_a_deep_stack_keeps_both_ends():

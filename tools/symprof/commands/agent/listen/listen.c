@@ -186,7 +186,7 @@ static void hurry_the_silent(struct listener *listener, double now)
 {
     struct client *client;
 
-    TAILQ_FOREACH(client, &listener->clients, link)
+    TAILQ_FOREACH (client, &listener->clients, link)
         if (client->phase == ASKING)
             client->deadline = fmin(client->deadline, now + ASKING_SECONDS_WHEN_FULL);
 }
@@ -205,8 +205,8 @@ static double work(struct outlet *outlet)
     else if (listener->has_closed)
         next = now;
     listener->has_closed = false;
-    TAILQ_FOREACH(client, &listener->clients, link)
-    next = attend(listener, client, now) ? now : fmin(next, client->deadline);
+    TAILQ_FOREACH (client, &listener->clients, link)
+        next = attend(listener, client, now) ? now : fmin(next, client->deadline);
     if (MHD_get_timeout(listener->daemon, &milliseconds) == MHD_YES)
         next = fmin(next, now + (double)milliseconds / 1e3);
     return next - monotonic_seconds();
@@ -222,9 +222,9 @@ static void close_listener(struct outlet *outlet)
     struct listener *listener = (struct listener *)outlet;
     struct client *client;
 
-    TAILQ_FOREACH(client, &listener->clients, link)
-    if (client->phase == WAITING)
-        end_wait(listener, client, false);
+    TAILQ_FOREACH (client, &listener->clients, link)
+        if (client->phase == WAITING)
+            end_wait(listener, client, false);
     MHD_stop_daemon(listener->daemon);
     close(listener->outlet.fd);
     history_release(&listener->content.history);

@@ -25,7 +25,7 @@ enum {
 #define SECOND_NS INT64_C(1000000000)
 
 /* After so many, the fault may lie with the request, so others go first. */
-enum { PATIENCE = 5 };
+enum { PATIENCE = 3 };
 
 struct pusher {
     struct outlet outlet;
