@@ -116,6 +116,22 @@ def test_allocations_only_grow_while_the_memory_in_use_comes_and_goes():
         assert pull(agent, "allocs").default_type == "alloc_space"
 
 
+def test_stacks_keep_their_addresses_when_the_program_is_restarted():
+    """Scrapers know a stack by those, when they subtract one answer from the next."""
+    with running_agent("--listen=0", "h") as agent:
+        answers = []
+        for _ in range(2):
+            with paused("hold=10 pause", **HEAP) as program:
+                held = agent.wait_for(
+                    lambda: [s for s in pull(agent, "allocs").samples if "hold" in s.names and s.value]
+                )
+                answers += [([at.address for at in s.stack], s.labels, s.values[0]) for s in held]
+                resume(program)
+            agent.wait_for(lambda: not pull(agent, "heap").total())
+    (*first, count), (*second, total) = answers
+    assert first == second and (count, total) == (10, 20)
+
+
 def test_a_timed_heap_profile_is_the_end_less_the_start():
     steps = "hold=100 forever pause scatter=1 scatter=1 hold=5 end"
     with paused(steps, **HEAP) as program, running_agent("--listen=0", "h") as agent:
