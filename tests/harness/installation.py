@@ -69,8 +69,14 @@ class Installation:
 
     def check_agent(self, folder: Path, source: Path) -> None:
         """symprof finds its agent, which serves a page with names."""
-        run(build(folder, source), env={"LD_PRELOAD": self.library, "CPUPROFILE": "out.prof"}, cwd=folder)
-        with running_agent("--listen=0", program=self.prefix / "bin/symprof", folder=folder) as agent:
+        run(
+            build(folder, source),
+            env={"LD_PRELOAD": self.library, "CPUPROFILE": "out.prof"},
+            cwd=folder,
+        )
+        with running_agent(
+            "--listen=0", program=self.prefix / "bin/symprof", folder=folder
+        ) as agent:
             assert b'"spin"' in agent.get("/").data
 
 

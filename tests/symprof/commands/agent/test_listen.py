@@ -101,6 +101,19 @@ def test_a_wall_profile_shows_the_wait():
     assert profile.total(under("step_pause")) == profile.total(labelled(state="blocked")) > 0
 
 
+def test_the_wall_profile_for_scrapers_lacks_the_labels_of_single_locks():
+    def wait_for_a_lock():
+        profile = fresh_process(clock="wall")
+        profile.sample_types[1] = profile.period_type = ("wall", "nanoseconds")
+        leave(profile.add(["f"], 1, wait="lock", wait_on="0x10", wait_holder="7", held_lock="0x20"))
+
+    with running_agent("--listen=0") as agent:
+        whole = pull_around(agent, "wall", wait_for_a_lock)
+        scraped = pull_around(agent, "/debug/fgprof", wait_for_a_lock)
+    assert whole.samples[0].labels["wait_on"] == "0x10"
+    assert scraped.samples[0].labels == dict(wait="lock", program="app")
+
+
 def test_allocations_only_grow_while_the_memory_in_use_comes_and_goes():
     def held(name):
         return list(pull(agent, name).totals(under("hold")).values())
@@ -123,7 +136,11 @@ def test_stacks_keep_their_addresses_when_the_program_is_restarted():
         for _ in range(2):
             with paused("hold=10 pause", **HEAP) as program:
                 held = agent.wait_for(
-                    lambda: [s for s in pull(agent, "allocs").samples if "hold" in s.names and s.value]
+                    lambda: [
+                        s
+                        for s in pull(agent, "allocs").samples
+                        if s.leaf == "hold_one" and s.value == 1000
+                    ]
                 )
                 answers += [([at.address for at in s.stack], s.labels, s.values[0]) for s in held]
                 resume(program)

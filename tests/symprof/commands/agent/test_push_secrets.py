@@ -31,7 +31,8 @@ def assert_no_secret(text):
 
 
 @pytest.mark.parametrize(
-    "options, header", [([], f"Bearer {SECRET}"), (["--push-user=ann"], f"Basic {BASIC}")],
+    "options, header",
+    [([], f"Bearer {SECRET}"), (["--push-user=ann"], f"Basic {BASIC}")],
     ids=["token", "password"],
 )
 def test_the_secret_goes_over_tls_and_nowhere_else(options, header):

@@ -67,7 +67,8 @@ void heap_totals_end_reading(struct heap_totals *totals)
 
 void heap_totals_give(const struct heap_totals *totals, struct profile *profile)
 {
-    const struct profile *parts[] = {&totals->latest, &totals->allocated};
+    /* A module keeps the addresses that it had first, by which scrapers know a stack again. */
+    const struct profile *parts[] = {&totals->allocated, &totals->latest};
 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         struct profile copy = {0};

@@ -124,6 +124,14 @@ static uint32_t copy_stack(struct copier *copier, size_t sample)
     return profile_add_stack(copier->copy, copier->stack.items, copier->stack.count);
 }
 
+static bool is_dropped(const struct copier *copier, const char *key)
+{
+    for (const char *const *each = copier->rules->dropped_labels; each && *each; each++)
+        if (strcmp(*each, key) == 0)
+            return true;
+    return false;
+}
+
 static uint32_t copy_labels(struct copier *copier, uint32_t set)
 {
     if (copier->label_sets[set])
@@ -134,7 +142,7 @@ static uint32_t copy_labels(struct copier *copier, uint32_t set)
     struct label *copies = xcalloc(count, sizeof(*copies));
 
     for (size_t i = 0; i < count; i++)
-        if (!i || labels[i].key != labels[i - 1].key)
+        if ((!i || labels[i].key != labels[i - 1].key) && !is_dropped(copier, labels[i].key))
             copies[kept++] = (struct label){printable_within(labels[i].key, MAX_LABEL_LENGTH),
                                             printable_within(labels[i].text, MAX_LABEL_LENGTH),
                                             printable(labels[i].unit), labels[i].number};

@@ -11,6 +11,7 @@
 struct portable_rules {
     bool drops_addresses; /* and mangled names, so that only names and lines tell frames apart */
     size_t max_depth;     /* the middle of a deeper stack becomes FRAME_OMITTED */
+    const char *const *dropped_labels; /* their keys, and then NULL */
     /* Of each sample: whether FRAME_FOLDED takes the place of its stack. */
     const bool *is_folded;
 };

@@ -11,18 +11,23 @@
 
 enum { DEFAULT_SECONDS = 30 };
 
+/* Alloy would make a series of each of their values. */
+static const char *const lock_labels[] = {LABEL_WAIT_ON, LABEL_WAIT_HOLDER, LABEL_WAIT_CYCLE,
+                                          LABEL_HELD_LOCK, NULL};
+
 /* Scrapers fetch the last three by default, and take any refusal for an outage. */
 const struct endpoint endpoints[] = {
-    {"/debug/pprof/profile", "CPU time in the next 30 seconds, or ?seconds=N", STREAM_CPU, "cpu"},
-    {"/debug/pprof/wall", "elapsed time, waiting included, likewise", STREAM_WALL, "wall"},
+    {"/debug/pprof/profile", "CPU time in the next 30 seconds, or ?seconds=N", STREAM_CPU, "cpu",
+     NULL},
+    {"/debug/pprof/wall", "elapsed time, waiting included, likewise", STREAM_WALL, "wall", NULL},
     {"/debug/pprof/heap", "the memory in use, or its change in ?seconds=N", STREAM_HEAP,
-     "inuse_space"},
+     "inuse_space", NULL},
     {"/debug/pprof/allocs", "all that was allocated, or that of ?seconds=N", STREAM_HEAP,
-     "alloc_space"},
-    {"/debug/fgprof", NULL, STREAM_WALL, "wall"},
-    {"/debug/pprof/block", NULL, STREAMS, "delay"},
-    {"/debug/pprof/mutex", NULL, STREAMS, "delay"},
-    {"/debug/pprof/goroutine", NULL, STREAMS, "goroutine"},
+     "alloc_space", NULL},
+    {"/debug/fgprof", NULL, STREAM_WALL, "wall", lock_labels},
+    {"/debug/pprof/block", NULL, STREAMS, "delay", NULL},
+    {"/debug/pprof/mutex", NULL, STREAMS, "delay", NULL},
+    {"/debug/pprof/goroutine", NULL, STREAMS, "goroutine", NULL},
     {0},
 };
 
@@ -67,7 +72,8 @@ static struct bytes encode(const struct pull *pull, struct follower *follower,
     const struct endpoint *endpoint = pull->endpoint;
     struct profile copy = {0};
 
-    make_portable(&copy, profile, &(struct portable_rules){0});
+    make_portable(&copy, profile,
+                  &(struct portable_rules){.dropped_labels = endpoint->dropped_labels});
     if (!copy.types.count)
         add_types(&copy, endpoint);
     if (!copy.samples.count &&

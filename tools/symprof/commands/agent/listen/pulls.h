@@ -10,6 +10,7 @@ struct endpoint {
     const char *help;   /* NULL if the index leaves it out */
     enum stream stream; /* STREAMS for what only Go has: those are always empty */
     const char *type;   /* the default sample type */
+    const char *const *dropped_labels;
 };
 
 /* Ends with a row whose path is NULL. */
