@@ -1,8 +1,10 @@
 """Events and heap levels follow their samples through reading, merging, filters and saving."""
 
+import json
+
 import pytest
 
-from harness import pprof, symprof, wire
+from harness import TESTS, pprof, symprof, wire
 from harness.made_up_files import START_NS, process
 from harness.made_up_timelines import MONOTONIC_NS, timed_heap, timed_process
 from harness.report_reading import MS, go_total, report, saved
@@ -156,3 +158,22 @@ def test_only_the_newest_events_are_kept_beyond_the_limit(save):
     # Each side of a comparison has the whole limit.
     halves = report("--base-from=0.001", "--base-to=1.001", "--from=2", "--to=4", path)
     assert (halves["selected_base"], halves["selected"]) == (1000 * MS, 1000 * MS)
+
+
+def test_the_stored_timeline_keeps_its_meaning():
+    stored = TESTS / "fixtures/timeline/recorded.pb.gz"
+    events = json.loads(symprof("--trace-events", "--show=grow|wait4", stored).stdout)[
+        "traceEvents"
+    ]
+    parent, child = 24834, 24978
+    assert [(e["tid"], e["cat"], e["ts"], e["dur"]) for e in events if e["ph"] == "X"] == [
+        (parent, "sleep", 2992, 193714),
+        (parent, "child", 196706, 212876),
+        (child, "sleep", 206882, 201336),
+    ]
+    levels = [(e["pid"], e["ts"], e["args"]["bytes in use"]) for e in events if e["ph"] == "C"]
+    assert [level for level in levels if level[2]] == [
+        (parent, 3133, 1_000_000),
+        (child, 207209, 3_000_000),
+    ]
+    assert report("--from=0.1", "--to=0.3", stored)["total"] == 293_117_673

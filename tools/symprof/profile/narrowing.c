@@ -377,6 +377,8 @@ struct stretch stretch_of(const struct profile *profile, bool of_base)
 
 const char *format_stretch(struct stretch stretch)
 {
-    return intern_format("%s to %s", format_seconds(stretch.from_ns),
-                         format_seconds(stretch.to_ns));
+    int64_t to_ns =
+        stretch.to_ns == stretch.run_ns ? next_millisecond(stretch.to_ns) : stretch.to_ns;
+
+    return intern_format("%s to %s", format_seconds(stretch.from_ns), format_seconds(to_ns));
 }
