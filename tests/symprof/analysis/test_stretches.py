@@ -130,6 +130,20 @@ def test_processes_outside_the_stretch_are_left_out(family):
     assert result["stretch"]["untimed_ns"] == 0 and "processes" not in "".join(result["header"])
 
 
+def test_each_program_of_a_process_has_its_own_stretch(save):
+    save(timed_process(1, [(1, "serve", 0, 3)], start=2, program="server", birth=1), "exec.prof_1")
+    path = save(timed_process(1, [(1, "set_up", 0, 2)], root=1, end="exec"), "exec.prof")
+    for flags, seconds, count in ("--to=1", 1, 1), ("--from=4", 1, 1), ("--from=1 --to=3", 2, 2):
+        result = report(*flags.split(), path)
+        assert result["total"] == result["duration_ns"] == seconds * 1000 * MS
+        assert ("in 2 processes" in "".join(result["header"])) == (count == 2)
+
+
+def test_a_running_program_reaches_as_far_as_its_events(save):
+    path = save(timed_process(1, [(1, "work", 0, 2)], seconds=1.5, end="open"))
+    assert report("--from=-0.25", path)["duration_ns"] == 250 * MS
+
+
 def test_times_count_from_the_run_and_not_from_the_chosen_process(family):
     assert milliseconds("--pid=20", "--from=1.5", family) == dict(compile=400)
 

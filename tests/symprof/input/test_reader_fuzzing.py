@@ -40,7 +40,7 @@ SOURCES = [
         )
         for path in (ROOT / "tools/symprof").glob(pattern)
     ),
-    *(f"tools/symprof/views/{name}.c" for name in ("header_and_notes", "graph/dot")),
+    *(f"tools/symprof/views/{name}.c" for name in ("header_and_notes", "graph/dot", "waits_json")),
     *(f"tools/symprof/views/text/{name}.c" for name in ("callers", "caller_place", "columns")),
     *(f"tools/symprof/views/text/{name}.c" for name in ("leaks", "table", "view_pattern")),
     *(f"tools/symprof/views/export/{name}.c" for name in ("callgrind", "collapsed", "json")),

@@ -30,7 +30,7 @@ struct analysis_options {
     const char *subject, *subject_flag; /* the pattern of a view such as --list, and that name */
     bool lists_leaks, lists_waits;
     bool no_idle;
-    bool shows_timeline, needs_timeline; /* the view has VIEW_TIMELINE; VIEW_IN_TIME_ORDER */
+    bool shows_timeline, needs_timeline; /* to a reader; and see VIEW_IN_TIME_ORDER */
     bool drop_negative;
     bool keeps_zeros; /* samples with no value in this type stay, for a view that saves them all */
     bool is_quiet;    /* another report has already warned of filters that match nothing */

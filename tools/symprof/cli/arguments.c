@@ -276,7 +276,8 @@ static void settle_type(const struct parser *parser, const struct view *view,
     analysis->lists_leaks = view->write == view_leaks;
     analysis->lists_waits = view->write == view_locks || view->write == view_stalls;
     analysis->needs_timeline = view->traits & VIEW_IN_TIME_ORDER;
-    analysis->shows_timeline = view->traits & (VIEW_TIMELINE | VIEW_IN_TIME_ORDER);
+    analysis->shows_timeline = view->traits & (VIEW_TIMELINE | VIEW_IN_TIME_ORDER) &&
+                               view->write != view_json && view->write != view_proto;
     analysis->keeps_zeros = view->traits & VIEW_LOSSLESS;
     if (parser->type) {
         analysis->sample_index = flagged_types[parser->type->field];

@@ -10,7 +10,7 @@ struct life {
     size_t run;               /* in `runs` */
     struct period period;     /* with all its events */
     int64_t dropped_until_ns; /* or -1 */
-    uint32_t record;          /* its last; NO_ID for samples of no known process */
+    uint32_t record;          /* one of its records; NO_ID for samples of no known process */
 };
 
 struct run_life {

@@ -21,6 +21,7 @@ struct portion {
 struct remains {
     int64_t sampled_ns, stackless_ns, untimed_ns;
     double records_weight;
+    uint32_t main_record; /* of the program that it ran longest in the stretch */
 };
 
 /* Cuts one side. */
@@ -58,6 +59,46 @@ static struct period clip(struct period period, struct period wanted)
 static int64_t length_of(struct period period)
 {
     return period.end_ns > period.start_ns ? period.end_ns - period.start_ns : 0;
+}
+
+static bool is_cut_here(const struct cutter *cutter, size_t index)
+{
+    return cutter->lives.of_record[index] != NO_ID &&
+           !is_heap_record(&cutter->profile->processes.items[index]);
+}
+
+/* A live file's clock trails its events. */
+static struct period period_with_events(const struct cutter *cutter, size_t index)
+{
+    const struct process *record = &cutter->profile->processes.items[index];
+    struct period period = period_of_record(record);
+
+    if (record->wall_ns < 0 || strcmp(record->end, END_OPEN) == 0)
+        period.end_ns = cutter->lives.processes.items[cutter->lives.of_record[index]].period.end_ns;
+    return period;
+}
+
+/* Negative if the record lies that far outside the stretch. */
+static int64_t overlap_of_record(const struct cutter *cutter, size_t index)
+{
+    struct period rest =
+        clip(period_with_events(cutter, index), wanted_of(cutter, cutter->lives.of_record[index]));
+
+    return rest.end_ns - rest.start_ns;
+}
+
+static void choose_main_records(struct cutter *cutter)
+{
+    for (size_t life = 0; life < cutter->lives.processes.count; life++)
+        cutter->remains[life].main_record = cutter->lives.processes.items[life].record;
+    for (uint32_t i = 0; i < cutter->profile->processes.count; i++) {
+        if (!is_cut_here(cutter, i))
+            continue;
+
+        uint32_t *chosen = &cutter->remains[cutter->lives.of_record[i]].main_record;
+        if (overlap_of_record(cutter, i) > overlap_of_record(cutter, *chosen))
+            *chosen = i;
+    }
 }
 
 static void cut_events(struct cutter *cutter)
@@ -159,7 +200,7 @@ static void cut_levels(struct cutter *cutter, bool of_base)
                 levels[kept++] = level;
             continue;
         }
-        level.process = cutter->lives.processes.items[life].record;
+        level.process = cutter->remains[life].main_record;
         if (level.time_ns > wanted_of(cutter, life).start_ns) {
             if (level.time_ns <= wanted_of(cutter, life).end_ns)
                 levels[kept++] = level;
@@ -175,25 +216,12 @@ static void cut_levels(struct cutter *cutter, bool of_base)
     free(openings);
 }
 
-/* A live file's clock trails its events. */
-static struct period period_with_events(const struct cutter *cutter, size_t index)
-{
-    const struct life *life = &cutter->lives.processes.items[cutter->lives.of_record[index]];
-    struct period period = period_of_record(&cutter->profile->processes.items[index]);
-
-    if (life->record == index && strcmp(cutter->profile->processes.items[index].end, END_OPEN) == 0)
-        period.end_ns = life->period.end_ns;
-    return period;
-}
-
 /* Samples do not say which of a process's programs they belong to, so they are shared out. */
 static double weight_of_record(const struct cutter *cutter, size_t index)
 {
-    struct period period = period_with_events(cutter, index);
-    struct period rest = clip(period, wanted_of(cutter, cutter->lives.of_record[index]));
-
     return ((double)MAX(cutter->profile->processes.items[index].sampled_ns, 0) + 1) *
-           ((double)length_of(rest) + 1) / ((double)length_of(period) + 1);
+           ((double)MAX(overlap_of_record(cutter, index), 0) + 1) /
+           ((double)length_of(period_with_events(cutter, index)) + 1);
 }
 
 static int64_t as_fact(int64_t number)
@@ -220,6 +248,9 @@ static void cut_record(const struct cutter *cutter, size_t index)
     struct period period = period_with_events(cutter, index);
     struct period rest = clip(period, wanted_of(cutter, life));
     double share = weight_of_record(cutter, index) / remains->records_weight;
+
+    rest.start_ns = MIN(rest.start_ns, wanted_of(cutter, life).end_ns);
+
     int64_t skipped_ns = rest.start_ns - period.start_ns;
 
     record->time_ns = as_fact(record->time_ns + skipped_ns);
@@ -232,12 +263,6 @@ static void cut_record(const struct cutter *cutter, size_t index)
     record->wall_ns = as_fact(length_of(rest));
     record->sampled_ns = saturating_round(share * (double)remains->sampled_ns);
     record->stackless_ns = saturating_round(share * (double)remains->stackless_ns);
-}
-
-static bool is_cut_here(const struct cutter *cutter, size_t index)
-{
-    return cutter->lives.of_record[index] != NO_ID &&
-           !is_heap_record(&cutter->profile->processes.items[index]);
 }
 
 /* Marks the records that lie outside the stretch in `is_gone`. */
@@ -263,7 +288,7 @@ static void cut_records(struct cutter *cutter, bool *is_gone)
         untimed_ns = saturating_add(untimed_ns, MAX(records[i].untimed_ns, 0));
         records[i].untimed_ns = -1;
         is_gone[i] = !is_present(cutter, life) ||
-                     (lives->processes.items[life].record != i &&
+                     (cutter->remains[life].main_record != i &&
                       !overlaps(period_of_record(&records[i]), wanted_of(cutter, life)));
         if (is_gone[i])
             continue;
@@ -301,6 +326,7 @@ static bool narrow_side(struct profile *profile, struct range_request request, b
     bool is_absent = request.of_base && !cutter.lives.runs.count;
     bool ok = is_absent || check_range(&cutter.lives, &request, cutter.wanted, error);
     if (ok) {
+        choose_main_records(&cutter);
         cut_events(&cutter);
         cut_samples(&cutter);
         cut_levels(&cutter, request.of_base);

@@ -1,5 +1,6 @@
 #include "profile/timeline_limit.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 /* The events or the heap levels of one side. */
@@ -65,10 +66,12 @@ static void mark_dropped(struct entries entries, int64_t cut_ns)
 {
     for (size_t i = 0; i < entries.profile->processes.count; i++) {
         struct process *process = &entries.profile->processes.items[i];
+        bool has_ended = process->wall_ns >= 0 && strcmp(process->end, END_OPEN) != 0;
+        int64_t end_ns = has_ended ? process->timeline_ns + process->wall_ns : cut_ns;
 
         if (is_heap_record(process) == entries.of_heap && (process->base == 1) == entries.of_base &&
             keeps_timeline(process) && process->timeline_ns < cut_ns)
-            process->dropped_until_ns = MAX(process->dropped_until_ns, cut_ns);
+            process->dropped_until_ns = MAX(process->dropped_until_ns, MIN(cut_ns, end_ns));
     }
 }
 
