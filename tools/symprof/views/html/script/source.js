@@ -75,7 +75,8 @@ function caveatsOf({ file, match }, shown) {
   const [, text, changed] = data.files[file];
   /** @type {(className: string, caveat: string) => HTMLElement[]} */
   const say = (className, caveat) => [remarkRow(element("p", { className }, caveat))];
-  if (!data.withSource) return say("faint", "This page was made with --no-source, or served without --listen-source.");
+  if (!data.withSource)
+    return say("faint", "This page was made with --no-source, or served without --listen-source.");
   if (changed && match & LINE_OF_BASE)
     return say("faint", "The base's text of these lines is gone.");
   if (changed)
