@@ -142,14 +142,14 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/control/profiler.h \
 	libsampler/control/toggle.c \
 	libsampler/control/toggle.h \
+	libsampler/modules/coarse_clock.c \
+	libsampler/modules/coarse_clock.h \
 	libsampler/modules/code_copies.c \
 	libsampler/modules/code_copies.h \
 	libsampler/modules/loader.c \
 	libsampler/modules/loader.h \
 	libsampler/modules/own_modules.c \
 	libsampler/modules/own_modules.h \
-	libsampler/modules/vdso_clock.c \
-	libsampler/modules/vdso_clock.h \
 	libsampler/output/descriptor.c \
 	libsampler/output/descriptor.h \
 	libsampler/output/destination.c \
@@ -206,8 +206,10 @@ libsampler_libsigsafe_la_SOURCES = \
 	libsampler/sources/ticks/timer.h \
 	libsampler/sources/ticks/woken_wait.c \
 	libsampler/sources/ticks/woken_wait.h \
-	libsampler/sources/wall/contention.c \
-	libsampler/sources/wall/contention.h \
+	libsampler/sources/wall/held_locks.c \
+	libsampler/sources/wall/held_locks.h \
+	libsampler/sources/wall/holders.c \
+	libsampler/sources/wall/holders.h \
 	libsampler/sources/wall/look.c \
 	libsampler/sources/wall/look.h \
 	libsampler/sources/wall/readiness.c \

@@ -1,8 +1,8 @@
 #include "control/settings.h"
 
 #include "base/environment.h"
+#include "modules/coarse_clock.h"
 #include "modules/own_modules.h"
-#include "modules/vdso_clock.h"
 #include "output/destination.h"
 #include "output/message.h"
 
@@ -219,7 +219,7 @@ void settings_read(struct settings *settings)
         (unsigned)READ_NUMBER("WALLPROFILE_FREQUENCY", DEFAULT_WALL_FREQUENCY, MAX_FREQUENCY);
     settings->limits = read_limits();
     if (settings->limits.events)
-        vdso_clock_init(program_layout()->vdso);
+        coarse_clock_init(program_layout()->vdso);
     settings->unwinder = read_unwinder(&settings->libunwind);
     settings->format = read_choice("CPUPROFILE_FORMAT", formats, "pprof or legacy");
     /* That format cannot say that it is one part of several. */

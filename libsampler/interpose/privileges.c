@@ -5,7 +5,6 @@
 #include "control/signal_choice.h"
 #include "interpose/leaving.h"
 #include "interpose/wrapper.h"
-#include "modules/vdso_clock.h"
 #include "threads/watcher.h"
 
 #include <sched.h>
@@ -53,8 +52,6 @@ WRAP_CHANGE(capset, (void *header, const void *data), (header, data), false)
             return (int)syscall(SYS_prctl, option, a, b, c, d);        \
         if (option == PR_SET_NO_NEW_PRIVS || option == PR_SET_SECCOMP) \
             before_sandboxing();                                       \
-        if (option == PR_SET_TSC)                                      \
-            vdso_clock_forgo();                                        \
         return REAL(symbol)(option, a, b, c, d);                       \
     }
 

@@ -1,6 +1,5 @@
 #include "sources/charge.h"
 
-#include "modules/vdso_clock.h"
 #include "store/room.h"
 
 /* Enough for the smallest store to grow to the size of the largest sample. */
@@ -52,8 +51,11 @@ static void add_events(struct store *store, uint32_t tally, const struct charge 
 {
     int64_t left_ns = charge->spans ? add_spans(store, tally, charge) : charge->nanoseconds;
 
-    if (left_ns > 0)
-        timeline_add(store, event_of(tally, (struct span){monotonic_now_ns() - left_ns, left_ns}));
+    if (left_ns <= 0)
+        return;
+
+    int64_t end_ns = charge->end_ns ? charge->end_ns : sys_clock_ns(CLOCK_MONOTONIC);
+    timeline_add(store, event_of(tally, (struct span){end_ns - left_ns, left_ns}));
 }
 
 static bool has_room_for_events(struct store *store)

@@ -15,7 +15,8 @@ struct charge {
     bool is_undated; /* nobody knows when it passed, so it gets no event */
     uint64_t samples;
     int64_t nanoseconds;
-    struct spans *spans;              /* when it passed; NULL, or too few: just now */
+    struct spans *spans;              /* when it passed; NULL, or too few: just before `end_ns` */
+    int64_t end_ns;                   /* CLOCK_MONOTONIC; 0 for now */
     const struct wait_labels *labels; /* beside the thread's own; may be NULL */
 };
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { MAX_SPANS = 5 };
+enum { MAX_SPANS = 8 };
 
 struct span {
     int64_t start_ns; /* CLOCK_MONOTONIC */

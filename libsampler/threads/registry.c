@@ -18,6 +18,12 @@ static atomic_uint slots_used;
 static const struct thread_client *_Atomic clients[THREAD_PARTS];
 static atomic_uint refusals;
 
+enum { EARLIER_TIDS = 4 };
+
+static const struct thread *forked_thread;
+static int earlier_tids[EARLIER_TIDS];
+static unsigned forks;
+
 /* A client that is being stopped is no longer in `clients`, but must still detach its threads. */
 static const struct thread_client *_Atomic last_clients[THREAD_PARTS];
 
@@ -202,8 +208,13 @@ void threads_reset_after_fork(void)
             thread_release(thread);
     }
     descriptors_reset_after_fork();
+    /* Those of another thread than the one that forks now mean nothing to it. */
+    if (current_thread != forked_thread)
+        forks = 0;
     if (current_thread) {
         clear_parts(current_thread);
+        earlier_tids[forks++ % EARLIER_TIDS] = current_thread->tid;
+        forked_thread = current_thread;
         slots[current_thread->slot].tid = current_thread->tid = sys_gettid();
         descriptors_add_users(1);
     }
@@ -229,6 +240,23 @@ struct thread *thread_with_tid(int tid, const struct thread *except)
     while ((thread = threads_next(&cursor)) && (cursor.tid != tid || thread == except)) {
     }
     return thread;
+}
+
+int earlier_tid(const struct thread *thread, unsigned number)
+{
+    return thread == forked_thread && number < forks && number < EARLIER_TIDS &&
+                   thread->tid == sys_getpid()
+               ? earlier_tids[(forks - 1 - number) % EARLIER_TIDS]
+               : 0;
+}
+
+bool is_earlier_tid(int tid)
+{
+    for (unsigned i = 0; i < forks && i < EARLIER_TIDS; i++) {
+        if (earlier_tids[i] == tid)
+            return true;
+    }
+    return false;
 }
 
 struct thread *thread_holding(const void *address)

@@ -55,6 +55,11 @@ struct thread *threads_next(struct thread_cursor *cursor);
 /* Another record than `except` for the thread, or NULL. */
 struct thread *thread_with_tid(int tid, const struct thread *except);
 
+/* The tids that the first thread had before the last few forks, which made this process of it.
+ * `number` counts from the latest. 0 after the last, and for any other thread. */
+int earlier_tid(const struct thread *thread, unsigned number);
+bool is_earlier_tid(int tid);
+
 /* The record, in use or not, that `address` points into; or NULL. */
 struct thread *thread_holding(const void *address);
 

@@ -18,7 +18,7 @@ enum { HANDLER_STACK_SIZE = 62 * 1024 };
 
 /* Each source has a part of the record to itself. Those that a clock drives come first. */
 enum thread_part { PART_CPU, PART_WALL, THREAD_PARTS, TICKING_PARTS = PART_WALL + 1 };
-enum { THREAD_PART_SIZE = 480 };
+enum { THREAD_PART_SIZE = 256, LAST_PART_SIZE = 640 };
 
 struct label {
     char key[PROFILER_MAX_LABEL_KEY + 1];
@@ -50,7 +50,7 @@ struct thread {
     uint32_t alternate_stack_size;
     struct stack_extent stack;
 
-    _Alignas(CACHE_LINE) char parts[THREAD_PARTS][THREAD_PART_SIZE];
+    _Alignas(CACHE_LINE) char parts[(THREAD_PARTS - 1) * THREAD_PART_SIZE + LAST_PART_SIZE];
     uintptr_t return_slots[WALK_SLOTS]; /* where the last walk found its return addresses */
     live_frame frames[TRACE_CAPACITY];
     struct label labels[PROFILER_MAX_LABELS];
@@ -81,7 +81,7 @@ static inline void thread_release(struct thread *thread)
 /* It is zero in a new thread. */
 static inline void *thread_part(struct thread *thread, enum thread_part part)
 {
-    return thread->parts[part];
+    return thread->parts + (size_t)part * THREAD_PART_SIZE;
 }
 
 static inline bool thread_is_attached(const struct thread *thread, enum thread_part part)

@@ -5,6 +5,7 @@
 enum {
     OP_WAIT = 0,
     OP_LOCK_PI = 6,
+    OP_WAIT_BITSET = 9,
     OP_LOCK_PI2 = 13,
     OP_PRIVATE = 128,
     OP_REALTIME = 256,
@@ -234,17 +235,23 @@ static bool is_musl(const struct module *library)
 #endif
 }
 
-/* musl's locks set the top bit beside a holder or a count. Its semaphores set it alone, or all.
- * GCC's OpenMP locks set all. */
-static bool is_value_of_lock(const struct waiter *waiter, const struct module *library)
+/* For a futex that shows no holder. symprof corrects this where the functions have names. */
+static bool looks_like_lock(const struct waiter *waiter, const struct module *library,
+                            struct futex futex, unsigned operation)
 {
     uint32_t expected = (uint32_t)waiter->call.arguments[2];
 
+    /* Its locks set the top bit beside a holder or a count; its semaphores set it alone, or all. */
     if (is_musl(library))
         return expected > HAS_WAITERS && expected != UINT32_MAX;
-    return expected == CONTENDED ||
-           (expected == UINT32_MAX && (is_called(module_of(waiter, 0), "libgomp") ||
-                                       is_called(module_of(waiter, 1), "libgomp")));
+    /* glibc's own locks wait plainly. So does a barrier, but not on its first word. */
+    if (library)
+        return expected == CONTENDED && operation == OP_WAIT &&
+               (futex.word % sizeof(uintptr_t) == 0 || futex.module == library->id);
+    if (expected == UINT32_MAX && operation == OP_WAIT)
+        return is_called(module_of(waiter, 0), "libgomp") ||
+               is_called(module_of(waiter, 1), "libgomp");
+    return expected == CONTENDED && (operation == OP_WAIT || operation == OP_WAIT_BITSET);
 }
 
 struct wait futex_wait_of(const struct waiter *waiter)
@@ -253,23 +260,21 @@ struct wait futex_wait_of(const struct waiter *waiter)
     unsigned operation = (unsigned)arguments[1] & ~(unsigned)(OP_PRIVATE | OP_REALTIME);
     const struct module *library = waiting_library(waiter);
     struct futex futex = {arguments[0], (uint16_t)module_with_data(waiter->modules, arguments[0]),
-                          FUTEX_UNKNOWN};
+                          FUTEX_UNKNOWN, arguments[1] & OP_PRIVATE};
 
     if (operation == OP_LOCK_PI || operation == OP_LOCK_PI2)
         futex.type = FUTEX_WITH_TID;
     else if (library && !is_musl(library) &&
              (futex.module != library->id || library->id == PROGRAM_MODULE))
-        futex.type = (uint8_t)type_in_library(waiter, futex.word, arguments[1] & OP_PRIVATE);
+        futex.type = (uint8_t)type_in_library(waiter, futex.word, futex.is_private);
 
     struct wait wait = {.futex = futex,
                         .holder = futex_holder(futex, waiter->memory),
                         .kind = WAITS_FOR_CONDITION,
-                        .has_time_limit = arguments[3] != 0,
-                        .is_private = arguments[1] & OP_PRIVATE};
+                        .has_time_limit = arguments[3] != 0};
     if (futex.type == FUTEX_OF_THREAD)
         wait.kind = WAITS_FOR_CHILD;
-    else if (futex_shows_holder(futex) ||
-             (operation == OP_WAIT && is_value_of_lock(waiter, library)))
+    else if (futex_shows_holder(futex) || looks_like_lock(waiter, library, futex, operation))
         wait.kind = WAITS_FOR_LOCK;
     return wait;
 }

@@ -34,6 +34,7 @@ struct futex {
     uintptr_t word;
     uint16_t module; /* whose data it is in; or LIVE_NO_MODULE */
     uint8_t type;    /* enum futex_type */
+    bool is_private; /* to its process */
 };
 
 struct wait {
@@ -42,7 +43,6 @@ struct wait {
     int cycle;  /* the lowest tid of the deadlock that it is in, or 0; the caller finds that out */
     uint8_t kind;        /* enum wait_kind */
     bool has_time_limit; /* these are for a futex only */
-    bool is_private;     /* to its process */
     bool holder_is_gone; /* the process has no such thread; the caller finds that out too */
 };
 

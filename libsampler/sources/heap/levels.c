@@ -1,14 +1,15 @@
 #include "sources/heap/levels.h"
 
-#include "modules/vdso_clock.h"
+#include "modules/coarse_clock.h"
 #include "store/timeline.h"
 
-enum { RESOLUTION_NS = 5000000, LEAST_CHANGE = 1024, CHANGE_PART = 128 };
+enum { LEAST_CHANGE = 1024, CHANGE_PART = 128 };
 
 struct level_band level_band;
 
 static struct timed_event latest;
 static struct event_place latest_place;
+static int64_t latest_coarse_ns; /* changes within one tick share an event */
 
 void levels_begin(const struct store *store)
 {
@@ -23,13 +24,14 @@ bool levels_note(struct store *store, uint64_t in_use)
     if (!timeline_is_kept(store))
         return true;
 
-    uint64_t now_ns = (uint64_t)monotonic_now_ns();
+    int64_t coarse_ns = coarse_now_ns();
     latest.weight = in_use;
-    if (now_ns - latest.start_ns >= RESOLUTION_NS ||
-        !timeline_revise(store, latest_place, latest)) {
+    if (coarse_ns != latest_coarse_ns || !timeline_revise(store, latest_place, latest)) {
         if (!timeline_has_room(store))
             return false;
-        latest = (struct timed_event){now_ns, in_use, LIVE_HEAP_LEVEL, false};
+        latest = (struct timed_event){(uint64_t)sys_clock_ns(CLOCK_MONOTONIC), in_use,
+                                      LIVE_HEAP_LEVEL, false};
+        latest_coarse_ns = coarse_ns;
         latest_place = timeline_add(store, latest);
     }
     /* A low below 0 wraps around, and the comparison with it does too. */

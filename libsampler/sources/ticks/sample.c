@@ -1,5 +1,6 @@
 #include "sources/ticks/sample.h"
 
+#include "modules/coarse_clock.h"
 #include "sources/charge.h"
 #include "unwind/own_code.h"
 #include "unwind/walk_steps.h"
@@ -173,6 +174,19 @@ RARE_PATH static int64_t set_kernel_time_apart(const struct tick *tick,
     return weight_ns - kernel_ns;
 }
 
+/* A thread that has run all along goes on where its last event ended. The coarse clock shows that,
+ * which saves the system call for the exact one. */
+static int64_t end_of_event(struct ticker *ticker, int64_t weight_ns)
+{
+    if (!timeline_is_kept(&ticker->sampler->recording.store) || ticker->spans)
+        return 0;
+
+    int64_t lead_ns = (ticker->event_end_ns += weight_ns) - coarse_now_ns();
+    if (lead_ns < 0 || lead_ns > COARSE_CLOCK_LAG * ticker->sampler->tick_ns)
+        ticker->event_end_ns = sys_clock_ns(CLOCK_MONOTONIC);
+    return ticker->event_end_ns;
+}
+
 static void count_sample(struct sampler *sampler, int64_t weight_ns, int64_t gap_ns)
 {
     uint32_t taken = atomic_fetch_add_explicit(&sampler->samples, 1, memory_order_relaxed);
@@ -219,6 +233,7 @@ SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
                                   .samples = 1,
                                   .nanoseconds = weight_ns,
                                   .spans = ticker->spans,
+                                  .end_ns = end_of_event(ticker, weight_ns),
                                   .labels = tick->labels};
     tick->tally = charge_time(&sampler->recording, &charge, WITHOUT_WAITING);
     if (tick->tally)

@@ -21,7 +21,8 @@ struct ticker {
     bool has_timer;
     bool counts_user_time; /* its timer does, so no tick in the kernel is signalled */
     struct stored_context context;
-    struct spans *spans; /* when the time passed that its ledger owes; NULL: just before a tick */
+    struct spans *spans;  /* when the time passed that its ledger owes; NULL: just before a tick */
+    int64_t event_end_ns; /* of its last sample, if it has no spans */
     int timer;
     int event_descriptor; /* plus 1. It is closed, but a perf event's signals carry its number. */
     int64_t user_ticks_ns;

@@ -1,6 +1,7 @@
 #include "sources/wall/look.h"
 
-#include "sources/wall/contention.h"
+#include "sources/wall/held_locks.h"
+#include "sources/wall/holders.h"
 #include "sources/wall/readiness.h"
 #include "unwind/own_code.h"
 
@@ -57,8 +58,8 @@ bool look_at(struct thread *thread, struct wall_round *round)
     struct task_folder folder = folder_of(thread);
     struct waiter waiter = {.task = folder.path, .frames = thread->frames, .modules = &own_modules};
     struct wait_labels labels;
-
     int64_t cpu_ns = cpu_ns_of(thread);
+
     if (cpu_ns != own->visits.cpu_ns || !own->visits.last_ran_ms) {
         own->visits.last_ran_ms = milliseconds(round->now_ns);
         own->visits.stays = 0;
@@ -73,14 +74,13 @@ bool look_at(struct thread *thread, struct wall_round *round)
     waiter.depth = thread->depth;
     waiter.memory = other_thread_memory_reset(&round->memory);
     own->wait = wait_of(&waiter);
+    holders_update(thread, round);
     if (own->wait.kind == WAITS_FOR_CPU)
         return false;
-    contention_update(thread, &own->wait, round);
     labels.length = 0;
     labels_add_wait(&labels, &own->wait, &own_modules);
-    contention_add_held_locks(thread, NEW_STACK, &labels);
-    /* If the thread ran, the walk may have mixed two stacks, and the lock may have changed hands.
-     */
+    held_locks_label(thread, NEW_STACK, &labels);
+    /* If it ran, the walk may have mixed two stacks, and the lock may have changed hands. */
     if (cpu_ns_of(thread) != own->visits.cpu_ns) {
         thread->depth = 0;
         return false;
@@ -95,12 +95,12 @@ bool look_at(struct thread *thread, struct wall_round *round)
     return true;
 }
 
-uint32_t tally_of_readiness(struct thread *thread)
+uint32_t tally_of_last_stack(struct thread *thread, enum wait_kind kind)
 {
     struct wait_labels labels;
 
     labels.length = 0;
-    labels_add_wait(&labels, &(struct wait){.kind = WAITS_FOR_CPU}, NULL);
-    contention_add_held_locks(thread, LAST_STACK, &labels);
-    return tally_of(thread, LIVE_MODE_UNKNOWN, &labels);
+    labels_add_wait(&labels, &(struct wait){.kind = (uint8_t)kind}, NULL);
+    held_locks_label(thread, LAST_STACK, &labels);
+    return tally_of(thread, kind == WAITS_FOR_CPU ? LIVE_MODE_UNKNOWN : LIVE_MODE_BLOCKED, &labels);
 }

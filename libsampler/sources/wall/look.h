@@ -8,8 +8,8 @@
  * if it woke meanwhile. */
 bool look_at(struct thread *thread, struct wall_round *round);
 
-/* The tally for its wait for a core, under the last stack that is known of it; or 0. It
- * opens no file, so any thread may call it. */
-uint32_t tally_of_readiness(struct thread *thread);
+/* The tally for a wait that has no stack of its own, under the last that is known; or 0. It opens
+ * no file, so any thread may call it. */
+uint32_t tally_of_last_stack(struct thread *thread, enum wait_kind kind);
 
 #endif

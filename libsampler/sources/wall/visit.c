@@ -1,10 +1,10 @@
 #include "sources/wall/visit.h"
 
-#include "sources/wall/contention.h"
+#include "sources/wall/holders.h"
 #include "sources/wall/look.h"
 #include "sources/wall/readiness.h"
 
-enum { ATTEMPTS = 3, DOUBTED_STAYS = 100, LAST_PERIODS = 3 };
+enum { ATTEMPTS = 3, DOUBTED_STAYS = 100, LAST_PERIODS = 3, STOPPED_NS = 250000000 };
 
 /* A thread that lives between two rounds leaves its time to the next with the same start routine.
  */
@@ -96,17 +96,25 @@ static void account_blocked(struct wall_thread *own, struct stretch *stretch, bo
     give_to_blocked(own, stretch, stretch->rest.length_ns, continues);
 }
 
+static void give_to_last_stack(struct thread *thread, struct stretch *stretch, int64_t length_ns,
+                               enum wait_kind kind, bool continues)
+{
+    struct wall_thread *own = wall_thread_of(thread);
+    struct known_charge charge = {.continues = continues};
+
+    if (length_ns <= 0)
+        return;
+    charge.tally = tally_of_last_stack(thread, kind);
+    charge.serial = own->ticker.context.serial;
+    give_to_wait(own, stretch, length_ns, charge);
+}
+
 static void place_readiness(struct thread *thread, bool continues)
 {
     struct wall_thread *own = wall_thread_of(thread);
     struct stretch ready = {.rest = own->readiness.unplaced};
-    struct known_charge charge = {.continues = continues};
 
-    if (!ready.rest.length_ns)
-        return;
-    charge.tally = tally_of_readiness(thread);
-    charge.serial = own->ticker.context.serial;
-    give_to_wait(own, &ready, ready.rest.length_ns, charge);
+    give_to_last_stack(thread, &ready, ready.rest.length_ns, WAITS_FOR_CPU, continues);
     own->readiness.unplaced = ready.rest;
 }
 
@@ -122,6 +130,16 @@ static void account_ready(struct thread *thread, struct stretch *stretch, struct
     skip(stretch, ready_ns);
 }
 
+/* The watcher has been away for long, as when the whole process was stopped. What the thread spent
+ * neither on a core nor waiting for one was no running. */
+static void account_stop(struct thread *thread, struct stretch *stretch)
+{
+    int64_t ran_ns = stretch->cpu_ns - wall_thread_of(thread)->visits.running_ns;
+
+    give_to_last_stack(thread, stretch, stretch->rest.length_ns - (ran_ns > 0 ? ran_ns : 0),
+                       WAITS_FOR_OTHER, false);
+}
+
 /* For a thread that was blocked and has not run since: whether its tally still holds. It may have
  * been woken without getting a core, which is worth asking only in a starved process. */
 static bool stays(struct thread *thread, struct wall_round *round)
@@ -131,7 +149,7 @@ static bool stays(struct thread *thread, struct wall_round *round)
 
     if (own->visits.needs_new_walk ||
         own->visits.tally_serial != own->ticker.sampler->recording.serial ||
-        contention_update(thread, &own->wait, round))
+        holders_update(thread, round))
         return false;
     if (own->visits.stays == DOUBTED_STAYS)
         return true;
@@ -172,15 +190,15 @@ enum visit_outcome visit(struct thread *thread, struct wall_round *round)
         place_readiness(thread, is_unbroken);
     if (visits->tally)
         account_blocked(own, &stretch, is_unbroken);
+    else if (was_visited && round->since_last_ns > STOPPED_NS + 2 * own->ticker.sampler->period_ns)
+        account_stop(thread, &stretch);
     give_to_next_tick(own, &stretch, stretch.rest.length_ns);
     if (has_stayed)
         return STILL_BLOCKED;
     return visits->tally ? NEWLY_BLOCKED : NOT_BLOCKED;
 }
 
-/* No tick will come for it, so it goes to the last one, if it is no more than that could have
- * taken.
- */
+/* No tick will come for it, so it goes to the last one, if that could have taken as much. */
 static void charge_last_running_time(struct wall_thread *own)
 {
     struct ledger *ledger = &own->ticker.ledger;

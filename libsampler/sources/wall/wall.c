@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/process.h"
 #include "sources/ticks/sample.h"
-#include "sources/wall/contention.h"
+#include "sources/wall/held_locks.h"
 #include "sources/wall/visit.h"
 #include "threads/watcher.h"
 
@@ -43,7 +43,7 @@ static void on_tick(struct tick *tick)
 
     labels.length = 0;
     if (weight_ns > 0)
-        contention_add_held_locks(tick->thread, NEW_STACK, &labels);
+        held_locks_label(tick->thread, NEW_STACK, &labels);
     tick->labels = labels.length ? &labels : NULL;
     tick_take_sample(tick, &place, weight_ns, sampler->tick_ns);
     tick->labels = NULL;

@@ -26,7 +26,7 @@ struct readiness {
     struct span unplaced; /* what has been taken, and waits until a stack of the thread is known */
 };
 
-enum { MAX_NOTED_LOCKS = 4 };
+enum { MAX_NOTED_LOCKS = 4, NAMED_HOLDERS = 16, TIMED_HOLDS = 64 };
 
 /* A lock that the thread has lately been seen to hold or to wait for. */
 struct noted_lock {
@@ -45,9 +45,10 @@ struct wall_thread {
     uint32_t last_tally; /* of its last sample on a tick, or 0 */
     unsigned last_tally_serial;
     struct noted_lock locks[MAX_NOTED_LOCKS];
+    int named_holders[NAMED_HOLDERS];
 };
 
-_Static_assert(sizeof(struct wall_thread) <= THREAD_PART_SIZE, "it fits its part");
+_Static_assert(sizeof(struct wall_thread) <= LAST_PART_SIZE, "it fits its part");
 
 static inline struct wall_thread *wall_thread_of(struct thread *thread)
 {
@@ -65,11 +66,19 @@ static inline uint32_t milliseconds(int64_t nanoseconds)
     return (uint32_t)(nanoseconds / 1000000);
 }
 
+/* Since when a lock has been seen with one holder. */
+struct hold {
+    uintptr_t word;
+    int holder;
+    uint32_t since_ms;
+};
+
 struct wall_round {
     int64_t now_ns;
     int64_t since_last_ns;
     int64_t starved_until_ns; /* before it, some thread has lately had to wait for a core */
     struct thread *overdue;   /* set by a visit: another thread that should have one soon */
+    struct hold holds[TIMED_HOLDS];
     struct other_thread_memory memory;
 };
 

@@ -10,7 +10,7 @@ from harness.heap_runs import EXACT_BESIDE_CPU, HEAP_OUTPUT
 from harness.pprof import marked
 from harness.profiled import LIVE, MODES, OUTPUT, labelled, profiled, program, read, script, under
 from harness.profiled import unharmed
-from harness.tolerance import assert_work
+from harness.tolerance import TICK, assert_work
 
 every_mode = pytest.mark.parametrize("mode", MODES)
 
@@ -54,6 +54,16 @@ def test_events_survive_a_kill(mode):
     alpha, beta = (events_of(result.profile, under(name)) for name in ("alpha", "beta"))
     assert middle_us(alpha) < middle_us(beta)
     assert sum(event.weight_ns for event in beta) > 0.05e9
+
+
+@pytest.mark.parametrize("frequency", [250, 4000])
+def test_a_gap_in_a_thread_s_work_is_a_gap_in_its_events(frequency):
+    profile = profiled(
+        script("alpha=100 nap=300 beta=100"), timeline=1, frequency=frequency
+    ).profile
+    alpha, beta = (events_of(profile, under(name)) for name in ("alpha", "beta"))
+    # The first sample after the nap also stands for some time before it.
+    assert beta[2].start_us - alpha[-1].end_us > 290_000 - 2e6 * TICK
 
 
 def test_past_the_bound_the_newest_are_kept_and_the_sums_stay_whole():

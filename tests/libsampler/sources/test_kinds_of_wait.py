@@ -2,6 +2,7 @@
 
 import collections
 import math
+import signal
 import time
 from pathlib import Path
 
@@ -68,6 +69,19 @@ def test_a_wait_for_storage_is_disk(private_mounts):
 def test_a_program_s_own_label_of_that_name_is_kept():
     profile = profiled(script("label=wait:mine nap=200"), realtime=1).profile
     assert {s.labels["wait"] for s in profile.samples if labelled(state="blocked")(s)} >= {"mine"}
+
+
+def test_a_process_that_is_stopped_is_not_running():
+    with paused("pause alpha=600", realtime=1) as process:
+        print(file=process.stdin, flush=True)
+        wait_for(lambda: int(Path(f"/proc/{process.pid}/stat").read_text().split()[13]) >= 10)
+        process.send_signal(signal.SIGSTOP)
+        time.sleep(1)
+        process.send_signal(signal.SIGCONT)
+        assert process.wait(timeout=60) == 0
+    profile = read()
+    assert seconds(profile, labelled(wait="other", state="blocked")) > 0.8
+    assert seconds(profile, labelled(state="running", wait=None)) < 0.9
 
 
 def test_a_cpu_profile_has_no_waits():

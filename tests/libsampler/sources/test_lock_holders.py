@@ -1,5 +1,6 @@
 """Who holds the lock that a thread waits for, as the library writes it."""
 
+import collections
 import re
 from pathlib import Path
 
@@ -110,8 +111,9 @@ def test_one_wait_is_shared_out_among_its_holders_and_stays_unbroken():
     assert len(waits) >= 2 and all(event.continues for event in waits[1:])
 
 
-def test_locks_that_change_hands_all_the_time_are_kept_apart():
-    outcome = outcome_of("two_busy_locks", frequency=1000)
+@pytest.mark.parametrize("case", ["two_busy_locks", "two_busy_locks_inheriting"])
+def test_locks_that_change_hands_all_the_time_are_kept_apart(case):
+    outcome = outcome_of(case, frequency=1000)
     for name in ("mutex", "other"):
         lock, users = outcome.name_of(name), set(map(str, outcome.values("tid", thread=name)))
         assert outcome.values("wait_holder", wait_on=lock) <= users
@@ -122,6 +124,36 @@ def test_locks_that_change_hands_all_the_time_are_kept_apart():
     assert not any(
         s.labels.get("wait_holder") == str(s.labels.get("tid")) for s in outcome.raw.samples
     )
+
+
+def test_a_holder_that_was_asleep_before_anyone_waited():
+    outcome = outcome_of("late_waiter")
+    waited = outcome.seconds(thread="waiter", wait="lock")
+    assert outcome.holding("sleep_holding") > waited - 2 * SLACK > 0
+
+
+def test_a_barrier_is_no_lock():
+    outcome = outcome_of("barrier")
+    assert outcome.seconds(thread="waiter", wait="condition") > HOLD - SLACK
+
+
+def test_a_lock_that_was_taken_before_a_fork_is_held_by_the_child():
+    outcome = outcome_of("locked_before_fork")
+    outcome.raw = pprof.read(f"{OUTPUT}_{outcome.stdout.strip()}")
+    assert outcome.values("wait_holder", thread="waiter") == {outcome.stdout.strip()}
+    assert outcome.values("wait_holder_gone") == set()
+    assert outcome.holding("sleep_holding") > 5 * HOLD - SLACK
+
+
+def test_a_crowd_on_one_lock_does_not_take_a_counter_for_each_pair():
+    outcome = outcome_of("crowd", frequency=1000)
+    brief = collections.Counter(
+        s.labels["tid"]
+        for s in outcome.raw.samples
+        if "wait_holder" in s.labels and s.labels["thread"] == "crowd"
+    )
+    # The rest are those that a busy machine has kept from unlocking.
+    assert 16 <= max(brief.values()) < 32
 
 
 def test_a_holder_that_has_ended():

@@ -34,8 +34,7 @@ def race_for_room(stores, events):
     parts = ["store/*", "format/*", "sources/charge", "threads/context", "dwarf/eh_frame"]
     parts += [f"base/{name}" for name in ("address_space", "descriptors", "process")]
     parts += [
-        f"modules/{n}"
-        for n in ("vdso_clock", "table", "own_modules", "elf_image", "loader", "code_copies")
+        f"modules/{n}" for n in ("table", "own_modules", "elf_image", "loader", "code_copies")
     ]
     return thread_sanitizer.race(PROGRAMS / "room_races.c", parts, stores, events)
 

@@ -98,12 +98,17 @@ static void on_heap(void)
     plain();
 }
 
-static void with_attribute(int (*set)(pthread_mutexattr_t *, int), int value)
+static void set_attribute(int (*set)(pthread_mutexattr_t *, int), int value)
 {
     pthread_mutexattr_t attributes;
 
     pthread_mutexattr_init(&attributes);
     REQUIRE(set(&attributes, value) == 0 && pthread_mutex_init(lock, &attributes) == 0);
+}
+
+static void with_attribute(int (*set)(pthread_mutexattr_t *, int), int value)
+{
+    set_attribute(set, value);
     plain();
 }
 
@@ -364,6 +369,98 @@ static void two_busy_locks(void)
         join_thread(roles[i].thread);
 }
 
+static void two_busy_locks_inheriting(void)
+{
+    set_attribute(pthread_mutexattr_setprotocol, PTHREAD_PRIO_INHERIT);
+    two_busy_locks();
+}
+
+/* The holder is asleep before anyone waits, time after time. */
+static void come_late(void)
+{
+    for (int i = 0; i < 4; i++) {
+        pthread_barrier_wait(&both);
+        usleep(30000);
+        take();
+        pthread_barrier_wait(&both);
+    }
+}
+
+static void late_waiter(void)
+{
+    struct role waiter = {"waiter", come_late, 0};
+
+    pthread_barrier_init(&both, NULL, 2);
+    start(&waiter);
+    for (int i = 0; i < 4; i++) {
+        pthread_mutex_lock(lock);
+        pthread_barrier_wait(&both);
+        sleep_holding();
+        pthread_mutex_unlock(lock);
+        pthread_barrier_wait(&both);
+    }
+    join_thread(waiter.thread);
+}
+
+static void meet_twice(void)
+{
+    pthread_barrier_wait(&both);
+    pthread_barrier_wait(&both);
+}
+
+/* In its second round, a barrier of two waits for the value that a mutex does. */
+static void barrier(void)
+{
+    struct role waiter = {"waiter", meet_twice, 0};
+
+    pthread_barrier_init(&both, NULL, 2);
+    start(&waiter);
+    pthread_barrier_wait(&both);
+    usleep(HOLD_MS * 1000);
+    pthread_barrier_wait(&both);
+    join_thread(waiter.thread);
+}
+
+static void hold_in_child(void)
+{
+    struct role waiter = {"waiter", take, 0};
+
+    printf("%d\n", getpid());
+    start(&waiter);
+    for (int i = 0; i < 5; i++)
+        sleep_holding();
+    pthread_mutex_unlock(lock);
+    join_thread(waiter.thread);
+}
+
+static void locked_before_fork(void)
+{
+    pthread_mutex_lock(lock);
+    join_child(start_child(hold_in_child));
+}
+
+static void take_turns(void)
+{
+    for (int i = 0; i < 8; i++) {
+        pthread_mutex_lock(lock);
+        usleep(500);
+        pthread_mutex_unlock(lock);
+        usleep(100);
+    }
+}
+
+static void crowd(void)
+{
+    static struct role roles[150];
+
+    for (size_t i = 0; i < COUNT(roles); i++) {
+        roles[i] = (struct role){"crowd", take_turns, 0};
+        start(&roles[i]);
+    }
+    for (size_t i = 0; i < COUNT(roles); i++)
+        join_thread(roles[i].thread);
+}
+
 /* The lock's memory is unmapped while its last holder still looks for it. */
 static void unmapped(void)
 {
@@ -385,7 +482,8 @@ int main(int argc, char **argv)
         CASE(shared), CASE(writer_before_reader), CASE(writer_before_writer),
         CASE(reader_before_writer), CASE(handed_on), CASE(decoy), CASE(stdio), CASE(abandoned),
         CASE(deadlock), CASE(timed_crossing), CASE(deadlock_by_join), CASE(two_busy_locks),
-        CASE(unmapped), CASE(relocked), CASE(as_signal),
+        CASE(unmapped), CASE(relocked), CASE(as_signal), CASE(late_waiter), CASE(barrier),
+        CASE(two_busy_locks_inheriting), CASE(locked_before_fork), CASE(crowd),
     };
     /* clang-format on */
 

@@ -2,10 +2,11 @@
 #include "harness/host.h"
 
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 int main(void)
 {
-    REQUIRE(prctl(PR_SET_TSC, PR_TSC_SIGSEGV) == 0 || errno == EINVAL);
+    REQUIRE(syscall(SYS_prctl, PR_SET_TSC, PR_TSC_SIGSEGV) == 0 || errno == EINVAL);
     SPIN(200000000);
     return verdict();
 }

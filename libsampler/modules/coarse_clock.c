@@ -1,4 +1,4 @@
-#include "modules/vdso_clock.h"
+#include "modules/coarse_clock.h"
 
 #include "base/text.h"
 
@@ -33,11 +33,7 @@ static uintptr_t find_function(uintptr_t file)
     return 0;
 }
 
-void vdso_clock_init(uintptr_t vdso)
+void coarse_clock_init(uintptr_t vdso)
 {
-    int counter_access = PR_TSC_ENABLE;
-
-    SYS(SYS_prctl, PR_GET_TSC, &counter_access);
-    vdso_clock =
-        vdso && counter_access == PR_TSC_ENABLE ? (vdso_clock_function *)find_function(vdso) : NULL;
+    vdso_clock = vdso ? (vdso_clock_function *)find_function(vdso) : NULL;
 }
