@@ -11,6 +11,8 @@ libsampler_libheapsafe_la_SOURCES = \
 	libsampler/output/heap_text.h \
 	libsampler/sources/heap/blocks.c \
 	libsampler/sources/heap/blocks.h \
+	libsampler/sources/heap/carry.c \
+	libsampler/sources/heap/carry.h \
 	libsampler/sources/heap/countdown.c \
 	libsampler/sources/heap/countdown.h \
 	libsampler/sources/heap/counters.c \

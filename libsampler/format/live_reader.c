@@ -151,6 +151,11 @@ const struct live_module *live_next_module(const struct live_reader *reader, siz
     return next_record(reader, position, LIVE_MODULE);
 }
 
+const struct live_counter *live_next_counter(const struct live_reader *reader, size_t *position)
+{
+    return next_record(reader, position, LIVE_COUNTER);
+}
+
 const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position)
 {
     return next_record(reader, position, LIVE_FACT);
@@ -283,7 +288,7 @@ int live_next_sample(const struct live_reader *reader, size_t *position, struct 
             return 1;
     }
     do {
-        counter = next_record(reader, position, LIVE_COUNTER);
+        counter = live_next_counter(reader, position);
         if (!counter)
             return 0;
     } while (!load_values(reader, values_of(reader, counter), *position, sample));

@@ -38,6 +38,7 @@ bool live_sample_at(const struct live_reader *reader, uint32_t offset, struct li
 
 /* Iterators. `*position` starts at 0. */
 const struct live_module *live_next_module(const struct live_reader *reader, size_t *position);
+const struct live_counter *live_next_counter(const struct live_reader *reader, size_t *position);
 const struct live_fact *live_next_fact(const struct live_reader *reader, size_t *position);
 const struct live_event_block *live_next_event_block(const struct live_reader *reader,
                                                      size_t *position);

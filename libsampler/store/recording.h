@@ -46,6 +46,7 @@ struct recording {
     struct live_header description; /* what a store's header starts as */
     struct store_limits limits;
     bool is_read_by_children; /* a fork's child keeps the mapping, and unmaps it itself */
+    bool is_carried_over;     /* a full store stays until its source moves on */
     bool is_pinned;           /* a thread that was stopped may go on using the mapping */
     struct recording_troubles troubles;
     int64_t cpu_at_start;

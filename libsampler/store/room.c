@@ -255,13 +255,20 @@ static bool grow(struct recording *recording)
     return !error;
 }
 
-static void unmap_store(struct recording *recording)
+void recording_drop_full_store(struct full_store full)
 {
-    SYS(SYS_munmap, recording->store.header, recording->store.capacity);
-    address_space_return(recording->store.capacity);
+    SYS(SYS_munmap, full.header, full.size);
+    address_space_return(full.size);
 }
 
-static bool move_on(struct recording *recording)
+static void unmap_store(struct recording *recording)
+{
+    recording_drop_full_store(
+        (struct full_store){recording->store.header, recording->store.capacity});
+}
+
+/* Unmaps the full store, unless `kept` is to have it. */
+static bool move_on(struct recording *recording, struct full_store *kept)
 {
     struct store *store = &recording->store;
 
@@ -272,7 +279,10 @@ static bool move_on(struct recording *recording)
         return false;
     recording_update_header(recording);
     store->header->end = LIVE_END_MOVED_ON;
-    unmap_store(recording);
+    if (kept)
+        *kept = (struct full_store){store->header, store->capacity};
+    else
+        unmap_store(recording);
     recording->description.part++;
     recording_start_clocks(recording);
 
@@ -289,7 +299,7 @@ static void make_room(struct recording *recording)
     if (store->capacity < recording->limits.bytes) {
         if (!grow(recording))
             store->shortage = LIVE_LOSS_NO_MEMORY;
-    } else if (!move_on(recording)) {
+    } else if (recording->is_carried_over || !move_on(recording, NULL)) {
         store->shortage = LIVE_LOSS_STORE_FULL;
     }
 }
@@ -310,6 +320,15 @@ RARE_PATH bool recording_make_room(struct recording *recording, enum patience pa
     state = recording->state;
     gate_reopen(&recording->users);
     return state == RECORDING_WITH_STORE;
+}
+
+bool recording_move_on(struct recording *recording, struct full_store *full)
+{
+    gate_shut(&recording->users, WAITING_IF_NEED_BE);
+
+    bool has_moved = recording->state == RECORDING_WITH_STORE && move_on(recording, full);
+    gate_reopen(&recording->users);
+    return has_moved;
 }
 
 void recording_secure_file(struct recording *recording)

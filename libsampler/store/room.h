@@ -18,6 +18,16 @@ void recording_ensure_store(struct recording *recording, enum patience patience)
  * what the loss is to be called. Returns whether another try is worth while. */
 bool recording_make_room(struct recording *recording, enum patience patience);
 
+struct full_store {
+    struct live_header *header;
+    uint32_t size;
+};
+
+/* For a recording that `is_carried_over`: moves on to a fresh store, if it can, and leaves the full
+ * one mapped until it is dropped. */
+bool recording_move_on(struct recording *recording, struct full_store *full);
+void recording_drop_full_store(struct full_store full);
+
 /* For a process that is about to lose the right to make files or to change their size: makes the
  * live file now, sparse and as large as it may ever need to be. */
 void recording_secure_file(struct recording *recording);

@@ -13,20 +13,35 @@ static uint32_t summary_offset;
 static uint64_t in_use_variance; /* in units of 2^DEVIATION_BITS bytes, squared */
 static uint64_t sure_peak;       /* the last peak, less its margin */
 
-bool counters_begin(void)
+static bool store_summary(const struct live_heap *content)
 {
     struct store *store = &heap_recording.store;
     struct live_heap *summary = (struct live_heap *)store_allocate(store, sizeof *summary);
 
     if (!summary)
         return false;
-    summary->interval = pace_interval(pace_step());
+    __builtin_memcpy(&summary->record + 1, &content->record + 1,
+                     sizeof *summary - sizeof summary->record);
     store_publish(&summary->record, LIVE_HEAP);
     summary_offset = (uint32_t)((char *)summary - (char *)store->header);
-    heap_totals = (struct heap_totals){0};
-    in_use_variance = sure_peak = 0;
     levels_begin(store);
     return true;
+}
+
+bool counters_begin(void)
+{
+    heap_totals = (struct heap_totals){0};
+    in_use_variance = sure_peak = 0;
+    return store_summary(&(struct live_heap){.interval = pace_interval(pace_step())});
+}
+
+bool counters_continue(const struct live_heap *summary)
+{
+    struct live_heap content = *summary;
+
+    /* It counts from the start of a part. */
+    content.peak_ns = 0;
+    return store_summary(&content);
 }
 
 void counters_end(void)
@@ -81,6 +96,26 @@ void counter_describe(struct sampled block)
         put(&values[LIVE_BLOCK_SIZE], block.size);
         put(&values[LIVE_BLOCK_INTERVAL], pace_interval(block.step));
     }
+}
+
+uint64_t counter_peak(const uint64_t *values)
+{
+    return values[values[LIVE_PEAK_NUMBER] == counters_summary()->peak_number ? LIVE_PEAK_SPACE
+                                                                              : LIVE_INUSE_SPACE];
+}
+
+void counter_take_over(uint32_t tally, const uint64_t *old)
+{
+    uint64_t *values = in_store(tally);
+
+    put(&values[LIVE_PEAK_SPACE], counter_peak(values) + counter_peak(old));
+    put(&values[LIVE_PEAK_NUMBER], counters_summary()->peak_number);
+    if (tally >= sizeof(struct live_header)) {
+        put(&values[LIVE_BLOCK_SIZE], old[LIVE_BLOCK_SIZE]);
+        put(&values[LIVE_BLOCK_INTERVAL], old[LIVE_BLOCK_INTERVAL]);
+    }
+    put(&values[LIVE_INUSE_OBJECTS], values[LIVE_INUSE_OBJECTS] + old[LIVE_INUSE_OBJECTS]);
+    put(&values[LIVE_INUSE_SPACE], values[LIVE_INUSE_SPACE] + old[LIVE_INUSE_SPACE]);
 }
 
 static uint64_t square_root(uint64_t number)

@@ -24,6 +24,9 @@ HIDDEN extern struct heap_totals heap_totals;
 /* Inside the recording, for a new store. Returns false if it has no room. */
 bool counters_begin(void);
 
+/* The same for the next part, which goes on from the summary of the last. */
+bool counters_continue(const struct live_heap *summary);
+
 /* Counters are neither changed nor to be asked for after this, until the next beginning. */
 void counters_end(void);
 bool counters_are_open(void);
@@ -36,6 +39,12 @@ uint32_t counter_mode(struct sampled block, uint32_t kind);
 
 /* Notes the block's size and interval in its counter, if it is the first there. */
 void counter_describe(struct sampled block);
+
+/* The share of the latest peak that a counter with these values had. */
+uint64_t counter_peak(const uint64_t *values);
+
+/* Adds what a counter of the last part has in use, and had at the peak. */
+void counter_take_over(uint32_t tally, const uint64_t *old);
 
 void count_allocation(struct sampled block);
 void count_release(struct sampled block);

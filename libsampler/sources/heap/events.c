@@ -1,6 +1,7 @@
 #include "sources/heap/events.h"
 
 #include "sources/heap/blocks.h"
+#include "sources/heap/carry.h"
 #include "sources/heap/lock.h"
 #include "sources/heap/mappings.h"
 #include "sources/heap/pace.h"
@@ -67,6 +68,12 @@ static void record_carefully(void *argument)
     if (!heap_status.is_on || !upkeep_open_store())
         return;
     event->sampled.tally = place_find(event->site, event->stack_hash, mode, &event->cost);
+    if (event->sampled.tally == place_of_full_store() && carry_to_next_part()) {
+        if (!upkeep_open_store())
+            return;
+        upkeep_refresh();
+        event->sampled.tally = place_find(event->site, event->stack_hash, mode, &event->cost);
+    }
     if (event->sampled.tally && list(event)) {
         counter_describe(event->sampled);
         count_allocation(event->sampled);

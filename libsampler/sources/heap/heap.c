@@ -2,6 +2,7 @@
 
 #include "format/live_header.h"
 #include "sources/heap/blocks.h"
+#include "sources/heap/carry.h"
 #include "sources/heap/countdown.h"
 #include "sources/heap/inherit.h"
 #include "sources/heap/lock.h"
@@ -24,8 +25,7 @@ static void describe(const struct source_settings *settings)
 {
     (void)settings;
     live_header_measure_heap(&heap_recording.description);
-    /* A block's counter must last as long as the block. */
-    heap_recording.limits.stores = 1;
+    heap_recording.is_carried_over = true;
     heap_recording.is_read_by_children = true;
     heap_forget_misses();
 }
@@ -50,6 +50,7 @@ static void begin(void *unused)
         clear();
     pace_begin(heap_status.settings->interval);
     upkeep_begin();
+    carry_begin();
     set_on(true);
     if (heap_recording.description.flags & LIVE_FLAG_ROOT)
         upkeep_open_store();

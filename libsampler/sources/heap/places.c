@@ -163,6 +163,11 @@ uint32_t place_of_no_memory(void)
     return offsetof(struct live_header, lost[LIVE_LOSS_NO_MEMORY]);
 }
 
+uint32_t place_of_full_store(void)
+{
+    return offsetof(struct live_header, lost[LIVE_LOSS_STORE_FULL]);
+}
+
 void places_clear(void)
 {
     table_release(&known);

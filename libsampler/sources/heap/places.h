@@ -21,8 +21,9 @@ uint32_t place_recall(uint64_t stack_hash, uint32_t mode);
 uint32_t place_of_frames(live_frame *frames, size_t depth, const struct live_context *context,
                          uint32_t mode);
 
-/* The tally of what is lost for want of memory. */
+/* The tallies of what is lost for want of memory, and for want of room in the store. */
 uint32_t place_of_no_memory(void);
+uint32_t place_of_full_store(void);
 
 /* From outside the recording. Returns whether another try is worth while. */
 bool places_grow_store(void);

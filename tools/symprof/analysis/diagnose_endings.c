@@ -141,6 +141,12 @@ static bool was_dumped(const struct profile *profile, const struct process *proc
            !is_running(profile, process);
 }
 
+static bool went_on(const struct profile *profile, const struct process *process)
+{
+    (void)profile;
+    return strcmp(process->end, END_WENT_ON) == 0;
+}
+
 static bool was_killed_undumped(const struct profile *profile, const struct process *process)
 {
     return was_killed(profile, process) && process->dump <= 0;
@@ -175,4 +181,13 @@ void diagnose_heap_endings(struct report *report, const struct totals *totals)
                  "This dump was written while %s was running, so it may have freed these blocks "
                  "later. To see what grows, give an earlier dump as --diff_base.",
                  found.names);
+    if (report->options->lists_leaks && (found = find_culprits(report, totals, went_on)).busiest)
+        add_note(report, totals,
+                 "These blocks were in use while %s was running, so it may have freed them later. "
+                 "To see what grows, compare two times.",
+                 found.names);
+    /* A heap's last part has all that is in use, and the peak. */
+    if (report->measure.heap == HEAP_ALLOCATED ||
+        find_culprits(report, totals, has_moved_on).busiest)
+        note_parts(report, totals);
 }

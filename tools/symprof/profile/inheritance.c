@@ -23,20 +23,22 @@ void read_fork_and_exec(struct profile *file)
 {
     struct process *process = file->processes.items;
     bool has_execed = strcmp(process->end, END_EXEC) == 0;
+    bool has_moved_on = strcmp(process->end, END_MOVED_ON) == 0;
 
     for (size_t i = 0; i < file->samples.count; i++) {
         bool inherited = is_inherited(file, i);
 
         if (inherited)
             process->forked = 1;
-        for (size_t k = 0; has_execed && k < file->types.count; k++) {
+        for (size_t k = 0; (has_execed || has_moved_on) && k < file->types.count; k++) {
             enum heap_type type = heap_type_of(file->types.items[k]);
 
-            if (type == INUSE_OBJECTS || type == INUSE_SPACE || (type == PEAK_SPACE && inherited))
+            if (type == INUSE_OBJECTS || type == INUSE_SPACE ||
+                (type == PEAK_SPACE && (inherited || has_moved_on)))
                 sample_values(file, i)[k] = 0;
         }
     }
-    if (has_execed)
+    if (has_execed || has_moved_on)
         profile_remove_empty_samples(file);
 }
 

@@ -6,7 +6,7 @@
 #include "profile/profile.h"
 
 /* For the file of one process, just read: notes whether it was forked, and takes away what it no
- * longer holds if it ended by exec. */
+ * longer holds if it ended by exec, or what it carried over to its next part. */
 void read_fork_and_exec(struct profile *file);
 
 /* For each stack and size, leaves in an inherited sample only what exceeds that which relatives

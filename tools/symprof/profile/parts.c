@@ -31,15 +31,20 @@ void process_join_part(struct process *process, const struct process *part)
                             : part->last_part > process->last_part;
     const struct process *earliest = is_earlier ? part : process;
     const struct process *latest = is_later ? part : process;
+    const struct process *other = latest == part ? process : part;
+    const struct process *peaked = latest->peak_ns >= 0 ? latest : other;
     struct process joined = *latest;
 
-    process_inherit_facts(&joined, latest == part ? process : part);
+    process_inherit_facts(&joined, other);
     joined.first_part = earliest->first_part;
     joined.time_ns = earliest->time_ns;
     joined.monotonic_ns = earliest->monotonic_ns;
     joined.timeline_ns = earliest->timeline_ns;
     joined.origin_ns = earliest->origin_ns;
     joined.dropped_until_ns = MAX(process->dropped_until_ns, part->dropped_until_ns);
+    if (peaked->peak_ns >= 0)
+        joined.peak_ns =
+            MIN(peaked->peak_ns + MAX(peaked->time_ns - earliest->time_ns, 0), MAX_FACT);
     joined.delivered = mean_delivered(process, part);
     joined.unsaved_children = MAX(process->unsaved_children, part->unsaved_children);
     joined.parts_read = sum_of_known(process->parts_read, part->parts_read);
