@@ -300,6 +300,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/input/id_map.h \
 	tools/symprof/input/jemalloc.c \
 	tools/symprof/input/jemalloc.h \
+	tools/symprof/input/kept.c \
+	tools/symprof/input/kept.h \
 	tools/symprof/input/kept_files.c \
 	tools/symprof/input/kept_files.h \
 	tools/symprof/input/kinship.c \

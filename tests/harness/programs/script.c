@@ -22,7 +22,7 @@ static const struct {
     STEP(flush), STEP(state), STEP(no_ops), STEP(label), STEP(clear_labels),
     STEP(crash), STEP(pid), STEP(name), STEP(copy), STEP(fill), STEP(limit), STEP(resident),
     STEP(count_threads), STEP(allow_timers), STEP(raw_exit), STEP(title),
-    STEP(hold), STEP(scatter), STEP(release),
+    STEP(hold), STEP(scatter), STEP(churn), STEP(release),
     PREFIXED_STEP(raise), PREFIXED_STEP(abort), PREFIXED_STEP(exit), PREFIXED_STEP(_exit),
     PREFIXED_STEP(chdir), PREFIXED_STEP(pause), PREFIXED_STEP(setuid),
 };

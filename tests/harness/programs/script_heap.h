@@ -64,4 +64,18 @@ static void release(const char *unused)
     }
 }
 
+/* COUNT blocks, each with a stack that the process has not had before, and each freed at once. */
+static NOINLINE void churn(const char *count)
+{
+    static __thread unsigned long path;
+    void **held = last_held;
+
+    for (long left = number(count); left > 0; left--) {
+        last_held = NULL;
+        scatter_on(++path);
+        release("");
+    }
+    last_held = held;
+}
+
 #endif

@@ -8,6 +8,7 @@
 #include "analysis/wait_refinement.h"
 #include "input/gather.h"
 #include "input/heap_prefix.h"
+#include "input/kept.h"
 #include "profile/facts.h"
 #include "profile/narrowing.h"
 #include "symbols/given_binary.h"
@@ -42,6 +43,30 @@ static void sort_files(const string_list *files, string_list *binaries, string_l
     }
 }
 
+/* Two ranges of kept rounds are two sums of files, so the folders are read again as the base. */
+static void repeat_kept_as_base(struct input_options *input, const string_list *names)
+{
+    if (input->bases.count || input->diff_bases.count || !is_given(&input->base_range) ||
+        !are_kept_folders(names))
+        return;
+    for (size_t i = 0; i < names->count; i++)
+        ARRAY_PUSH(input->diff_bases, names->items[i]);
+}
+
+/* Kept rounds were chosen by their range, and a file that they are compared with has no such times.
+ */
+static bool narrow_others(struct profile *profile, const struct input_options *input, bool is_kept,
+                          struct error *error)
+{
+    const struct time_range none = {0}, all = {.from = {MOMENT_AFTER_START, 0, "0"}};
+    bool is_base_kept = are_kept_folders(input->bases.count ? &input->bases : &input->diff_bases);
+    const struct time_range *range = is_kept ? &none : &input->range;
+
+    if (!is_given(range) && (is_base_kept || !is_given(&input->base_range)))
+        return true;
+    return narrow_profile(profile, range, is_base_kept ? &all : &input->base_range, error);
+}
+
 bool load_profile(struct profile *profile, const struct input_options *input,
                   const struct symbol_options *symbols, struct error *error)
 {
@@ -52,6 +77,7 @@ bool load_profile(struct profile *profile, const struct input_options *input,
     resolved.bases = resolve_prefixes(&input->bases);
     resolved.diff_bases = resolve_prefixes(&input->diff_bases);
     sort_files(&input->files, &binaries, &names);
+    repeat_kept_as_base(&resolved, &names);
     if (names.count > 1 && !binaries.count && profile_is_absent(names.items[0]))
         ok = fail(error, "%s: %s. If it is the program, give its path or leave it out",
                   names.items[0], strerror(ENOENT));
@@ -63,17 +89,17 @@ bool load_profile(struct profile *profile, const struct input_options *input,
                   binaries.count ? binaries.items[binaries.count - 1] : "");
 
     if (ok) {
+        bool is_kept = are_kept_folders(&names);
         int64_t elapsed = profile_elapsed_ns(profile, false);
 
-        if (elapsed)
+        if (elapsed && !is_kept)
             profile->duration_ns = elapsed;
         for (size_t i = 0; i < binaries.count; i++)
             assign_binary(profile, binaries.items[i]);
         symbolize(profile, symbols);
         drop_allocator_frames(profile);
         refine_waits(profile);
-        ok = !is_narrowed(input) ||
-             narrow_profile(profile, &input->range, &input->base_range, error);
+        ok = narrow_others(profile, &resolved, is_kept, error);
     }
     free((void *)resolved.bases.items);
     free((void *)resolved.diff_bases.items);

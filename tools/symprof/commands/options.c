@@ -7,6 +7,10 @@ void connect_stages(struct options *options)
     struct input_options *input = &options->input;
     struct analysis_options *analysis = &options->analysis;
 
+    input->sample_type = analysis->sample_index;
+    if (!input->sample_type && (analysis->lists_waits || analysis->no_idle))
+        input->sample_type = "wall";
+    input->shows_timeline = input->keep_timeline;
     input->keep_timeline |= is_narrowed(input);
     if (analysis->tag_focus.count || analysis->tag_ignore.count || input->keep_timeline)
         input->keep_labels = true;

@@ -11,6 +11,7 @@
 
 #include "input/base_processes.h"
 #include "input/file.h"
+#include "input/kept.h"
 #include "input/kinship.h"
 #include "input/loader.h"
 #include "input/part_files.h"
@@ -282,8 +283,24 @@ static bool add_file(struct loader *loader, struct folder_listing *listing, cons
     return add_with_descendants(loader, listing, &file, path, name);
 }
 
+static bool add_kept(struct loader *loader, const char *name)
+{
+    struct profile rounds = {0};
+    bool ok = read_kept(&rounds, name, loader->options, loader->of_base, loader->error);
+
+    if (ok && loader->of_base)
+        loader->kept_span = intern_format(" from %s to %s", format_clock_time(rounds.time_ns),
+                                          format_clock_time(rounds.time_ns + rounds.duration_ns));
+    ok = ok && loader_add(loader, &rounds, name);
+    profile_release(&rounds);
+    return ok;
+}
+
 static bool add_named(struct loader *loader, struct folder_listing *listing, const char *name)
 {
+    if (is_kept_folder(name))
+        return add_kept(loader, name);
+
     string_list recorded = {0}, ranks = find_ranks(listing, name);
     bool ok = list_recording(name, &recorded) ? add_recording(loader, name, &recorded)
               : ranks.count                   ? add_ranks(loader, listing, name, &ranks)
@@ -358,7 +375,8 @@ static string_list expand_wildcards(const string_list *names)
 }
 
 /* Its folder is named only if that is what tells it from the new side. */
-static void name_base(struct profile *profile, const string_list *bases, const string_list *names)
+static void name_base(struct profile *profile, const string_list *bases, const string_list *names,
+                      const char *span)
 {
     const char *given = bases->items[0], *name = base_name(given);
 
@@ -366,25 +384,27 @@ static void name_base(struct profile *profile, const string_list *bases, const s
         name = given;
     profile_add_comment(
         profile,
-        intern_format(SAVED_BASE_NAME "%s%s", strcmp(name, "-") == 0 ? "standard input" : name,
-                      bases->count > 1 ? intern_format(" and %zu more", bases->count - 1) : ""));
+        intern_format(SAVED_BASE_NAME "%s%s%s", strcmp(name, "-") == 0 ? "standard input" : name,
+                      bases->count > 1 ? intern_format(" and %zu more", bases->count - 1) : "",
+                      intern(span)));
 }
 
 /* `loader` is as the new side's was at first. */
-static bool load_base(struct loader loader, const string_list *given)
+static bool load_base(struct loader *loader, const string_list *given)
 {
-    const struct key_table *pids = loader.rules.pids;
-    struct profile *sum = loader.sum, whole = empty_like(loader.sum);
+    const struct key_table *pids = loader->rules.pids;
+    struct profile *sum = loader->sum, whole = empty_like(loader->sum);
     string_list names = expand_wildcards(given);
 
-    run_counter_begin_side(loader.runs, true);
-    loader.rules.pids = NULL;
-    loader.rules.as_base = !pids;
-    loader.rules.keep_labels |= pids != NULL;
-    loader.sum = pids ? &whole : sum;
+    run_counter_begin_side(loader->runs, true);
+    loader->of_base = true;
+    loader->rules.pids = NULL;
+    loader->rules.as_base = !pids;
+    loader->rules.keep_labels |= pids != NULL;
+    loader->sum = pids ? &whole : sum;
 
-    bool ok = load_side(&loader, &names) &&
-              (!pids || add_base_processes(sum, &whole, pids, loader.error));
+    bool ok = load_side(loader, &names) &&
+              (!pids || add_base_processes(sum, &whole, pids, loader->error));
     profile_release(&whole);
     free((void *)names.items);
     return ok;
@@ -430,12 +450,13 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
     struct run_counter runs = {.each_name_is_a_run = options->runs};
     const struct loader fresh = {
         .sum = profile,
+        .options = options,
         .rules = {.keep_labels = options->keep_labels, .pids = options->pids.count ? &pids : NULL},
         .runs = &runs,
         .no_children = options->no_children,
         .error = error,
     };
-    struct loader new = fresh;
+    struct loader new = fresh, base = fresh;
 
     profile->timeline.is_skipped = !options->keep_timeline;
 
@@ -444,14 +465,14 @@ bool gather_profiles(struct profile *profile, const struct input_options *option
     if (ok && options->pids.count && !profile->processes.count && !profile->samples.count)
         ok = fail(error, "the profile has no process %s; --tags lists those that it has",
                   options->pids.items[0]);
-    ok = ok && (!bases->count || load_base(fresh, bases));
+    ok = ok && (!bases->count || load_base(&base, bases));
     ok = ok && (bases->count || !is_given(&options->base_range) || copy_as_base(profile, error));
     key_table_release(&pids);
     run_counter_release(&runs);
     if (!ok || !keep_whole_kinds(profile, error))
         return false;
     if (bases->count)
-        name_base(profile, bases, names);
+        name_base(profile, bases, names, base.kept_span);
     if (options->pids.count)
         tell_of_shared_blocks(profile);
     count_inherited_blocks_once(profile);

@@ -6,6 +6,7 @@
 
 #include "input/file.h"
 #include "input/gather.h"
+#include "input/kept.h"
 #include "input/recording.h"
 #include "util/text.h"
 
@@ -29,7 +30,7 @@ static bool is_something_else(const char *name)
     bool is_recording = list_recording(name, &paths);
 
     free((void *)paths.items);
-    if (is_recording || stat(name, &status) != 0)
+    if (is_recording || is_kept_folder(name) || stat(name, &status) != 0)
         return false;
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode);

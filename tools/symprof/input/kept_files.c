@@ -108,7 +108,7 @@ void list_kept_files(const char *folder, bool of_sums, kept_files *files)
     ARRAY_SORT(*files, by_start_then_length, NULL);
 }
 
-static bool read_kept_file(struct profile *profile, const char *folder, struct kept_file file)
+bool read_kept_file(struct profile *profile, const char *folder, struct kept_file file)
 {
     char *path = kept_path(folder, file);
     struct error error;

@@ -23,8 +23,10 @@ const char *parse_kept_name(const char *name, struct kept_file *file);
 /* Adds the rounds or the sums. The list is then in order of start, and the longer file first. */
 void list_kept_files(const char *folder, bool of_sums, kept_files *files);
 
-/* Adds the rounds that lie within `span`, and reads sums in their place where `files` lists any.
- * Says so if a round is damaged. */
+/* Into a zeroed profile. Says so if a round is damaged. */
+bool read_kept_file(struct profile *profile, const char *folder, struct kept_file file);
+
+/* Adds the rounds that lie within `span`, and reads sums in their place where `files` lists any. */
 bool add_kept_files(struct stretch_sum *sum, const char *folder, const kept_files *files,
                     struct kept_file span, struct error *error);
 

@@ -2,11 +2,14 @@
 #ifndef SYMPROF_INPUT_LOADER_H
 #define SYMPROF_INPUT_LOADER_H
 
+#include "input/options.h"
 #include "input/run_counter.h"
 #include "profile/merge.h"
 
 struct loader {
     struct profile *sum;
+    const struct input_options *options;
+    bool of_base;
     struct merge_rules rules;
     struct run_counter *runs;
     bool no_children;
@@ -14,6 +17,7 @@ struct loader {
     /* The processes that have parts, each one's place in the sum, and the parts added so far. */
     struct key_table writers, parts;
     ARRAY(uint32_t) writer_ids;
+    const char *kept_span; /* of a base of kept rounds, such as " from A to B"; or NULL */
     size_t done, total;
     struct error *error;
 };

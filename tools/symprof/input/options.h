@@ -16,6 +16,10 @@ struct input_options {
     bool runs;          /* each name is one run of the same work */
     bool keep_labels;   /* otherwise only those that every report needs: merges stay small */
     bool keep_timeline; /* otherwise events and heap levels are not read */
+
+    /* For a folder of kept rounds, which has several profiles and takes a range without events */
+    const char *sample_type; /* that the report needs, or NULL */
+    bool shows_timeline;
 };
 
 static inline bool has_base(const struct input_options *options)
