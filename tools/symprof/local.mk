@@ -197,6 +197,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/agent/loopback.h \
 	tools/symprof/commands/agent/naming/channel.c \
 	tools/symprof/commands/agent/naming/channel.h \
+	tools/symprof/commands/agent/naming/lock_labels.c \
+	tools/symprof/commands/agent/naming/lock_labels.h \
 	tools/symprof/commands/agent/naming/namer.c \
 	tools/symprof/commands/agent/naming/namer.h \
 	tools/symprof/commands/agent/naming/namer_process.c \

@@ -135,6 +135,17 @@ static bool keeps_events(const char *folder, const kept_files *rounds, struct ke
     return keeps;
 }
 
+static void say_when_in_use(struct profile *profile)
+{
+    bool runs = false;
+
+    for (size_t i = 0; i < profile->processes.count; i++)
+        runs |= strcmp(profile->processes.items[i].end, END_WENT_ON) == 0;
+    if (index_of_heap_type(profile, INUSE_SPACE) != NO_ID)
+        profile_add_comment(profile, runs ? "In use: at the end of the last round"
+                                          : "In use: in the last round in which any process ran");
+}
+
 static bool sum_span(struct profile *profile, const char *folder, kept_files *files,
                      struct kept_file span, const struct input_options *options,
                      struct error *error)
@@ -155,6 +166,7 @@ static bool sum_span(struct profile *profile, const char *folder, kept_files *fi
 
     bool ok = add_kept_files(&sum, folder, files, span, error);
     stretch_sum_finish(&sum, profile);
+    say_when_in_use(profile);
     return ok && (profile->types.count || fail(error, "%s: no round can be read", folder));
 }
 

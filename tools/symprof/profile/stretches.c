@@ -1,6 +1,7 @@
 #include "profile/stretches.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "profile/heap.h"
@@ -101,6 +102,18 @@ bool stretch_sum_add(struct stretch_sum *sum, const struct profile *stretch, str
     return ok;
 }
 
+/* Otherwise all the workers that have come and gone would seem to be resident together. */
+static void forget_memory_of_ended(struct profile *profile)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        struct process *process = &profile->processes.items[i];
+
+        if (strcmp(process->end, END_WENT_ON) != 0)
+            process->resident = process->resident_anonymous = process->resident_peak =
+                process->profiler_memory = -1;
+    }
+}
+
 void stretch_sum_finish(struct stretch_sum *sum, struct profile *profile)
 {
     *profile = sum->profile;
@@ -109,6 +122,7 @@ void stretch_sum_finish(struct stretch_sum *sum, struct profile *profile)
         profile->duration_ns = sum->end_ns - profile->time_ns;
         if (sum->snapshot_ns)
             profile_remove_empty_samples(profile);
+        forget_memory_of_ended(profile);
         count_inherited_blocks_once(profile);
         label_namespaces(profile);
         timeline_settle(profile);

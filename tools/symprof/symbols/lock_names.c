@@ -21,9 +21,19 @@ struct lock_place {
     const char *name;
 };
 
-static bool is_lock_label(const struct label *label)
+bool is_lock_label(const struct label *label)
 {
     return strcmp(label->key, LABEL_WAIT_ON) == 0 || strcmp(label->key, LABEL_HELD_LOCK) == 0;
+}
+
+const char *file_of_lock(const char *text)
+{
+    const char *mark = strrchr(text, '+');
+    char *end = NULL;
+
+    if (mark && starts_with(mark, OFFSET_MARK))
+        strtoull(mark + 1, &end, 16);
+    return end && !*end ? original_path(intern_bytes(text, (size_t)(mark - text))) : NULL;
 }
 
 static const char *file_of(const struct mapping *mapping)
@@ -106,14 +116,13 @@ static struct lock_place *place_of(struct lock_namer *namer, const struct sample
         return &namer->places.items[id];
 
     struct lock_place place = {NO_ID, .is_base = sample->is_base, .name = text};
-    const char *mark = strrchr(text, '+');
-    char *end = NULL;
-    uint64_t address = mark && starts_with(mark, OFFSET_MARK) ? strtoull(mark + 1, &end, 16) : 0;
+    const char *file = file_of_lock(text);
 
-    if (end && !*end)
-        place.mapping = find_mapping(namer, process, sample->is_base,
-                                     original_path(intern_bytes(text, (size_t)(mark - text))));
+    if (file)
+        place.mapping = find_mapping(namer, process, sample->is_base, file);
     if (place.mapping != NO_ID) {
+        uint64_t address = strtoull(strrchr(text, '+') + 1, NULL, 16);
+
         place.index = namer->wanted[place.mapping].count;
         ARRAY_PUSH(namer->wanted[place.mapping], (struct data_name){.address = address});
     }

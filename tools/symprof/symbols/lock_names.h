@@ -17,6 +17,10 @@ struct lock_namer {
     ARRAY(struct lock_place) places;
 };
 
+bool is_lock_label(const struct label *label);
+/* The FILE of a value "FILE+0xADDRESS", interned; NULL for any other. */
+const char *file_of_lock(const char *text);
+
 /* Lists the addresses that need names. */
 void lock_namer_init(struct lock_namer *namer, struct profile *profile);
 /* Rewrites the labels of those that got one, and releases the namer. */

@@ -21,7 +21,8 @@ static const struct mapping *find_module(const struct profile *stretch, const st
     for (size_t i = 0; file && i < stretch->mappings.count; i++) {
         const struct mapping *mapping = &stretch->mappings.items[i];
 
-        if (is_identifiable(mapping) && strcmp(base_name(original_path(mapping->path)), file) == 0) {
+        if (is_identifiable(mapping) &&
+            strcmp(base_name(original_path(mapping->path)), file) == 0) {
             *key = (struct lock_key){(uintptr_t)label->text, (uintptr_t)mapping->build_id,
                                      mapping->fingerprint};
             return mapping;
@@ -41,10 +42,10 @@ static void request_if_new(struct lock_labels *known, const struct profile *stre
     if (!module || key_table_add(&known->keys, &key, sizeof(key), NULL) < known->names.count)
         return;
     profile_add_mapping(request, module);
-    profile_add_sample(
-        request,
-        (struct sample){profile_add_stack(request, NULL, 0), profile_add_labels(request, &label, 1), false},
-        &(int64_t){(int64_t)known->names.count}, &cannot_overflow);
+    profile_add_sample(request,
+                       (struct sample){profile_add_stack(request, NULL, 0),
+                                       profile_add_labels(request, &label, 1), false},
+                       &(int64_t){(int64_t)known->names.count}, &cannot_overflow);
     ARRAY_PUSH(known->names, label.text);
 }
 
@@ -67,7 +68,8 @@ void learn_lock_names(struct lock_labels *known, const struct profile *answer)
     for (size_t i = 0; i < answer->samples.count; i++) {
         uint64_t place = (uint64_t)*sample_values(answer, i);
         size_t count;
-        const struct label *labels = profile_labels(answer, answer->samples.items[i].labels, &count);
+        const struct label *labels =
+            profile_labels(answer, answer->samples.items[i].labels, &count);
 
         if (count && place < known->names.count)
             known->names.items[place] = labels->text;

@@ -15,7 +15,7 @@ bool request_lock_names(struct lock_labels *known, const struct profile *stretch
                         struct profile *request);
 
 /* From that profile, once it has been symbolized. */
-void learn_lock_names(struct lock_labels *known, const struct profile *answer, size_t first_new);
+void learn_lock_names(struct lock_labels *known, const struct profile *answer);
 
 void name_locks(struct lock_labels *known, struct profile *stretch);
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "commands/agent/naming/lock_labels.h"
 #include "commands/agent/naming/namer_process.h"
 #include "commands/agent/naming/surroundings.h"
 #include "symbols/file_identity.h"
@@ -20,6 +21,7 @@ struct user_names {
     struct namer_process namer;
     struct root_folders roots;
     struct profile known; /* has only mappings, functions and locations */
+    struct lock_labels locks;
     int64_t retried_ns;
     double used_at;
 };
@@ -109,6 +111,18 @@ static void give_up_on(struct mapping *mapping, const char *remedy)
     mapping->remedy = intern(remedy);
 }
 
+static bool ask(const struct naming *naming, const struct profile *request, struct profile *answer)
+{
+    int root = find_root_folder(&naming->user->roots, naming->origin,
+                                naming->stretch->processes.items[0].pid_namespace, true);
+    int program = open_program(naming->origin);
+    bool ok = namer_ask(&naming->user->namer, request, root, program, answer);
+
+    if (program >= 0)
+        close(program);
+    return ok;
+}
+
 static void look_up(const struct naming *naming, struct profile *target, const id_list *wanted)
 {
     struct process process = naming->stretch->processes.items[0];
@@ -122,17 +136,12 @@ static void look_up(const struct naming *naming, struct profile *target, const i
     if (target == naming->stretch)
         ARRAY_PUSH(request.processes, process);
     write_request(&request, target, wanted);
-
-    int root = find_root_folder(&naming->user->roots, naming->origin, process.pid_namespace, true);
-    int program = open_program(naming->origin);
-    if (namer_ask(&naming->user->namer, &request, root, program, &answer))
+    if (ask(naming, &request, &answer))
         read_answer(target, wanted, &answer);
     else
         for (size_t i = 0; i < wanted->count; i++)
             give_up_on(&target->mappings.items[target->locations.items[wanted->items[i]].mapping],
                        "The agent could not look up its names, and said why.");
-    if (program >= 0)
-        close(program);
     profile_release(&request);
     profile_release(&answer);
 }
@@ -213,6 +222,18 @@ static void name_generated(const struct naming *naming)
     free(wanted.items);
 }
 
+static void name_lock_labels(const struct naming *naming)
+{
+    struct profile request = {0}, answer = {0};
+
+    if (request_lock_names(&naming->user->locks, naming->stretch, &request) &&
+        ask(naming, &request, &answer))
+        learn_lock_names(&naming->user->locks, &answer);
+    name_locks(&naming->user->locks, naming->stretch);
+    profile_release(&request);
+    profile_release(&answer);
+}
+
 void name_stretch(struct names *names, struct profile *stretch, const struct origin *origin)
 {
     struct naming naming = {find_user(names, origin), stretch, origin};
@@ -221,6 +242,7 @@ void name_stretch(struct names *names, struct profile *stretch, const struct ori
     find_root_folder(&naming.user->roots, origin, stretch->processes.items[0].pid_namespace, false);
     name_modules(&naming);
     name_generated(&naming);
+    name_lock_labels(&naming);
 }
 
 void part_namesakes(struct profile *profile)
@@ -265,6 +287,7 @@ static void release_user(struct user_names *user)
     namer_stop(&user->namer);
     root_folders_release(&user->roots);
     profile_release(&user->known);
+    lock_labels_release(&user->locks);
 }
 
 void names_expire(struct names *names)
@@ -294,8 +317,10 @@ size_t count_remembered_addresses(const struct names *names)
 
 void names_forget(struct names *names)
 {
-    for (size_t i = 0; i < names->users.count; i++)
+    for (size_t i = 0; i < names->users.count; i++) {
         profile_release(&names->users.items[i].known);
+        lock_labels_release(&names->users.items[i].locks);
+    }
 }
 
 void names_release(struct names *names)
