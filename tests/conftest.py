@@ -1,6 +1,9 @@
 """Adds our options, collects the C unit tests, and ends the run with one line of counts."""
 
+import os
+import shutil
 import signal
+import tempfile
 from pathlib import Path
 from typing import Iterator, Optional
 
@@ -72,3 +75,15 @@ def pytest_unconfigure(config: pytest.Config) -> None:
     )
     skips = f", {skipped} skipped" if skipped else ""
     reporter.write_line(f"{passed} passed, {failed + errors} failed{skips}")
+
+
+@pytest.fixture
+def ordinary_user(monkeypatch):
+    """Moves to a folder that anyone may write, and runs programs there without privileges."""
+    from harness.profiled import OrdinaryUser
+
+    folder = Path(tempfile.mkdtemp(prefix="sampler-test-"))
+    folder.chmod(0o1777 if os.geteuid() == 0 else 0o700)
+    monkeypatch.chdir(folder)
+    yield OrdinaryUser(folder)
+    shutil.rmtree(folder)

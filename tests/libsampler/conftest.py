@@ -1,12 +1,9 @@
 import os
-import shutil
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from harness import mounts
-from harness.profiled import OrdinaryUser
 from harness.tolerance import Contention
 
 
@@ -14,16 +11,6 @@ from harness.tolerance import Contention
 def fresh_start(tmp_path, monkeypatch):
     Contention.begin()
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def ordinary_user(monkeypatch):
-    """Moves to a folder that anyone may write, and runs programs there without privileges."""
-    folder = Path(tempfile.mkdtemp(prefix="sampler-test-"))
-    folder.chmod(0o1777 if os.geteuid() == 0 else 0o700)
-    monkeypatch.chdir(folder)
-    yield OrdinaryUser(folder)
-    shutil.rmtree(folder)
 
 
 @pytest.fixture

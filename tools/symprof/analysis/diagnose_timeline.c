@@ -133,6 +133,17 @@ static bool share_a_run(const struct profile *profile)
     return false;
 }
 
+/* Of the agent, which are stretches too. What is in use does not depend on their length. */
+static bool has_rounds(const struct report *report)
+{
+    const struct profile *profile = report->profile;
+
+    for (size_t i = 0; report->measure.heap != HEAP_IN_USE && i < profile->processes.count; i++)
+        if (strcmp(profile->processes.items[i].end, END_WENT_ON) == 0)
+            return true;
+    return false;
+}
+
 void diagnose_compared_stretches(struct report *report, const struct totals *totals)
 {
     struct stretch new = stretch_of(report->profile, false);
@@ -140,14 +151,14 @@ void diagnose_compared_stretches(struct report *report, const struct totals *tot
     int64_t new_ns = totals->elapsed_ns / MAX(report->run_counts[0], 1);
     int64_t base_ns = profile_elapsed_ns(report->profile, true) / MAX(report->run_counts[1], 1);
 
-    if (!new.is_cut && !base.is_cut)
+    if (!new.is_cut && !base.is_cut && !has_rounds(report))
         return;
     if (!report->options->normalize && base_ns && llabs(new_ns - base_ns) > base_ns / 50)
         add_note(report, totals,
                  "The stretches differ in length: %s, and %s in the base. To compare shares of "
                  "each, add --normalize.",
                  format_duration(new_ns).text, format_duration(base_ns).text);
-    if (share_a_run(report->profile) &&
+    if ((new.is_cut || base.is_cut) && share_a_run(report->profile) &&
         (!new.is_cut || !base.is_cut || (new.from_ns < base.to_ns &&base.from_ns < new.to_ns)))
         add_note(report, totals,
                  "The stretches overlap, so some samples count on both sides. That hides changes: "

@@ -7,6 +7,8 @@
 
 #include "commands/agent/state_folder.h"
 #include "util/error.h"
+#include "util/moments.h"
+#include "util/text.h"
 #include "util/units.h"
 
 enum { DAY = 24 * 3600 };
@@ -59,15 +61,11 @@ static const char help[] =
 
 static double parse_time(const char *flag, const char *text, double least, double most)
 {
-    char *end;
-    double seconds = strtod(text, &end);
+    struct moment moment;
+    double seconds = parse_moment(text, &moment) && moment.kind == MOMENT_AFTER_START
+                         ? (double)moment.ns / 1e9
+                         : 0;
 
-    if (strcmp(end, "d") == 0)
-        seconds *= DAY;
-    else if (strcmp(end, "m") == 0)
-        seconds *= 60;
-    else if (*end)
-        seconds *= unit_is_time(end) ? unit_scale(end) / 1e9 : 0;
     if (!(seconds >= least && seconds <= most))
         die_usage("--%s needs a time from %g to %.0f seconds, such as 30s, 5m, 36h or 7d, not '%s'",
                   flag, least, most, text);
@@ -157,6 +155,11 @@ static void check_combination(const struct agent_options *options, const char *l
 {
     if (!options->profiles.count)
         die_usage("no profile given. Usage: symprof agent [options] PROFILE...");
+    for (size_t i = 0; i < options->profiles.count; i++)
+        if (!*base_name(options->profiles.items[i]))
+            die_usage(
+                "'%s' is a folder; give the profile's name, as the program has it in CPUPROFILE",
+                options->profiles.items[i]);
     if (!stores_rounds(options) && !options->listen.address)
         die_usage("nothing to do: give --keep=DIR, --listen=ADDRESS or --push=URL");
     if (listen_flag && !options->listen.address)

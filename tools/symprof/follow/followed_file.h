@@ -43,6 +43,7 @@ struct followed_file {
     int64_t pid, part;               /* of its writer, by the file */
     char *parts_path;                /* where its earlier parts are, if not beside it; or NULL */
     uint64_t earlier_place;          /* of the part before it, until that is accounted for; or 0 */
+    unsigned earlier_searches;       /* readings that have not found it */
     int visible_pid;
     double ended_at; /* on the monotonic clock: since when its writer seems to have ended; or 0 */
     unsigned failures;

@@ -240,11 +240,14 @@ static void tell_of_lost_parts(struct tracker *tracker)
     for (size_t i = 0; i < tracker->files.count; i++) {
         struct followed_file *file = &tracker->files.items[i];
 
-        if (file->earlier_place && !has_place(&tracker->accounts, file->earlier_place))
+        if (!file->earlier_place || has_place(&tracker->accounts, file->earlier_place)) {
+            file->earlier_place = 0;
+        } else if (++file->earlier_searches > GRACE_READINGS) {
             complain("%s: part %" PRId64 " of process %" PRId64 " was removed before it was read. "
                      "If that was while it was followed, raise CPUPROFILE_MAX_STORES",
                      file->path, file->part - 1, file->pid);
-        file->earlier_place = 0;
+            file->earlier_place = 0;
+        }
     }
 }
 
@@ -335,7 +338,7 @@ void tracker_hold_new_files(struct tracker *tracker)
  * owner. */
 static bool is_disposable(const struct followed_file *file)
 {
-    return file->is_spent && file->folder >= 0 &&
+    return file->is_spent && file->folder >= 0 && !file->earlier_place &&
            (file->named_pid == file->pid || is_part_name(finished_name(file->path)));
 }
 

@@ -43,8 +43,12 @@ static int by_start(const void *left, const void *right, void *records)
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     const struct process *all = records;
 
-    return all[a].time_ns != all[b].time_ns ? COMPARE(all[a].time_ns, all[b].time_ns)
-                                            : COMPARE(a, b);
+    if (all[a].time_ns != all[b].time_ns)
+        return COMPARE(all[a].time_ns, all[b].time_ns);
+    /* The stretches of one round begin together. */
+    if (all[a].birth != all[b].birth)
+        return COMPARE(all[a].birth, all[b].birth);
+    return all[a].pid != all[b].pid ? COMPARE(all[a].pid, all[b].pid) : COMPARE(a, b);
 }
 
 /* A daemon's parent may exit before the daemon asks for its pid. The relative that began last is
