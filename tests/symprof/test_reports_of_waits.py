@@ -14,6 +14,10 @@ MS = 10**6
 SLACK = 100 * MS
 
 
+def wall_settings(path):
+    return {"LD_PRELOAD": LIBRARY, "CPUPROFILE": path, "CPUPROFILE_REALTIME": 1}
+
+
 def functions_in(activities):
     return {name for activity in activities for name in names(activity["path"])[:1]}
 
@@ -47,12 +51,11 @@ def test_stalling_service(tmp_path, kind):
 
 def test_program_that_still_hangs(tmp_path):
     program, path = compile_program(PROGRAMS / "deadlock.c", flags=["-g"]), tmp_path / "out.prof"
-    settings = {"LD_PRELOAD": LIBRARY, "CPUPROFILE": path, "CPUPROFILE_REALTIME": 1}
 
     def has_whole_cycle():
         return symprof(path, check=False).stdout.count("waits for accounts.") == 2
 
-    with start(program, env=settings) as process:
+    with start(program, env=wall_settings(path)) as process:
         wait_for(has_whole_cycle)
         (deadlock,) = found(path)["deadlocks"]
         with start(SYMPROF, "--watch", path) as watcher:
@@ -62,6 +65,15 @@ def test_program_that_still_hangs(tmp_path):
         for thread in deadlock["threads"]
     }
     assert places == {"accounts.to": "pay", "accounts.from": "refund"}
+
+
+def test_lock_whose_holder_has_ended(tmp_path):
+    program = compile_program(PROGRAMS / "deadlock.c", flags=["-g", "-DFORGETS"])
+    path = tmp_path / "out.prof"
+    with start(program, env=wall_settings(path)):
+        wait_for(lambda: "did not release" in symprof(path, check=False).stdout)
+        (deadlock,) = found(path)["deadlocks"]
+    assert not deadlock["cycle"] and [t["lock"] for t in deadlock["threads"]] == ["accounts.to"]
 
 
 @pytest.mark.parametrize("flags", [["-O", "-g"], ["-O"], ["-g"]], ids=" ".join)

@@ -1,4 +1,5 @@
-/* Two threads take two locks in opposite orders, and hang for ever. */
+/* Two threads take two locks in opposite orders, and hang for ever. With FORGETS, one ends
+ * instead, and leaves its first lock held. */
 #include <pthread.h>
 #include <stddef.h>
 
@@ -19,7 +20,9 @@ static void *refund(void *unused)
 {
     pthread_mutex_lock(&accounts.to);
     pthread_barrier_wait(&both_hold_one);
+#ifndef FORGETS
     pthread_mutex_lock(&accounts.from);
+#endif
     return unused;
 }
 

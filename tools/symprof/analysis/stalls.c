@@ -6,7 +6,7 @@
 #include "analysis/holders.h"
 #include "util/text.h"
 
-enum { LEAST_RECURRENCES = 3, INTERVAL_PER_JITTER = 5 };
+enum { LEAST_RECURRENCES = 3, INTERVAL_PER_JITTER = 5, MINOR_CULPRIT = 4 /* against the first */ };
 
 struct candidate {
     uint32_t object; /* equal for waits that may be one stall */
@@ -17,6 +17,7 @@ struct stall_finder {
     const struct wait_context *context;
     stall_list series;
     struct key_table causes;
+    ARRAY(uint32_t) series_of_cause;
     ARRAY(struct holder_tally) tallies; /* of each series */
     frame_list frames;
 };
@@ -82,28 +83,30 @@ static void tally_stalled_time(struct holder_tally *tally, const struct wait_con
     tally_wait(tally, context, wait);
 }
 
-/* The function that a lock's holder spent most of the wait in, or NULL. */
-static const char *find_culprit(const struct wait_context *context,
-                                const struct unbroken_wait *wait)
+/* The functions that a lock's holder spent much of the wait in. The caller frees `items`. */
+static string_list find_culprits_of(const struct wait_context *context,
+                                    const struct unbroken_wait *wait)
 {
     struct holder_tally tally = {0};
+    string_list names = {0};
 
     tally_stalled_time(&tally, context, wait);
 
     struct holders holders = find_holders(&tally, context, true);
-    const struct activity_share *first = holders.known.items;
-    const char *name = first && first->path.count ? first->path.items[0].name : NULL;
+    for (size_t i = 0; i < holders.known.count; i++) {
+        const struct activity_share *line = &holders.known.items[i];
 
+        if (line->path.count && line->value >= holders.known.items[0].value / MINOR_CULPRIT)
+            ARRAY_PUSH(names, line->path.items[0].name);
+    }
     activities_release(&holders.known);
-    return name;
+    return names;
 }
 
-static uint32_t series_of(struct stall_finder *finder, const struct unbroken_wait *wait)
+static uint32_t cause_of(struct stall_finder *finder, const struct unbroken_wait *wait,
+                         const char *lock, const char *culprit)
 {
     const struct wait_facts *facts = facts_of(finder->context, wait->sample);
-    bool is_lock = facts->kind == WAITS_FOR_LOCK;
-    const char *culprit = is_lock ? find_culprit(finder->context, wait) : NULL;
-    const char *lock = is_lock ? facts->lock : intern("");
     /* Locks without names come and go, but the code that holds them stays. */
     uint64_t key[6] = {(uintptr_t)facts->program, facts->kind,
                        starts_with(lock, "0x") ? 0 : (uintptr_t)lock, (uintptr_t)culprit};
@@ -112,13 +115,41 @@ static uint32_t series_of(struct stall_finder *finder, const struct unbroken_wai
         find_place(finder, wait->sample, key + 4);
 
     uint32_t id = key_table_add(&finder->causes, key, sizeof(key), NULL);
+    if (id >= finder->series_of_cause.count)
+        ARRAY_PUSH(finder->series_of_cause, NO_ID);
+    return id;
+}
+
+/* A holder's busiest function may differ from one stall to the next, so any in common will do. */
+static uint32_t series_of(struct stall_finder *finder, const struct unbroken_wait *wait)
+{
+    const struct wait_facts *facts = facts_of(finder->context, wait->sample);
+    bool is_lock = facts->kind == WAITS_FOR_LOCK;
+    string_list culprits = is_lock ? find_culprits_of(finder->context, wait) : (string_list){0};
+    const char *lock = is_lock ? facts->lock : intern("");
+    uint32_t id = NO_ID;
+
+    if (!culprits.count)
+        ARRAY_PUSH(culprits, NULL);
+    for (size_t i = 0; i < culprits.count && id == NO_ID; i++) {
+        uint32_t cause = cause_of(finder, wait, lock, culprits.items[i]);
+
+        id = finder->series_of_cause.items[cause];
+    }
     if (id >= finder->series.count) {
+        id = (uint32_t)finder->series.count;
         ARRAY_PUSH(finder->series,
                    (struct stall_series){wait_kind_name(facts->kind), .lock = lock});
         ARRAY_PUSH(finder->tallies, (struct holder_tally){0});
     }
+    for (size_t i = 0; i < culprits.count; i++) {
+        uint32_t cause = cause_of(finder, wait, lock, culprits.items[i]);
+
+        finder->series_of_cause.items[cause] = MIN(finder->series_of_cause.items[cause], id);
+    }
     if (finder->series.items[id].lock != lock)
         finder->series.items[id].lock = intern("");
+    free((void *)culprits.items);
     return id;
 }
 
@@ -233,6 +264,7 @@ stall_list group_stalls(const struct wait_context *context, const unbroken_waits
     ARRAY_SORT(finder.series, longest_series_first, NULL);
     free(candidates);
     key_table_release(&finder.causes);
+    free(finder.series_of_cause.items);
     free(finder.tallies.items);
     free(finder.frames.items);
     return finder.series;

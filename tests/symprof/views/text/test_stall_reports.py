@@ -72,6 +72,17 @@ def test_holder_is_what_it_did_at_that_time(save):
     ]
 
 
+def test_holder_whose_busiest_function_varies_is_one_cause(save):
+    events = []
+    for start, sorting in enumerate([0.12, 0.08, 0.12, 0.08]):
+        events += [locks(1, "work:1", start, 0.2, "mu", 2)]
+        events += [runs(2, "compact:1;sort:2", start, sorting, held_lock="mu")]
+        events += [runs(2, "compact:3;merge:4", start + sorting, 0.2 - sorting, held_lock="mu")]
+    (series,) = found(save(wall(*events)))["stalls"]
+    assert series["recurring"] == 4
+    assert by_function(series["holders"]) == {"sort": 0.4, "merge": 0.4}
+
+
 def test_steady_contention_is_no_stall(save):
     events = [locks(1, "work:1", i / 100, 0.01, "mu", 2) for i in range(100)]
     text = symprof("--stalls", save(wall(*events))).stdout
