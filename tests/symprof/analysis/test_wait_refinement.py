@@ -21,6 +21,7 @@ CASES = [
     (f"{RUST}mutex::futex::Mutex::lock_contended;syscall", "condition", "lock", WORD),
     (f"<{RUST}rwlock::futex::RwLock>::read_contended;syscall", "condition", "lock", WORD),
     (f"{RUST}rwlock::futex::RwLock::write_contended;syscall", "condition", "lock", "0x1000"),
+    (f"<{RUST}rwlock::futex::RwLock>::write_contended;syscall", "lock", "lock", "0x1000"),
     (f"{RUST}condvar::futex::Condvar::wait;syscall", "lock", "condition", WORD),
     (f"{RUST}condvar::futex::Condvar::wait;{RUST}Mutex::lock_contended", "condition", "lock", WORD),
     (f"{RUST}once::futex::Once::call;init;fetch;recv;syscall", "condition", "condition", WORD),

@@ -153,11 +153,7 @@ static struct summary begin_summary(const struct wait_context *context,
 
         if (item.weighted.value <= 0)
             continue;
-        /* Without a core a thread has only its last known stack, which may be from before it took
-         * the lock. */
-        item.through = item.facts->kind == WAITS_FOR_CPU
-                           ? intern("")
-                           : list_own_frames(context, item.weighted.sample, &item.frames);
+        item.through = list_own_frames(context, item.weighted.sample, &item.frames);
         summary.least += item.weighted.value;
         ARRAY_PUSH(summary.left, item);
     }

@@ -63,8 +63,9 @@ static const char *refine_label(void *context, const struct sample *sample,
         return NULL;
     if (rule->traits & IS_GIL)
         return intern(GIL_NAME);
-    return rule->traits & ON_SECOND_WORD && facts->kind != rule->kind ? previous_word(label->text)
-                                                                      : label->text;
+
+    bool is_refined = facts->kind == rule->kind && refiner->profile->is_merged;
+    return rule->traits & ON_SECOND_WORD && !is_refined ? previous_word(label->text) : label->text;
 }
 
 void refine_waits(struct profile *profile)

@@ -12,7 +12,7 @@ enum { AT_LEAF = 2, NEAR = 4, FAR = 12 };
 #define UNRECORDED(locks) locks " do not record their holder"
 
 static const char of_mutex[] =
-    "the mutex was changing hands, or is of a kind that records no holder";
+    "the mutex was changing hands, had very many brief holders, or is not glibc's";
 static const char of_rwlock[] = "a read-write lock does not record its readers";
 static const char of_libc[] = UNRECORDED("the C library's own locks");
 static const char of_once[] = "a one-time initialization does not record which thread runs it";

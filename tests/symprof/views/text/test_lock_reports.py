@@ -78,10 +78,10 @@ def test_what_is_not_known_is_said(save):
     assert "The holder is unknown: Rust's locks do not" in symprof("--locks", path).stdout
 
 
-def test_holder_without_a_core_has_no_stack(save):
-    holder = waits(2, "main:2;long_ago:3", 0, 1, "cpu", held_lock="mu")
-    (lock,) = found(save(wall(locks(1, "main:1", 0, 1, "mu", 2), holder)))["locks"]
-    assert by_function(lock["holders"]) == {"cpu": 1}
+def test_holder_without_a_core(save):
+    holder = waits(2, "main:2;sort:3", 0, 1, "cpu", held_lock="mu")
+    text = symprof("--locks", save(wall(locks(1, "main:1", 0, 1, "mu", 2), holder))).stdout
+    assert "thread-2 (2), waiting for a core in sort app.c:3 < main" in text
 
 
 def test_small_things_count_for_the_function_that_led_to_them(save):

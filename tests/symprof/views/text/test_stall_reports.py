@@ -61,6 +61,13 @@ def test_filter_keeps_the_holder(save):
     assert by_function(series["holders"]) == {"save": 0.19}
 
 
+def test_stretch_keeps_its_times_and_holder(save):
+    path = save(wall(*service([1, 2, 3])))
+    (series,) = found("--from=1.5", "--to=2.1", path)["stalls"]
+    assert [(t["start_ns"] // MS, t["length_ns"] // MS) for t in series["times"]] == [(2000, 100)]
+    assert by_function(series["holders"]) == {"save": 0.1 + 0.09 + 0.08}
+
+
 def test_holder_is_what_it_did_at_that_time(save):
     events = [locks(1, "work:1", 0, 1, "mu", 2), runs(2, "flush:1", 0, 1, held_lock="mu")]
     events += [locks(1, "work:1", 2, 2, "mu", 2), runs(2, "compact:1", 2, 2, held_lock="mu")]
