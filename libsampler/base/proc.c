@@ -10,6 +10,7 @@ enum {
     FIELD_THREADS = 20,
     FIELD_BIRTH = 22,
     FIELD_MAPPED_BYTES = 23,
+    FIELD_STACK_ENTRY = 28,
     FIELD_EXIT_STATUS = 52,
 };
 
@@ -86,6 +87,8 @@ struct proc_stat proc_stat_of(int pid)
             stat.birth = text_take_number(&at, 10);
         else if (field == FIELD_MAPPED_BYTES)
             stat.mapped_bytes = text_take_number(&at, 10);
+        else if (field == FIELD_STACK_ENTRY)
+            stat.stack_entry = text_take_number(&at, 10);
         else if (field == FIELD_EXIT_STATUS)
             stat.exit_status = (int)text_take_number(&at, 10);
     }

@@ -12,6 +12,7 @@ struct proc_stat {
     int exit_status;       /* of a first thread that has ended, as wait would give it */
     uint64_t birth;        /* in clock ticks since boot */
     uint64_t mapped_bytes; /* what RLIMIT_AS bounds */
+    uint64_t stack_entry;  /* the first thread's SP when the program began */
 };
 
 /* Zeros where that fails. */

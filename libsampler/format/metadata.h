@@ -49,6 +49,9 @@
 #define FRAME_BAD_STACK "[truncated: unreadable stack]"
 #define FRAME_TOO_DEEP "[truncated: too deep]"
 #define FRAME_HIDDEN_REGISTERS "[truncated: registers hidden]" /* of a blocked thread */
+/* These two are symprof's, where it walks copies of stacks. */
+#define FRAME_SHORT_COPY "[truncated: stack copy too short]"
+#define FRAME_OTHER_WORD_SIZE "[truncated: 32-bit program]"
 /* Stands between sure frames where others may be missing. After so many inner frames, the cause is
  * that the stack was too deep to keep whole. */
 #define FRAME_OMITTED "[frames omitted]"
@@ -59,6 +62,8 @@ enum { INNER_FRAMES_KEPT = 512 };
 #define FRAME_DISK_FULL "[lost: disk full]"     /* the live file could not grow */
 #define FRAME_NO_MEMORY "[lost: no memory]"     /* the store could not grow, as under ulimit -v */
 #define FRAME_NOT_SAMPLED "[lost: not sampled]" /* no timer, the signal blocked, or too brief */
+#define FRAME_BUFFER_FULL "[lost: buffer full]" /* of perf events, which symprof reads */
+#define FRAME_THROTTLED "[lost: throttled]"     /* the kernel paused those events */
 /* A whole stack, for kernel time that a clock of user time alone gave no caller to. */
 #define FRAME_IN_KERNEL "[kernel: no stack]"
 

@@ -59,9 +59,9 @@ static void index_entries(const struct eh_tables *tables, struct byte_buffer *in
     }
 }
 
-void frame_index_build(struct eh_tables *tables, uintptr_t bias)
+void frame_index_build(struct eh_tables *tables, const char *path, uintptr_t bias)
 {
-    int fd = sys_open("/proc/self/exe", O_RDONLY);
+    int fd = sys_open(path, O_RDONLY);
     struct byte_buffer index = {0};
     ElfW(Shdr) section;
     uint8_t byte;

@@ -3,8 +3,8 @@
 
 #include "dwarf/eh_frame.h"
 
-/* Indexes the program's .eh_frame where the linker has not, as with plain `gcc -static`. Leaves
+/* Indexes a program's .eh_frame where the linker has not, as with plain `gcc -static`. Leaves
  * `tables` alone on failure. */
-void frame_index_build(struct eh_tables *tables, uintptr_t bias);
+void frame_index_build(struct eh_tables *tables, const char *path, uintptr_t bias);
 
 #endif

@@ -41,7 +41,7 @@ static int describe_program(struct dl_phdr_info *info, size_t size, void *has_lo
             *(bool *)has_loader = true;
     }
     if (!layout.program.tables.count)
-        frame_index_build(&layout.program.tables, info->dlpi_addr);
+        frame_index_build(&layout.program.tables, "/proc/self/exe", info->dlpi_addr);
     return 1; /* the program comes first */
 }
 

@@ -45,7 +45,7 @@ TREES = {
             ["util"],
             ["profile"],
             ["input", "symbols"],
-            ["analysis", "follow"],
+            ["analysis", "follow", "outside"],
             ["views"],
             ["views/text", "views/graph", "views/flame", "views/html", "views/export"],
             ["commands"],

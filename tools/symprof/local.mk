@@ -2,8 +2,8 @@
 bin_PROGRAMS += tools/symprof/symprof tools/symprof/symprof-agent
 symprof_cppflags = $(AM_CPPFLAGS) -I$(srcdir)/tools/symprof \
 	-DSAMPLER_BINDIR='"$(bindir)"' -DSAMPLER_LIBDIR='"$(libdir)"'
-symprof_libraries = tools/symprof/libsymprof.a libsampler/libformat.la -ldw -lelf -lz -lm \
-	-liberty -lcapstone -ldeflate -lzstd -lpcre2-8 -ldl -lpthread
+symprof_libraries = tools/symprof/libsymprof.a libsampler/libwalker.la libsampler/libformat.la \
+	-ldw -lelf -lz -lm -liberty -lcapstone -ldeflate -lzstd -lpcre2-8 -ldl -lpthread
 
 tools_symprof_symprof_SOURCES = tools/symprof/cli/main.c
 tools_symprof_symprof_CPPFLAGS = $(symprof_cppflags)
@@ -17,6 +17,7 @@ noinst_LIBRARIES += tools/symprof/libsymprof.a
 tools_symprof_libsymprof_a_AR = $(AR) cr
 tools_symprof_libsymprof_a_CPPFLAGS = $(symprof_cppflags)
 tools_symprof_libsymprof_a_SOURCES = \
+	libsampler/modules/frame_index.c \
 	tools/symprof/analysis/activities.c \
 	tools/symprof/analysis/activities.h \
 	tools/symprof/analysis/alignment.c \
@@ -238,12 +239,14 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/load.h \
 	tools/symprof/commands/options.c \
 	tools/symprof/commands/options.h \
+	tools/symprof/commands/record/attach.c \
+	tools/symprof/commands/record/attach.h \
 	tools/symprof/commands/record/closing_message.c \
 	tools/symprof/commands/record/closing_message.h \
 	tools/symprof/commands/record/command.c \
 	tools/symprof/commands/record/command.h \
-	tools/symprof/commands/record/descendants.c \
-	tools/symprof/commands/record/descendants.h \
+	tools/symprof/commands/record/escort.c \
+	tools/symprof/commands/record/escort.h \
 	tools/symprof/commands/record/output_name.c \
 	tools/symprof/commands/record/output_name.h \
 	tools/symprof/commands/record/preload.c \
@@ -257,8 +260,12 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/commands/record/scratch.h \
 	tools/symprof/commands/record/series.c \
 	tools/symprof/commands/record/series.h \
+	tools/symprof/commands/record/store_window.c \
+	tools/symprof/commands/record/store_window.h \
 	tools/symprof/commands/record/target.c \
 	tools/symprof/commands/record/target.h \
+	tools/symprof/commands/record/witness.c \
+	tools/symprof/commands/record/witness.h \
 	tools/symprof/commands/report/report.c \
 	tools/symprof/commands/report/report.h \
 	tools/symprof/commands/watch/activity.c \
@@ -351,6 +358,45 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/input/stack_text.h \
 	tools/symprof/input/titles.c \
 	tools/symprof/input/titles.h \
+	tools/symprof/outside/address_space.c \
+	tools/symprof/outside/address_space.h \
+	tools/symprof/outside/code_file.c \
+	tools/symprof/outside/code_file.h \
+	tools/symprof/outside/code_files.c \
+	tools/symprof/outside/code_files.h \
+	tools/symprof/outside/event_kinds.c \
+	tools/symprof/outside/event_kinds.h \
+	tools/symprof/outside/events.c \
+	tools/symprof/outside/events.h \
+	tools/symprof/outside/kernel_symbols.c \
+	tools/symprof/outside/kernel_symbols.h \
+	tools/symprof/outside/ledger.c \
+	tools/symprof/outside/ledger.h \
+	tools/symprof/outside/lives.c \
+	tools/symprof/outside/lives.h \
+	tools/symprof/outside/observer.c \
+	tools/symprof/outside/observer.h \
+	tools/symprof/outside/options.h \
+	tools/symprof/outside/permissions.c \
+	tools/symprof/outside/permissions.h \
+	tools/symprof/outside/proc_files.c \
+	tools/symprof/outside/proc_files.h \
+	tools/symprof/outside/rebuilt_file.c \
+	tools/symprof/outside/rebuilt_file.h \
+	tools/symprof/outside/records.c \
+	tools/symprof/outside/records.h \
+	tools/symprof/outside/rings.c \
+	tools/symprof/outside/rings.h \
+	tools/symprof/outside/roots.c \
+	tools/symprof/outside/roots.h \
+	tools/symprof/outside/stacks.c \
+	tools/symprof/outside/stacks.h \
+	tools/symprof/outside/tally.c \
+	tools/symprof/outside/tally.h \
+	tools/symprof/outside/tasks.c \
+	tools/symprof/outside/tasks.h \
+	tools/symprof/outside/waiting.c \
+	tools/symprof/outside/waiting.h \
 	tools/symprof/profile/ancestry.c \
 	tools/symprof/profile/ancestry.h \
 	tools/symprof/profile/counterparts.c \
@@ -478,6 +524,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/util/alloc.c \
 	tools/symprof/util/alloc.h \
 	tools/symprof/util/clock.h \
+	tools/symprof/util/descendants.c \
+	tools/symprof/util/descendants.h \
 	tools/symprof/util/error.c \
 	tools/symprof/util/error.h \
 	tools/symprof/util/escape.c \

@@ -10,10 +10,11 @@
 
 static const struct refusal {
     const char *name;
-    unsigned call, error;
+    unsigned call, error;     /* with no error, the call kills */
     unsigned only_with_flags; /* in the fourth argument */
 } refusals[] = {
     {"perf_event_open", SYS_perf_event_open, EPERM, 0},
+    {"perf_event_open_fatally", SYS_perf_event_open, 0, 0},
     {"timer_create", SYS_timer_create, EAGAIN, 0},
     {"fallocate", SYS_fallocate, EOPNOTSUPP, 0},
     {"flock", SYS_flock, ENOLCK, 0},
@@ -29,7 +30,8 @@ static void install(const struct refusal *refusal)
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[3])),
         BPF_STMT(BPF_ALU | BPF_AND | BPF_K, refusal->only_with_flags),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, refusal->only_with_flags, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | refusal->error),
+        BPF_STMT(BPF_RET | BPF_K,
+                 refusal->error ? SECCOMP_RET_ERRNO | refusal->error : SECCOMP_RET_KILL_PROCESS),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     struct sock_fprog filter = {COUNT(code), code};

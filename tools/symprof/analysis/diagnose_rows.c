@@ -13,6 +13,8 @@ const char *how_to_get_samples(const struct totals *totals)
 {
     if (totals->is_stretch)
         return " Choose a longer stretch, or raise CPUPROFILE_FREQUENCY.";
+    if (totals->is_from_outside)
+        return " Record for longer, or raise --frequency.";
     return totals->processes ? " Run for longer, or raise CPUPROFILE_FREQUENCY."
                              : " Run for longer, or sample more often.";
 }

@@ -176,9 +176,10 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
         add_note(report, totals,
                  "The program was mostly waiting, or the machine was overloaded: it used the CPU "
                  "for %s of its %s. To see where it waits, profile wall-clock time with "
-                 "CPUPROFILE_REALTIME=1 or symprof record --wall.",
+                 "%ssymprof record --wall.",
                  format_percent(busy, totals->elapsed_ns).text,
-                 format_duration(totals->elapsed_ns).text);
+                 format_duration(totals->elapsed_ns).text,
+                 totals->is_from_outside ? "" : "CPUPROFILE_REALTIME=1 or ");
 }
 
 static void note_windows(struct report *report, const struct totals *totals)
@@ -212,6 +213,11 @@ static void note_sample_count(struct report *report, const struct totals *totals
     else if (!totals->value && totals->is_stretch)
         add_note(report, totals, "This stretch has no samples%s. --html shows when there are some.",
                  totals->is_wall_time ? "" : ": the program hardly used the CPU in it");
+    else if (!totals->value && totals->is_from_outside)
+        add_note(
+            report, totals,
+            "The profile has no samples: the program was idle, or did none of what was "
+            "counted. Record while it works, or see where it waits with symprof record --wall.");
     else if (!totals->value)
         add_note(report, totals,
                  "The profile has no samples: the program ended too soon or hardly used the CPU. "

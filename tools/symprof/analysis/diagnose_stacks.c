@@ -13,10 +13,10 @@
 
 enum { MAX_NOTES_OF_A_KIND = 3 };
 
-enum kind { LOST, HIDDEN, CUT, GAP, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
+enum kind { LOST, HIDDEN, UNWALKED, CUT, GAP, TOO_DEEP, NO_CALLERS, UNNAMED, KIND_COUNT };
 
 /* Below these shares of the total, a finding is not worth the reader's attention. */
-static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.02, 0.005, 0.5, 0.01};
+static const double least_share[KIND_COUNT] = {0.005, 0.005, 0.005, 0.005, 0.02, 0.005, 0.5, 0.01};
 
 struct finding {
     enum kind kind;
@@ -89,6 +89,8 @@ static void examine(struct examiner *examiner, const uint32_t *stack, size_t dep
             record(examiner, TOO_DEEP, name, NO_ID);
         else if (strcmp(name, FRAME_HIDDEN_REGISTERS) == 0)
             record(examiner, HIDDEN, name, NO_ID);
+        else if (strcmp(name, FRAME_SHORT_COPY) == 0 || strcmp(name, FRAME_OTHER_WORD_SIZE) == 0)
+            record(examiner, UNWALKED, name, NO_ID);
         else if (starts_with(name, FRAME_TRUNCATED_PREFIX))
             record(examiner, CUT, name, inner);
     }
@@ -110,6 +112,17 @@ static const char *explain_loss(const struct report *report, const struct totals
     const char *fault =
         fault_behind_loss(report, totals, (double)finding->value / (double)totals->value);
 
+    if (strcmp(frame, FRAME_BUFFER_FULL) == 0)
+        return "samples came faster than symprof could take them from the kernel. Lower "
+               "--frequency or --stack-copy, or allow larger buffers with ulimit -l.";
+    if (strcmp(frame, FRAME_THROTTLED) == 0)
+        return "the kernel paused the sampling, which was faster than "
+               "kernel.perf_event_max_sample_rate. Lower --frequency.";
+    if (strcmp(frame, FRAME_STORE_FULL) == 0 && totals->is_from_outside)
+        return "the recording reached its limit on distinct stacks. Record for a shorter time.";
+    if (strcmp(frame, FRAME_NOT_SAMPLED) == 0 && totals->is_from_outside)
+        return "threads ran or waited too briefly for a sample to meet them, or perf events were "
+               "refused. For brief ones, raise --frequency.";
     if (strcmp(frame, FRAME_STORE_FULL) == 0)
         return report->measure.heap ? "the store of stacks was full. Raise CPUPROFILE_MAX_MB, or "
                                       "record with a wider --heap-sample."
@@ -173,6 +186,16 @@ static void write_note(struct report *report, const struct totals *totals,
                  "as that user, or have it call prctl(PR_SET_DUMPABLE, 1) after the change. gVisor "
                  "never shows it.",
                  share, finding->frame);
+        break;
+    case UNWALKED:
+        add_note(report, totals, "%s is under %s, so its outer callers are missing: %s", share,
+                 finding->frame,
+                 strcmp(finding->frame, FRAME_SHORT_COPY) == 0
+                     ? "from outside, the kernel copies at most 64 KiB of a stack, and less with "
+                       "--stack-copy or a low ulimit -l. The library walks stacks of any size: "
+                       "start the program, dynamically linked, with symprof record."
+                     : "symprof walks only stacks of its own word size. Start the program with "
+                       "symprof record --library, and a 32-bit build of the library.");
         break;
     case CUT:
         add_note(report, totals,

@@ -16,6 +16,13 @@ static const struct {
     /* pprof's names, where a profile has only what is in use. */
     {"objects", {HEAP_IN_USE, true, .noun = "the blocks in use"}},
     {"space", {HEAP_IN_USE, false, .noun = "the memory in use"}},
+    {"page-faults", {.noun = "the page faults"}},
+    {"major-faults", {.noun = "the major faults"}},
+    {"context-switches", {.noun = "the context switches"}},
+    {"cycles", {.noun = "the cycles"}},
+    {"instructions", {.noun = "the instructions"}},
+    {"cache-misses", {.noun = "the cache misses"}},
+    {"branch-misses", {.noun = "the branch misses"}},
     {"contentions", {.is_contention = true, .noun = "the contentions"}},
     {"delay", {.is_contention = true, .noun = "the delay"}},
 };

@@ -50,6 +50,7 @@ struct totals side_totals(const struct report *report, bool of_base)
         if (!is_on_side(report, process, of_base))
             continue;
         totals.processes++;
+        totals.is_from_outside |= process->attached == 1;
         if (process->cpu_ns > 0 && !report->measure.heap)
             totals.cpu_ns = saturating_add(totals.cpu_ns, process->cpu_ns);
     }

@@ -8,8 +8,9 @@
 struct totals {
     bool of_base;
     int64_t value, count;
-    int64_t lost;      /* the part of `value` whose stacks are unknown */
-    int64_t stackless; /* the part that is kernel time without a stack */
+    int64_t lost;         /* the part of `value` whose stacks are unknown */
+    bool is_from_outside; /* symprof sampled its processes by perf events */
+    int64_t stackless;    /* the part that is kernel time without a stack */
     int64_t user, kernel, running, blocked;
     /* From the facts, which other profilers do not record: 0 if unknown. */
     int64_t cpu_ns, elapsed_ns, processes;

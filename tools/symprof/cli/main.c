@@ -5,6 +5,7 @@
 
 #include "cli/arguments.h"
 #include "cli/record_arguments.h"
+#include "commands/record/attach.h"
 #include "commands/record/record.h"
 #include "commands/report/report.h"
 #include "commands/watch/watch.h"
@@ -28,7 +29,7 @@ int main(int argc, char **argv)
     if (argc > 1 && strcmp(argv[1], "record") == 0) {
         struct request request = parse_record_arguments(argc - 1, argv + 1);
 
-        return run_record(&request);
+        return request.pid ? run_attach(&request) : run_record(&request);
     }
     if (argc > 1 && strcmp(argv[1], "agent") == 0)
         become_agent(argv + 1);

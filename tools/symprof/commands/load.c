@@ -67,6 +67,13 @@ static bool narrow_others(struct profile *profile, const struct input_options *i
     return narrow_profile(profile, range, is_base_kept ? &all : &input->base_range, error);
 }
 
+void name_profile(struct profile *profile, const struct symbol_options *symbols)
+{
+    symbolize(profile, symbols);
+    drop_allocator_frames(profile);
+    refine_waits(profile);
+}
+
 bool load_profile(struct profile *profile, const struct input_options *input,
                   const struct symbol_options *symbols, struct error *error)
 {
@@ -96,9 +103,7 @@ bool load_profile(struct profile *profile, const struct input_options *input,
             profile->duration_ns = elapsed;
         for (size_t i = 0; i < binaries.count; i++)
             assign_binary(profile, binaries.items[i]);
-        symbolize(profile, symbols);
-        drop_allocator_frames(profile);
-        refine_waits(profile);
+        name_profile(profile, symbols);
         ok = narrow_others(profile, &resolved, is_kept, error);
     }
     free((void *)resolved.bases.items);

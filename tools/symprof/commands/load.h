@@ -12,4 +12,7 @@
 bool load_profile(struct profile *profile, const struct input_options *input,
                   const struct symbol_options *symbols, struct error *error);
 
+/* The last step of that, for a profile that has come in another way. */
+void name_profile(struct profile *profile, const struct symbol_options *symbols);
+
 #endif

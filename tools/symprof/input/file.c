@@ -56,6 +56,20 @@ bool read_live(struct profile *profile, struct bytes input, struct error *error)
     return ok;
 }
 
+/* While symprof samples from outside, it keeps what it has so far in a file that it locks. */
+static void settle_open_recording(struct profile *profile, int64_t running)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        struct process *process = &profile->processes.items[i];
+
+        if (process->attached != 1 || process->running >= 0 || strcmp(process->end, END_OPEN) != 0)
+            continue;
+        process->running = running;
+        if (running != WRITER_RUNNING)
+            process->end = intern(END_WENT_ON);
+    }
+}
+
 static bool read_content(struct profile *profile, int fd, struct bytes input, struct error *error)
 {
     /* Asked first: a process that ends in between then shows its final state, not as killed. */
@@ -65,6 +79,8 @@ static bool read_content(struct profile *profile, int fd, struct bytes input, st
 
     if (ok && !profile->is_merged && profile->processes.count)
         profile->processes.items[0].running = running;
+    if (ok && profile->is_merged)
+        settle_open_recording(profile, running);
     return ok;
 }
 

@@ -46,6 +46,7 @@ static const struct fact {
     NUMBER("sampled_ns", sampled_ns),
     NUMBER("running", running),
     NUMBER("base", base),
+    NUMBER("attached", attached),
     TEXT(FACT_NO_KERNEL_STACKS, no_kernel_stacks),
     TEXT(FACT_SIGNAL_ERROR, signal_error),
     TEXT(FACT_WATCHER_ERROR, watcher_error),

@@ -21,6 +21,10 @@
 /* Added where a pid alone does not tell processes apart. See profile/identity.h. */
 #define NAMESPACE_LABEL "pid_ns"
 
+/* The path of the mapping of the kernel's functions begins so, and their names end so. */
+#define KERNEL_PATH_PREFIX "[kernel"
+#define KERNEL_SUFFIX "_[k]"
+
 /* pprof's label for the negated samples of a base. */
 #define BASE_LABEL "pprof::base"
 
@@ -113,6 +117,12 @@ struct process {
     const char *path, *directory; /* of the file that it was read from */
     const char *parts_path;       /* not escaped, unlike the other facts, and not saved */
     const char *namespace_label;  /* its samples' NAMESPACE_LABEL */
+    int64_t attached;             /* 1 if symprof sampled it from outside */
+    /* These find its JIT files, and are not saved: its root and the folder of its jitdump as we
+     * reach them, the pid that it knows, and whether it is older than its profile. */
+    const char *root_folder, *dump_folder;
+    int64_t inner_pid;
+    bool began_earlier;
     int64_t root, pid, parent_pid, uid, frequency, delivered, filtered;
     int64_t cpu_ns, wall_ns, child_cpu_ns, monotonic_ns;
     int64_t pid_namespace, birth, unsaved_children;

@@ -163,8 +163,7 @@ void elf_file_close(struct elf_file *file)
     free(file);
 }
 
-/* From the first executable segment to the end of the last. */
-static struct extent code_span(const struct elf_file *file, uint64_t *offset)
+struct extent elf_file_code_span(const struct elf_file *file, uint64_t *offset)
 {
     struct extent code = {UINT64_MAX, 0};
     GElf_Phdr segment;
@@ -189,7 +188,7 @@ static bool fills_pages(struct extent code, uint64_t page, uint64_t size)
 static uint64_t mapping_address_from_size(const struct elf_file *file, uint64_t size)
 {
     uint64_t unused;
-    struct extent code = code_span(file, &unused);
+    struct extent code = elf_file_code_span(file, &unused);
     for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4)
         if (fills_pages(code, page, size))
             return code.start & -page;
@@ -199,7 +198,7 @@ static uint64_t mapping_address_from_size(const struct elf_file *file, uint64_t 
 bool elf_file_fits_mapping(const struct elf_file *file, uint64_t offset, uint64_t size)
 {
     uint64_t own_offset = 0;
-    struct extent code = code_span(file, &own_offset);
+    struct extent code = elf_file_code_span(file, &own_offset);
     for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4)
         if (fills_pages(code, page, size) && (!file->holds_code || (own_offset & -page) == offset))
             return true;
@@ -209,7 +208,7 @@ bool elf_file_fits_mapping(const struct elf_file *file, uint64_t offset, uint64_
 uint64_t elf_file_fingerprint(const struct elf_file *file)
 {
     uint64_t unused;
-    struct extent code = code_span(file, &unused);
+    struct extent code = elf_file_code_span(file, &unused);
     struct fingerprint_parts parts = {.code_size = code.end - code.start};
     uint64_t headers_end =
         file->header.e_phoff + (uint64_t)file->header.e_phnum * file->header.e_phentsize;

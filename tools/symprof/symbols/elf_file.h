@@ -38,6 +38,9 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 /* Whether a compiler or linker has signed the file with this word. */
 bool elf_file_was_made_by(const struct elf_file *file, const char *tool);
 
+/* From the first executable segment to the end of the last. `offset` gets its place in the file. */
+struct extent elf_file_code_span(const struct elf_file *file, uint64_t *offset);
+
 /* The file's own address for the start of a mapping of `size` bytes from file offset `offset`. */
 uint64_t elf_file_mapping_address(const struct elf_file *file, uint64_t offset, uint64_t size);
 

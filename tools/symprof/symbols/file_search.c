@@ -178,15 +178,19 @@ static struct elf_file *conclude(struct search *search)
     return search->found;
 }
 
-/* Ours serves for that of any process of the same kernel and word size. */
-static void try_own_vdso(struct search *search)
+struct elf_file *open_own_vdso(void)
 {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel passes the address as a number. */
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-    if (!header || header->e_ident[EI_CLASS] != ELFCLASS64 || !*search->build_id)
-        return;
+    if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+        return NULL;
     size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-    struct elf_file *file = elf_file_from_bytes(VDSO_PATH, header, size);
+    return elf_file_from_bytes(VDSO_PATH, header, size);
+}
+
+static void try_own_vdso(struct search *search)
+{
+    struct elf_file *file = *search->build_id ? open_own_vdso() : NULL;
     if (file)
         consider(search, file);
 }

@@ -14,6 +14,9 @@ struct search_failure {
     struct error cause;      /* why the first file that is there is unreadable, or "" */
 };
 
+/* It serves for that of any process of the same kernel and word size. May be NULL. */
+struct elf_file *open_own_vdso(void);
+
 /* The program or library itself, or failing that its debug file. The caller closes each result. */
 struct elf_file *find_binary(const struct mapping *mapping, const struct symbol_options *options,
                              struct search_failure *failure);

@@ -36,13 +36,13 @@ static bool is_long_after(int64_t time, const struct process *process)
     return time > process->time_ns && time - process->time_ns - LATEST_BIRTH > process->wall_ns;
 }
 
-/* The start of the profile, even if the parts that held it are gone. */
+/* The start of the profile, or of the process if the profile lacks its beginning. */
 static int64_t earliest_time(const struct process *process)
 {
     /* Linux counts births in hundredths of a second on every architecture that we support. */
     const int64_t tick = SECOND / 100;
 
-    if (process->first_part <= 1)
+    if (process->first_part <= 1 && process->attached != 1 && !process->began_earlier)
         return process->time_ns;
     if (process->birth < 0 || process->birth > process->monotonic_ns / tick)
         return 0;
@@ -123,25 +123,26 @@ static bool map_file(struct jit_file *file, const char *path, const struct proce
     return ok;
 }
 
-/* Looks beside the profile, in the working folder and in /tmp. `refusal` gets a sentence if a file
- * is there but not used. */
+/* Looks where the process has its dump, beside the profile, in the working folder and in /tmp.
+ * `refusal` gets a sentence if a file is there but not used. */
 static void add_names(struct jit_code *code, struct jit_file *file, const struct profile *profile,
                       const struct process *process, bool is_dump, const char **refusal)
 {
-    const char *folders[] = {process->directory, ".", "/tmp"};
+    const char *folders[] = {process->dump_folder, process->directory, ".",
+                             intern_format("%s/tmp", intern(process->root_folder))};
+    int64_t pid = process->inner_pid > 0 ? process->inner_pid : process->pid;
     uint64_t end_ns = process->monotonic_ns > 0 && process->wall_ns >= 0
                           ? (uint64_t)process->monotonic_ns + (uint64_t)process->wall_ns
                           : UINT64_MAX;
     for (size_t i = 0; i < COUNT_OF(folders) && !file->bytes; i++) {
         if (!folders[i] || !*folders[i])
             continue;
-        const char *path =
-            intern_format("%s/%s-%" PRId64 ".%s", folders[i], is_dump ? "jit" : "perf",
-                          process->pid, is_dump ? "dump" : "map");
+        const char *path = intern_format("%s/%s-%" PRId64 ".%s", folders[i],
+                                         is_dump ? "jit" : "perf", pid, is_dump ? "dump" : "map");
         struct error error;
         if (access(path, F_OK) != 0)
             continue;
-        if (may_be_of_another(path, profile, process, i == 0))
+        if (may_be_of_another(path, profile, process, i == 1))
             *refusal = intern_format(
                 "%s is not used: several processes had that pid, and it may be another's. Put "
                 "each one's profile and JIT file in a folder of their own.",

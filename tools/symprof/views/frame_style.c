@@ -14,7 +14,7 @@ enum frame_kind node_kind(const struct node *node)
     /* Folded stacks and perf's profiles have marks of their own. */
     if (node->is_jit || ends_with(node->name, "_[j]"))
         return KIND_JIT;
-    if (starts_with(node->module, "[kernel") || ends_with(node->name, "_[k]"))
+    if (starts_with(node->module, KERNEL_PATH_PREFIX) || ends_with(node->name, KERNEL_SUFFIX))
         return KIND_KERNEL;
     return KIND_NATIVE;
 }

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import LIBRARY, SYMPROF, compile_source, pprof, require_program, run, start, symprof
-from harness.profiled import script as steps
+from harness.profiled import refusing, script as steps
 from harness.pseudo_terminal import in_terminal
 from harness.recording import BURNER, FOREVER, RECORD, burner, milliseconds, record, wait_for
 
@@ -237,7 +237,8 @@ def test_says_why_a_program_cannot_be_profiled(compiler, flag, reason, scratch):
     Path("script").write_text(f"#!{shutil.copy('a.out', './interpreter')}\n")
     os.chmod("script", 0o755)
     for command in "interpreter", "script":
-        result = record(command, env={"PATH": os.getcwd()})
+        result = run(*refusing("perf_event_open"), *RECORD, command, env={"PATH": os.getcwd()})
+        assert ("seccomp" in result.stderr) == (flag != "-m32")
         assert reason in result.stderr and "ld.so" not in result.stderr
     assert not os.path.lexists("out.prof") and os.listdir(scratch) == []
 

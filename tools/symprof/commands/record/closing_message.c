@@ -63,13 +63,15 @@ static const char *describe_runs(const struct report *report, long wanted)
 static void print_total(const struct report *report, const char *path, long runs_wanted)
 {
     int64_t processes = side_totals(report, false).processes;
-    const char *what = report->measure.heap                     ? "heap at the peak"
-                       : strcmp(report->type.type, "wall") == 0 ? "elapsed time"
-                                                                : "CPU time";
+    const char *what = report->measure.heap                      ? "heap at the peak"
+                       : strcmp(report->type.type, "wall") == 0  ? "elapsed time"
+                       : strcmp(report->type.unit, "count") == 0 ? report->type.type
+                                                                 : "CPU time";
 
-    complain("wrote %s: %s of %s in %" PRId64 " process%s%s", path,
-             format_quantity(report->total, report->type.unit).text, what, processes,
-             processes == 1 ? "" : "es", describe_runs(report, runs_wanted));
+    complain("wrote %s: %s%s %s in %" PRId64 " process%s%s", path,
+             format_quantity(report->total, report->type.unit).text,
+             what == report->type.type ? "" : " of", what, processes, processes == 1 ? "" : "es",
+             describe_runs(report, runs_wanted));
 }
 
 static void print_heap_figures(struct report *report)

@@ -1,12 +1,12 @@
 #include "commands/record/command.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,6 +26,7 @@ struct supervisor {
     bool saw_keyboard_interrupt;
     bool told_to_stop;
     struct outcome outcome;
+    struct companion *companion;
 };
 
 static sigset_t awaited_signals(void)
@@ -58,7 +59,7 @@ static int start_child(struct supervisor *supervisor, char **command)
     static sighandler_t inherited_handler = SIG_ERR;
     int channel[2], error = 0;
 
-    if (pipe2(channel, O_CLOEXEC) != 0)
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0)
         return errno;
     if (inherited_handler == SIG_ERR) {
         sigprocmask(SIG_BLOCK, &supervisor->awaited, &inherited_mask);
@@ -68,6 +69,9 @@ static int start_child(struct supervisor *supervisor, char **command)
 
     supervisor->child = fork();
     if (supervisor->child == 0) {
+        /* It goes on when the parent has shut its end. */
+        close(channel[0]);
+        recv(channel[1], &error, 1, 0);
         signal(SIGCHLD, inherited_handler);
         sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
         execvp(command[0], command);
@@ -76,6 +80,9 @@ static int start_child(struct supervisor *supervisor, char **command)
     }
     if (supervisor->child < 0)
         error = errno;
+    else if (supervisor->companion)
+        supervisor->companion->before_exec(supervisor->companion, supervisor->child);
+    shutdown(channel[0], SHUT_WR);
     close(channel[1]);
     if (read(channel[0], &error, sizeof(error)) < 0)
         error = errno;
@@ -88,6 +95,8 @@ static void reap(struct supervisor *supervisor)
     struct outcome *outcome = &supervisor->outcome;
     int status;
 
+    if (supervisor->companion)
+        supervisor->companion->before_reaping(supervisor->companion);
     for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
         if (WIFEXITED(status))
             ARRAY_PUSH(outcome->exited, pid);
@@ -119,7 +128,7 @@ static void forward(struct supervisor *supervisor, const siginfo_t *info)
 
 static size_t signal_descendants(const struct supervisor *supervisor, int number)
 {
-    pid_list descendants = list_descendants(&supervisor->strangers);
+    pid_list descendants = list_descendants(getpid(), &supervisor->strangers);
 
     for (size_t i = 0; number && i < descendants.count; i++)
         kill(descendants.items[i], number);
@@ -142,15 +151,20 @@ static bool wait_until(struct supervisor *supervisor, bool (*done)(const struct 
                        double seconds)
 {
     double deadline = monotonic_seconds() + seconds;
+    struct companion *companion = supervisor->companion;
 
-    while (!done(supervisor)) {
+    for (bool has_news = true; !has_news || !done(supervisor);) {
         double left = deadline - monotonic_seconds();
         siginfo_t info;
 
         if (left <= 0)
-            return false;
+            return done(supervisor);
+        if (companion)
+            left = fmin(left, companion->work(companion, &supervisor->strangers));
+
         struct timespec timeout = to_timespec(isinf(left) ? 0 : left);
         int number = sigtimedwait(&supervisor->awaited, &info, isinf(left) ? NULL : &timeout);
+        has_news = number > 0;
         if (number == SIGCHLD)
             reap(supervisor);
         else if (number > 0)
@@ -174,10 +188,11 @@ static void end_tree(struct supervisor *supervisor)
         outcome->status = outcome->signal = 0;
 }
 
-struct outcome run_command(char **command, double duration)
+struct outcome run_command(char **command, double duration, struct companion *companion)
 {
     struct supervisor supervisor = {.awaited = awaited_signals(),
-                                    .strangers = list_descendants(&(pid_list){0})};
+                                    .strangers = list_descendants(getpid(), &(pid_list){0}),
+                                    .companion = companion};
     struct outcome *outcome = &supervisor.outcome;
 
     /* Orphans come to us, so that daemons stay in sight. */

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "commands/record/descendants.h"
+#include "util/descendants.h"
 
 struct outcome {
     bool started;
@@ -18,8 +18,17 @@ struct outcome {
     pid_list exited; /* of it and the orphans, those that no signal ended; the caller frees it */
 };
 
-/* Afterwards the signals that it forwards stay blocked, so that none can lose the profile. */
-struct outcome run_command(char **command, double duration);
+/* What symprof does beside waiting, while the command runs. */
+struct companion {
+    void (*before_exec)(struct companion *, pid_t child);
+    /* Returns the seconds until it is to be called again. */
+    double (*work)(struct companion *, const pid_list *strangers);
+    void (*before_reaping)(struct companion *);
+};
+
+/* `companion` may be NULL. Afterwards the signals that it forwards stay blocked, so that none can
+ * lose the profile. */
+struct outcome run_command(char **command, double duration, struct companion *companion);
 
 /* Whether a request to stop has come since run_command returned. */
 bool is_interrupt_pending(void);

@@ -1,5 +1,6 @@
 #include "commands/record/output_name.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -65,4 +66,17 @@ void yield_output_name(struct output_name *name, const char *folder)
     const char *own = intern_format("%s_%d", name->path, getpid());
     complain("another recording has taken %s; using %s", name->path, own);
     name->path = name->of_all = own;
+}
+
+void check_writable(const char *output)
+{
+    struct stat status;
+    bool exists = stat(output, &status) == 0;
+
+    if (exists && S_ISDIR(status.st_mode))
+        errno = EISDIR;
+    else if (exists ? access(output, W_OK) == 0
+                    : errno == ENOENT && access(directory_name(output), W_OK | X_OK) == 0)
+        return;
+    die("cannot write %s: %s", output, strerror(errno));
 }

@@ -15,6 +15,9 @@ struct output_name {
 /* Each rank of a job adds its number, as the library does. */
 struct output_name choose_output_name(const char *given);
 
+/* Exits if it is not: better to learn that now than after an hour's run. */
+void check_writable(const char *output);
+
 /* A device or a pipe, which has no neighbours and can be written only once. */
 bool is_special_output(const char *path);
 

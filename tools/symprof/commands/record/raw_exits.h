@@ -3,8 +3,8 @@
 #ifndef SYMPROF_COMMANDS_RECORD_RAW_EXITS_H
 #define SYMPROF_COMMANDS_RECORD_RAW_EXITS_H
 
-#include "commands/record/descendants.h"
 #include "profile/profile.h"
+#include "util/descendants.h"
 
 /* Gives END_RAW_EXIT to those of `exited` whose profiles were left open. */
 void mark_raw_exits(struct profile *profile, const pid_list *exited);

@@ -3,6 +3,9 @@
 #define SYMPROF_COMMANDS_RECORD_REQUEST_H
 
 #include <stdbool.h>
+#include <sys/types.h>
+
+#include "outside/event_kinds.h"
 
 struct request {
     const char *output;
@@ -15,6 +18,11 @@ struct request {
     bool no_timeline;
     bool wall;
     bool heap, heap_mappings;
+    double delay;                      /* in seconds, before the recording begins */
+    const struct counted_event *event; /* NULL for time */
+    long stack_copy;                   /* in bytes; 0 for as much as the buffers allow */
+    bool kernel;
+    pid_t pid; /* to attach to, or else 0 and a command */
     char **command;
 };
 

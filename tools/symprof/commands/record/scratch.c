@@ -51,7 +51,7 @@ static const char *create_raw_folder(const char *folder)
 
 struct scratch scratch_create(const char *library, const char *soname)
 {
-    bool holds_library = !fits_in_preload(library);
+    bool holds_library = library && !fits_in_preload(library);
     struct scratch scratch = {.folder = create_folder(holds_library), .library = library};
     const char *raw = create_raw_folder(scratch.folder);
 

@@ -9,7 +9,7 @@ struct scratch {
     const char *link;       /* OUTPUT.live, or NULL */
 };
 
-/* Exits on failure. */
+/* `library` may be NULL. Exits on failure. */
 struct scratch scratch_create(const char *library, const char *soname);
 
 /* Between these two, the output's name stands for the folder. */

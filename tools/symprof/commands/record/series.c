@@ -5,7 +5,6 @@
 #include "commands/load.h"
 #include "commands/options.h"
 #include "commands/record/closing_message.h"
-#include "commands/record/raw_exits.h"
 #include "input/source_changes.h"
 #include "profile/identity.h"
 #include "profile/kinds.h"
@@ -29,7 +28,7 @@ static bool save(struct series *series, struct error *error)
     return true;
 }
 
-static bool load_run(struct profile *run, const char *folder, struct error *error)
+bool load_run(struct profile *run, const char *folder, struct error *error)
 {
     struct options options = OPTIONS_DEFAULT;
 
@@ -57,25 +56,24 @@ static bool join_run(struct series *series, struct profile *run, struct error *e
     return true;
 }
 
-bool series_add(struct series *series, const char *folder, const pid_list *exited,
-                struct error *error)
+bool series_add(struct series *series, struct profile *run, struct error *error)
 {
-    struct profile run = {0};
-    bool ok = load_run(&run, folder, error);
+    save_source_facts(run);
 
-    if (ok) {
-        mark_raw_exits(&run, exited);
-        save_source_facts(&run);
-        ok = join_run(series, &run, error);
-    }
-    profile_release(&run);
+    bool ok = join_run(series, run, error);
+    profile_release(run);
     if (ok && ++series->count < series->wanted && is_special_output(series->output.path))
         return true;
-    if (ok && save(series, error))
-        return true;
-    /* The file still has the earlier runs, and the folder this one. */
+    return ok && save(series, error);
+}
+
+void series_lose_run(struct series *series, const char *folder, const struct error *error)
+{
+    complain("%s", error->text);
+    complain("the raw profiles are kept; save them with: symprof --proto -o FILE %s",
+             shell_word(folder));
+    /* The file still has the earlier runs. */
     series->count = series->saved = 0;
-    return false;
 }
 
 bool series_end(struct series *series, struct error *error)

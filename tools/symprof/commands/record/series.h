@@ -2,9 +2,12 @@
 #ifndef SYMPROF_COMMANDS_RECORD_SERIES_H
 #define SYMPROF_COMMANDS_RECORD_SERIES_H
 
-#include "commands/record/descendants.h"
 #include "commands/record/output_name.h"
 #include "profile/profile.h"
+
+/* The command succeeded, but its profile could not be written, or lacks runs. As in env and
+ * timeout. */
+enum { STATUS_NOT_SAVED = 125 };
 
 struct series {
     struct output_name output;
@@ -13,10 +16,15 @@ struct series {
     struct profile profile;
 };
 
-/* Adds the raw profiles in a folder as the next run. `exited` is as in struct outcome. A file is
- * rewritten after each run, so that none is lost, and a pipe is written after the last. */
-bool series_add(struct series *series, const char *folder, const pid_list *exited,
-                struct error *error);
+/* Reads the raw profiles in a folder into a zeroed profile, with names. */
+bool load_run(struct profile *run, const char *folder, struct error *error);
+
+/* Adds the next run, and releases it. A file is rewritten after each run, so that none is lost, and
+ * a pipe is written after the last. */
+bool series_add(struct series *series, struct profile *run, struct error *error);
+
+/* After either has failed. The folder still holds the run. */
+void series_lose_run(struct series *series, const char *folder, const struct error *error);
 
 /* Writes what an early end has left unwritten, prints the summary, and releases the profile. */
 bool series_end(struct series *series, struct error *error);

@@ -104,24 +104,48 @@ static bool has_heap_profiler(const struct elf_file *library)
     return names && memmem(names->d_buf, names->d_size, symbol, sizeof(symbol));
 }
 
+/* The section outlasts strip. */
+static bool has_library_in_it(const struct elf_file *program, const struct elf_file *library)
+{
+    size_t size;
+    const char *image = elf_rawfile(program->elf, &size);
+
+    return elf_file_section(program, "sampler_text", NULL) &&
+           (!has_heap_profiler(library) ||
+            memmem(image, size, "HEAPPROFILE", strlen("HEAPPROFILE")));
+}
+
+static bool is_native(const struct elf_file *program)
+{
+    struct error unread;
+    struct elf_file *own = elf_file_open("/proc/self/exe", &unread);
+    bool is_alike = own && own->header.e_machine == program->header.e_machine &&
+                    word_bits(own) == word_bits(program);
+
+    elf_file_close(own);
+    return is_alike;
+}
+
 static struct obstacle compare_with_library(const struct elf_file *program,
                                             const struct elf_file *library)
 {
     const char *path = program->path, *loader = loader_of(program);
     bool needs_glibc = elf_file_section(library, ".gnu.version_r", NULL);
 
+    if (!loader && has_library_in_it(program, library))
+        return (struct obstacle){0};
     if (!loader)
         return (struct obstacle){
             intern_format("%s is statically linked, so no library can be preloaded into it. Link "
                           "it dynamically, or with libsampler%s.a",
                           path, has_heap_profiler(library) ? "_heap" : ""),
-            false};
+            false, is_native(program)};
     if (word_bits(program) != word_bits(library))
         return (struct obstacle){
             intern_format("%s is a %d-bit program, and %s has another word size. Name a %d-bit "
                           "build of the library with --library",
                           path, word_bits(program), library->path, word_bits(program)),
-            true};
+            true, false};
     if (program->header.e_machine != library->header.e_machine ||
         (needs_glibc && starts_with(loader, "ld-musl")))
         return (struct obstacle){
@@ -129,7 +153,7 @@ static struct obstacle compare_with_library(const struct elf_file *program,
                 "%s is for another processor or C library than %s. Name a build of the library for "
                 "it with --library",
                 path, library->path),
-            true};
+            true, is_native(program)};
     return (struct obstacle){0};
 }
 

@@ -7,6 +7,7 @@
 struct obstacle {
     const char *explanation; /* NULL if there is none */
     bool forbids_preload;    /* the command's loader would complain of the library */
+    bool yields_to_perf;     /* it can be sampled from outside */
 };
 
 /* The file that execvp would run, or NULL. */

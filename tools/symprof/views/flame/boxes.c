@@ -103,7 +103,7 @@ static uint32_t add_frames(struct flame_builder *builder, uint32_t at,
 static uint32_t add_state(struct flame_builder *builder, uint32_t at,
                           const struct report_sample *sample)
 {
-    if (strcmp(builder->boxes.items[at].name, FRAME_IN_KERNEL) == 0)
+    if (builder->boxes.items[at].kind == KIND_KERNEL)
         return at;
     if (strcmp(label_text(builder->report, sample, LABEL_MODE), MODE_KERNEL) == 0)
         return add_box(builder, at, made_up_box("[kernel]", KIND_KERNEL, drawn_cost(sample)));

@@ -4,11 +4,11 @@ import {
   BLOCKED_FRAME,
   data,
   FIRST_LABEL_FRAME,
+  frames,
   KERNEL_FRAME,
   NO_FRAME,
   sampleCount,
   stackFunctions,
-  STACKLESS_FRAME,
   stackStart,
   UNLABELLED_FRAME,
 } from "./profile.js";
@@ -66,7 +66,8 @@ function findOutsideFrames() {
   const [inKernel, blocked] = [setsWith("mode", "kernel"), setsWith("state", "blocked")];
   return Int32Array.from(data.sampleLabels, (set, sample) => {
     if (!inKernel[set]) return blocked[set] ? BLOCKED_FRAME : NO_FRAME;
-    return stackFunctions[stackStart[sample + 1] - 1] === STACKLESS_FRAME ? NO_FRAME : KERNEL_FRAME;
+    const leaf = frames[stackFunctions[stackStart[sample + 1] - 1]];
+    return leaf?.kind === "kernel" ? NO_FRAME : KERNEL_FRAME;
   });
 }
 

@@ -101,8 +101,6 @@ function madeUpFrame(name, kind) {
 /** @type {Frame[]} */
 export const frames = data.functions.map(([name, module, kind]) => ({ name, module, kind }));
 export const functionCount = frames.length;
-/** Kernel time without a stack, which needs no KERNEL_FRAME on top; -1 if there is none. */
-export const STACKLESS_FRAME = frames.findIndex(({ name }) => name === "[kernel: no stack]");
 export const ROOT_FRAME = frames.push(madeUpFrame("all", "group")) - 1;
 export const KERNEL_FRAME = frames.push(madeUpFrame("[kernel]", "kernel")) - 1;
 export const BLOCKED_FRAME = frames.push(madeUpFrame("[blocked]", "blocked")) - 1;
