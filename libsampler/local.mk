@@ -51,6 +51,7 @@ libsampler_libformat_la_SOURCES = \
 	libsampler/format/numbering.c \
 	libsampler/format/numbering.h \
 	libsampler/format/pprof.h \
+	libsampler/format/wait_kind.h \
 	libsampler/format/wire.c \
 	libsampler/format/wire.h
 

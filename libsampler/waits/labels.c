@@ -53,12 +53,9 @@ static void add_lock(struct wait_labels *labels, const char *key, struct futex f
 void labels_add_wait(struct wait_labels *labels, const struct wait *wait,
                      const struct module_table *modules)
 {
-    static const char *const kinds[] = {WAIT_OTHER,   WAIT_LOCK, WAIT_CONDITION, WAIT_SLEEP,
-                                        WAIT_CHILD,   WAIT_DISK, WAIT_NETWORK,   WAIT_PIPE,
-                                        WAIT_POLLING, WAIT_CPU};
     struct text text = begin_label(labels, LABEL_WAIT);
 
-    text_add(&text, kinds[wait->kind]);
+    text_add(&text, wait_kind_name(wait->kind));
     end_label(labels, LABEL_WAIT, &text);
     if (wait->futex.type != FUTEX_OF_NOTHING && wait->futex.type != FUTEX_OF_THREAD)
         add_lock(labels, LABEL_WAIT_ON, wait->futex, modules);

@@ -3,21 +3,9 @@
 #define SAMPLER_WAITS_WAIT_H
 
 #include "base/reader.h"
+#include "format/wait_kind.h"
 #include "modules/table.h"
 #include "waits/call.h"
-
-enum wait_kind {
-    WAITS_FOR_OTHER,
-    WAITS_FOR_LOCK,
-    WAITS_FOR_CONDITION,
-    WAITS_FOR_SLEEP,
-    WAITS_FOR_CHILD,
-    WAITS_FOR_DISK,
-    WAITS_FOR_NETWORK,
-    WAITS_FOR_PIPE,
-    WAITS_FOR_POLLING,
-    WAITS_FOR_CPU,
-};
 
 enum futex_type {
     FUTEX_OF_NOTHING, /* the wait is for no futex */

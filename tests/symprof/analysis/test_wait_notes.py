@@ -100,4 +100,4 @@ def test_holder_that_has_ended(save):
         wall(*(locks(tid, "main:1", 0, 2, "mu", 7, wait_holder_gone="1") for tid in (1, 2)))
     )
     assert with_word("2 threads wait for mu, which thread 7 did not release before it ended", path)
-    assert "thread 7, which has ended" in symprof("--locks", path).stdout
+    assert "thread 7, which had ended" in symprof("--locks", path).stdout

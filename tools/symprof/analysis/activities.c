@@ -76,7 +76,7 @@ static void join_group(const struct summary *summary, struct group *group, const
     line->tid = line->tid == item->facts->tid ? line->tid : 0;
     line->thread = line->thread == item->facts->thread_name ? line->thread : intern("");
     line->through = line->through == item->through ? line->through : intern("");
-    line->wait = line->wait == wait_kind_name(item->facts->kind) ? line->wait : NULL;
+    line->wait = line->wait == intern(wait_kind_name(item->facts->kind)) ? line->wait : NULL;
 }
 
 static void add_line(struct summary *summary, struct group *group, struct pass pass)
@@ -113,7 +113,7 @@ static void run_pass(struct summary *summary, struct pass pass)
         if (!groups[ids[i]].heaviest)
             groups[ids[i]] = (struct group){item,
                                             {item->facts->thread_name, item->facts->tid,
-                                             .wait = wait_kind_name(item->facts->kind),
+                                             .wait = intern(wait_kind_name(item->facts->kind)),
                                              .through = item->through},
                                             item->frames.count};
         join_group(summary, &groups[ids[i]], item);

@@ -140,9 +140,9 @@ static void add_absentee(activity_list *lines, struct key_table *index,
     const char *name = thread == NO_ID ? NULL : context->thread_names[thread];
     struct activity_share line = {intern(name), waiter->holder, .through = intern(""),
                                   .sample = NO_ID,
-                                  .absence = intern(waiter->is_holder_gone ? "has ended"
-                                                    : name ? "got no sample while it held the lock"
-                                                           : "has no samples in this process")};
+                                  .absence = intern(waiter->is_holder_gone ? "had ended"
+                                                    : name ? "got no sample while holding it"
+                                                           : "had no samples in this process")};
     uint64_t key[] = {(uintptr_t)line.thread, (uintptr_t)line.absence};
     uint32_t id = key_table_add(index, key, sizeof(key), NULL);
 

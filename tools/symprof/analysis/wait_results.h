@@ -15,7 +15,7 @@ struct activity_share {
     call_path path;      /* the user's own frames, or all where none is the user's */
     const char *wait;    /* WAIT_*, or "" for running, or NULL for a mixture of small things */
     const char *through; /* the library function that the innermost frame called */
-    const char *absence; /* if a holder has no samples: why, as in "has ended"; otherwise NULL */
+    const char *absence; /* if a holder has no samples: why, as in "had ended"; otherwise NULL */
     int64_t value;
     uint32_t sample; /* the heaviest of the profile's samples in it; NO_ID with an absence */
 };

@@ -6,30 +6,11 @@
 #include "profile/runs.h"
 #include "util/text.h"
 
-static const char *const kind_names[] = {
-    [WAITS_FOR_LOCK] = WAIT_LOCK,
-    [WAITS_FOR_CONDITION] = WAIT_CONDITION,
-    [WAITS_FOR_SLEEP] = WAIT_SLEEP,
-    [WAITS_FOR_CHILD] = WAIT_CHILD,
-    [WAITS_FOR_DISK] = WAIT_DISK,
-    [WAITS_FOR_NETWORK] = WAIT_NETWORK,
-    [WAITS_FOR_PIPE] = WAIT_PIPE,
-    [WAITS_FOR_POLLING] = WAIT_POLLING,
-    [WAITS_FOR_CPU] = WAIT_CPU,
-    [WAITS_FOR_OTHER] = WAIT_OTHER,
-    [NOT_WAITING] = "",
-};
-
-const char *wait_kind_name(enum wait_kind kind)
-{
-    return kind_names[kind];
-}
-
 enum wait_kind wait_kind_named(const char *name)
 {
     enum wait_kind kind = 0;
 
-    while (kind < WAIT_KIND_COUNT && strcmp(name, kind_names[kind]) != 0)
+    while (kind < WAIT_KIND_COUNT && strcmp(name, wait_kind_name(kind)) != 0)
         kind++;
     return kind;
 }

@@ -2,26 +2,10 @@
 #ifndef SYMPROF_PROFILE_WAIT_LABELS_H
 #define SYMPROF_PROFILE_WAIT_LABELS_H
 
+#include "format/wait_kind.h"
 #include "profile/profile.h"
 
-enum wait_kind {
-    WAITS_FOR_LOCK,
-    WAITS_FOR_CONDITION,
-    WAITS_FOR_SLEEP,
-    WAITS_FOR_CHILD,
-    WAITS_FOR_DISK,
-    WAITS_FOR_NETWORK,
-    WAITS_FOR_PIPE,
-    WAITS_FOR_POLLING,
-    WAITS_FOR_CPU,
-    WAITS_FOR_OTHER,
-    WAIT_KIND_COUNT,
-    NOT_WAITING = WAIT_KIND_COUNT,
-};
-
-/* The value of LABEL_WAIT, or "" for NOT_WAITING. */
-const char *wait_kind_name(enum wait_kind kind);
-/* NOT_WAITING for any other text. */
+/* NOT_WAITING if the text is no kind's name. */
 enum wait_kind wait_kind_named(const char *name);
 
 /* Strings are "" and ids 0 where a label is absent. */

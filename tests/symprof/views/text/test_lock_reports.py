@@ -70,8 +70,8 @@ def test_what_is_not_known_is_said(save):
     path = save(wall(*events))
     named = locks_by_name(path)
     assert by_function(named["mu"]["holders"]) == {
-        "got no sample while it held the lock": 2,
-        "has no samples in this process": 3,
+        "got no sample while holding it": 2,
+        "had no samples in this process": 3,
     }
     assert named["mu"]["holder_unknown"] == 10**9
     assert "/proc/locks" in named["a lock of unknown address"]["why_unknown"]

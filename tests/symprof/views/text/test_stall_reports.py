@@ -73,7 +73,7 @@ def test_holder_is_what_it_did_at_that_time(save):
     events += [locks(1, "work:1", 2, 2, "mu", 2), runs(2, "compact:1", 2, 2, held_lock="mu")]
     events += [locks(1, "work:1", 5, 3, "mu", 2), runs(2, "unrelated:1", 5, 3)]
     assert [by_function(series["holders"]) for series in found(save(wall(*events)))["stalls"]] == [
-        {"got no sample while it held the lock": 3},
+        {"got no sample while holding it": 3},
         {"compact": 2},
         {"flush": 1},
     ]
