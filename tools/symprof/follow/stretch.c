@@ -10,9 +10,6 @@
 #include "util/numbers.h"
 #include "util/text.h"
 
-/* So that one file cannot leave the others no room in a sum. It is nine years of time. */
-#define MAX_STRETCH_MAGNITUDE (MAX_MAGNITUDE / 8)
-
 static bool has_types(const struct profile *file, enum stream stream)
 {
     struct profile model = {0};
@@ -42,8 +39,7 @@ bool find_stream(const struct profile *file, enum stream *stream, struct error *
         is_plain &= !file->samples.items[i].is_base;
     for (*stream = 0; is_plain && *stream < STREAMS; ++*stream)
         if (has_types(file, *stream) && is_heap_record(process) == (*stream == STREAM_HEAP))
-            return file->magnitude <= MAX_STRETCH_MAGNITUDE ||
-                   fail(error, "its values add up to more than the limit of 2^58");
+            return true;
     return fail(error, "it is not a profile as libsampler writes it");
 }
 

@@ -204,7 +204,7 @@ static void list_earlier_part(struct tracker *tracker, size_t id)
 {
     const struct followed_file *file = &tracker->files.items[id];
 
-    if (file->parts_path && file->part > 1 && file->folder >= 0)
+    if (file->parts_path && file->part > 1)
         list_target(tracker,
                     intern_format("%s" PART_SUFFIX "%" PRId64 LIVE_SUFFIX, file->parts_path,
                                   file->part - 1),

@@ -77,7 +77,6 @@ def test_bad_files_are_named_once_and_stay():
         "out.prof_4": (b"text", "not a gzipped pprof"),
         "out.prof_5": (gzip.compress(bytes(80 << 20)), "inflates"),
         "out.prof_6": (other_types.encode(), "not a profile as libsampler writes it"),
-        "out.prof_7": (fresh_process("long", count=1 << 37).encode(), r"limit of 2\^58"),
     }
     for name, (data, _) in bad.items():
         Path(name).write_bytes(data)
@@ -89,6 +88,14 @@ def test_bad_files_are_named_once_and_stay():
         assert_still_follows(agent)
         assert len(agent.stop().splitlines()) == len(bad) + 1
     assert all(map(os.path.exists, bad))
+
+
+def test_huge_values_leave_room_for_other_programs():
+    for _ in range(3):
+        leave(fresh_process("long", count=1 << 38))
+    with keeping() as agent:
+        agent.wait_for_message(r"left out what is new in .* limit of 2\^59")
+        assert_still_follows(agent)
 
 
 def test_a_file_that_shrinks_and_changes_while_it_is_read():

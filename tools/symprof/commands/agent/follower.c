@@ -55,6 +55,11 @@ static void take_stretch(void *target, enum stream stream, struct profile *stret
     const char *path = stretch->processes.items[0].path;
     struct error error;
 
+    /* So that one file cannot leave the others no room in a sum. */
+    if (stretch->magnitude > MAX_MAGNITUDE / 4) {
+        complain("left out what is new in %s: it adds up to more than the limit of 2^59", path);
+        return;
+    }
     name_stretch(&follower->names, stretch, origin);
     drop_allocator_frames(stretch);
     refine_waits(stretch);
