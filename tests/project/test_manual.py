@@ -17,6 +17,10 @@ def options_in_help(*subcommand):
     return set(re.findall(r"^ +(?:-\w, )?(--[\w-]+)", text, re.M))
 
 
+def all_options():
+    return options_in_help() | options_in_help("record") | options_in_help("agent")
+
+
 @pytest.fixture
 def variables(tmp_path):
     """The variables that the library's source names, and those that it adds to the environment."""
@@ -39,7 +43,7 @@ def complete(*words):
 def test_symprof_page_has_exactly_the_options_in_help():
     page = (MANUAL / "symprof.1").read_text().replace("\\-", "-")
     tags = " ".join(re.findall(r"^\.TP\n(.*)", page, re.M))
-    assert set(re.findall(r"--[\w-]+", tags)) == options_in_help() | options_in_help("record")
+    assert set(re.findall(r"--[\w-]+", tags)) == all_options()
 
 
 def test_api_page_has_every_function():
@@ -71,16 +75,17 @@ def test_page_is_well_formed(page):
     assert run(require_program("mandoc"), "-Tlint", "-Wwarning", MANUAL / page).stdout == ""
 
 
-@pytest.mark.parametrize("subcommand", [(), ("record",)], ids=["report", "record"])
+@pytest.mark.parametrize("subcommand", [(), ("record",), ("agent",)], ids=["report", "record", "agent"])
 def test_completion_offers_every_option(subcommand):
     offered = {word.rstrip("=") for word in complete(*subcommand, "--")}
-    assert "--output" in offered
+    assert "--help" in offered
     assert offered == options_in_help(*subcommand)
 
 
 def test_completion_of_partial_words():
     assert complete("--nodec") == ["--nodecount="]
     assert "record" in complete("rec")
+    assert "agent" in complete("ag")
     assert "printf" in complete("record", "--", "print")
     assert complete("--output", "=", "-") == []
 
@@ -90,7 +95,7 @@ def test_links_and_options_in_docs_exist(page):
     text = page.read_text()
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists()
-    known = options_in_help() | options_in_help("record")
+    known = all_options()
     for command in re.findall(r"(?:^ *|`|\$ )symprof ([^|`#\n]*)", text, re.M):
         assert set(re.findall(r"--\w[\w-]*", command.split(" -- ")[0])) <= known
 

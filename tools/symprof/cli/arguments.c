@@ -27,11 +27,13 @@ static void print_row(const char *name, const char *argument, const char *help)
 static void print_help(void)
 {
     puts("Usage: symprof [options] [binary] profile...\n"
-         "       symprof record [options] -- command...\n\n"
+         "       symprof record [options] -- command...\n"
+         "       symprof agent [options] profile...\n\n"
          "Reports where a program spent its time or its memory. A profile is a pprof,\n"
          "gperftools, jemalloc or folded-stack file, the text of perf script, or - for\n"
          "standard input; several are summed. Options take one or two dashes. For\n"
-         "recording, see symprof record --help.\n\nViews:");
+         "recording, see symprof record --help. For following\n"
+         "a service, see symprof agent --help.\n\nViews:");
     for (const struct view *view = views; view->help; view++)
         print_row(view->name, view->traits & VIEW_PATTERN ? "RE" : NULL, view->help);
     for (const struct flag *flag = flags; flag->help; flag++) {

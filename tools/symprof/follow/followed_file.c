@@ -80,6 +80,9 @@ static bool read_live_file(struct followed_file *file, struct profile *profile, 
         return false;
     if (!runs)
         file->visible_pid = 0;
+    /* It may have been extended since it was listed, which find_origin must see. */
+    if (fstat(file->fd, &status) == 0)
+        file->status = status;
     for (size_t i = 0; i < profile->processes.count; i++) {
         struct process *process = &profile->processes.items[i];
 
@@ -122,6 +125,7 @@ static void pass_on(struct followed_file *file, struct reading *reading, enum st
     bool is_live = is_live_file(file), has_finished = strcmp(process->end, END_NORMAL) == 0;
     bool has_moved_on = strcmp(process->end, END_MOVED_ON) == 0;
     bool is_settled = file->ended_at && monotonic_seconds() - file->ended_at >= SETTLING_SECONDS;
+    struct origin origin = find_origin(&file->writer, &file->status, is_live, file->visible_pid);
 
     remember_writer(file, process, account);
     /* Without a lock, only its profile shows that a process has stopped sampling but runs on. */
@@ -145,9 +149,7 @@ static void pass_on(struct followed_file *file, struct reading *reading, enum st
     account->is_changed |= memcmp(&before, &account->totals, sizeof(before)) != 0;
     if (profile->samples.count || process->cpu_ns > 0 || (is_live && !file->ended_at) ||
         account->totals.is_closed != before.is_closed)
-        reading->sink.take(
-            reading->sink.target, stream, profile,
-            &(struct origin){file->status.st_uid, file->status.st_gid, file->visible_pid});
+        reading->sink.take(reading->sink.target, stream, profile, &origin);
 }
 
 static bool try_reading(struct followed_file *file, struct reading *reading, struct error *error)

@@ -2,16 +2,8 @@
 #ifndef SYMPROF_FOLLOW_FOLLOWED_FILE_H
 #define SYMPROF_FOLLOW_FOLLOWED_FILE_H
 
-#include <sys/stat.h>
-
+#include "follow/origin.h"
 #include "follow/stretch.h"
-
-/* Who wrote a stretch. Unlike the facts in it, this cannot be made up. */
-struct origin {
-    uid_t uid; /* these two own the file */
-    gid_t gid;
-    int pid; /* as we number it, if the process runs where we can see it; otherwise 0 */
-};
 
 /* Takes a stretch of one process, without names. The caller releases it. */
 struct stretch_sink {
@@ -45,6 +37,7 @@ struct followed_file {
     uint64_t earlier_place;          /* of the part before it, until that is accounted for; or 0 */
     unsigned earlier_searches;       /* readings that have not found it */
     int visible_pid;
+    struct known_writer writer;
     double ended_at; /* on the monotonic clock: since when its writer seems to have ended; or 0 */
     unsigned failures;
     bool is_done;  /* nothing more will come of it, unless its status changes */

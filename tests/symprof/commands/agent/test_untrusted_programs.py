@@ -134,6 +134,17 @@ class TestAnotherUser:
         assert pprof.read(rounds()[0]).total() > 0
         assert (in_rounds("alpha") > 0) == is_named
 
+    @pytest.mark.parametrize("ending", ["pause", "raise=9"])
+    def test_a_process_that_has_left_root_is_not_taken_for_root(self, ordinary_user, ending):
+        os.chmod(shutil.copy(script("")[0], "private"), 0o700)
+        steps = f"setuid={NOBODY}", "alpha=100", "pid", ending
+        with start("./private", *steps, env=environment(), stdin=-1) as program:
+            program.stdout.readline()
+            with keeping() as agent:
+                agent.wait_for(rounds)
+        assert LIVE.stat().st_uid == 0 and pprof.read(rounds()[0]).total() > 0
+        assert in_rounds("alpha") == 0
+
     def test_its_link_does_not_lead_to_another_users_store(self, ordinary_user):
         os.mkdir("live")
         Path("live/sampler-1-1.live").write_bytes(live_file())

@@ -2,7 +2,8 @@
 #ifndef SYMPROF_COMMANDS_AGENT_NAMING_NAMES_H
 #define SYMPROF_COMMANDS_AGENT_NAMING_NAMES_H
 
-#include "follow/followed_file.h"
+#include "follow/origin.h"
+#include "profile/profile.h"
 
 /* Starts zeroed, but for the path. */
 struct names {

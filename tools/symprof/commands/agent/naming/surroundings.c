@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "base/proc.h"
-#include "base/sys.h"
 #include "follow/untrusted.h"
 #include "util/clock.h"
 
@@ -17,24 +16,11 @@ struct root_folder {
     double found_at;
 };
 
-/* A file can name any process as its writer. */
-static bool is_of_owner(const struct origin *origin)
-{
-    char path[PROC_PATH_SIZE], status[2048];
-
-    if (!origin->pid || !origin->uid)
-        return origin->pid;
-    sys_read_text(proc_path(path, origin->pid, "/status"), status, sizeof(status));
-
-    const char *uids = proc_status_field(status, "Uid:");
-    return *uids && strtoul(uids, NULL, 10) == origin->uid;
-}
-
 static int open_link(const struct origin *origin, const char *name)
 {
     char path[PROC_PATH_SIZE];
 
-    return is_of_owner(origin) ? open(proc_path(path, origin->pid, name), O_PATH | O_CLOEXEC) : -1;
+    return origin->pid ? open(proc_path(path, origin->pid, name), O_PATH | O_CLOEXEC) : -1;
 }
 
 int open_program(const struct origin *origin)

@@ -2,7 +2,10 @@
 #ifndef SYMPROF_COMMANDS_AGENT_NAMING_SURROUNDINGS_H
 #define SYMPROF_COMMANDS_AGENT_NAMING_SURROUNDINGS_H
 
-#include "follow/followed_file.h"
+#include <stdint.h>
+
+#include "follow/origin.h"
+#include "util/alloc.h"
 
 /* Of one user's processes, by pid namespace, so that a process that has already ended can borrow a
  * relative's. Starts zeroed. */
