@@ -22,6 +22,8 @@
  * renamed; and by many more while a folder cannot be opened. */
 enum { GRACE_READINGS = 3, LONG_GRACE_READINGS = 1000 };
 
+#define ANY_OWNER ((uid_t)-1)
+
 struct folder {
     char *path;
     int fd; /* opened anew for each scan, since a service's folder may go with the service */
@@ -125,7 +127,8 @@ static struct followed_file *list_file(struct tracker *tracker, const struct fol
     return file;
 }
 
-/* Under CPUPROFILE_LIVE_DIR. Whoever names a file there gets it only if it is their own. */
+/* Under CPUPROFILE_LIVE_DIR. Whoever names a file there gets it only if it is their own, except
+ * that a process that has left root has files of two owners. */
 static struct followed_file *list_target(struct tracker *tracker, const char *path, uid_t owner)
 {
     const char *name = base_name(path);
@@ -138,7 +141,7 @@ static struct followed_file *list_target(struct tracker *tracker, const char *pa
         tracker, tracker->live_folder ? tracker->live_folder : directory_name(path), false);
     struct folder *folder = &tracker->folders.items[id];
     if (use_folder(folder) < 0 || fstatat(folder->fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-        !S_ISREG(status.st_mode) || status.st_uid != owner)
+        !S_ISREG(status.st_mode) || (owner != ANY_OWNER && status.st_uid != owner))
         return NULL;
 
     struct followed_file *file = list_file(tracker, folder, name, &status);
@@ -173,7 +176,7 @@ static struct followed_file *list_entry(struct tracker *tracker,
         file->may_be_removed = true;
     } else if (ends_with(name, LIVE_SUFFIX) &&
                readlinkat(fd, name, target, sizeof(target) - 1) > 0 &&
-               (file = list_target(tracker, target, status.st_uid))) {
+               (file = list_target(tracker, target, status.st_uid ? status.st_uid : ANY_OWNER))) {
         free(file->link);
         file->link = xstrdup(name);
         file->link_folder = fd;
@@ -208,7 +211,7 @@ static void list_earlier_part(struct tracker *tracker, size_t id)
         list_target(tracker,
                     intern_format("%s" PART_SUFFIX "%" PRId64 LIVE_SUFFIX, file->parts_path,
                                   file->part - 1),
-                    file->status.st_uid);
+                    tracker->live_folder ? ANY_OWNER : file->status.st_uid);
 }
 
 static void scan(struct tracker *tracker)

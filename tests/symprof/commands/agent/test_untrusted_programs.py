@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import pprof, require_program, start
+from harness.heap_runs import EXACT_BESIDE_CPU, figures
 from harness.keeping import children_of, keeping, kept, rounds, wait_for_round
 from harness.outlets import fresh_process, leave
 from harness.profiled import (
@@ -144,6 +145,15 @@ class TestAnotherUser:
                 agent.wait_for(rounds)
         assert LIVE.stat().st_uid == 0 and pprof.read(rounds()[0]).total() > 0
         assert in_rounds("alpha") == 0
+
+    def test_the_parts_of_a_process_that_has_left_root_are_followed(self, ordinary_user):
+        os.mkdir("live")
+        os.chown("live", NOBODY, NOBODY)
+        settings = {**EXACT_BESIDE_CPU, "live_dir": "live", "max_mb": 1, "max_stores": 64}
+        profiled(script(f"setuid={NOBODY} churn=20000 raise=9"), check=False, **settings)
+        with keeping("out", "--live-dir=live") as agent:
+            agent.wait_for(lambda: rounds("heap") and not list(Path("live").glob("*.part*")))
+        assert figures(kept("heap"), under("churn"))[0] == 20000
 
     def test_its_link_does_not_lead_to_another_users_store(self, ordinary_user):
         os.mkdir("live")
