@@ -90,7 +90,11 @@ def test_heap(served):
     redis, agent = served
 
     def both():
-        return redis.figure("used_memory"), go_pprof(agent, "heap")
+        """The agent may answer from a reading that it has just taken."""
+        own, asked = redis.figure("used_memory"), time.time_ns()
+        return own, agent.wait_for(
+            lambda: (heap := go_pprof(agent, "heap")).samples and heap.time_nanos > asked and heap
+        )
 
     own_before, before = both()
     run(*redis.load(KEYS, "-t", "set", "-r", 10**9, "-d", VALUE_SIZE))
@@ -98,5 +102,6 @@ def test_heap(served):
     assert after.default_type == "inuse_space"
     # The server counts blocks as its allocator rounds them up.
     assert 0.95 <= (after.total() - before.total()) / (own_after - own_before) <= 1.01
+    assert 0.95 <= after.total() / own_after <= 1.03
     assert after.total() - before.total() > KEYS * VALUE_SIZE
     assert go_pprof(agent, "allocs").total(index=1) >= after.total()

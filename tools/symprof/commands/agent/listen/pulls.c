@@ -80,8 +80,7 @@ static struct bytes encode(const struct pull *pull, struct follower *follower,
         (endpoint->stream == STREAMS || !follower_has_stream(follower, endpoint->stream)))
         profile_add_comment(&copy, why_empty(endpoint->stream));
     copy.default_type = intern(endpoint->type);
-    /* Scrapers file a profile under its date, so totals bear that of the request. */
-    if (!pull->tap || !copy.time_ns) {
+    if (pull->heap_before.data || !copy.time_ns) {
         copy.time_ns = pull->start_ns;
         copy.duration_ns = pull->tap || pull->heap_before.data ? epoch_ns() - pull->start_ns : 0;
     }
