@@ -16,6 +16,7 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/cost.js \
 	$(PAGE_DIR)/script/function-calls.js \
 	$(PAGE_DIR)/script/labels.js \
+	$(PAGE_DIR)/script/pooling.js \
 	$(PAGE_DIR)/script/packed-numbers.js \
 	$(PAGE_DIR)/script/timeline.js \
 	$(PAGE_DIR)/script/activities.js \

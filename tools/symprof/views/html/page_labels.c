@@ -24,6 +24,7 @@ struct label_writer {
 
 static void write_label_set(struct label_writer *writer, uint32_t set, int64_t weight)
 {
+    uint32_t previous = NO_ID; /* a label may be repeated */
     size_t count;
     const struct label *labels = profile_labels(writer->profile, set, &count);
 
@@ -35,6 +36,9 @@ static void write_label_set(struct label_writer *writer, uint32_t set, int64_t w
         bool added;
         uint32_t id = key_table_add(&writer->index, (const void *)key, sizeof(key), &added);
 
+        if (id == previous)
+            continue;
+        previous = id;
         if (added)
             ARRAY_PUSH(writer->labels, own);
         else if (weight > writer->labels.items[id].weight)

@@ -56,6 +56,27 @@ function findActivity(sample) {
   return known < 0 ? ACTIVITIES.length - 1 : known;
 }
 
+/**
+ * @param {number} set
+ * @returns {string[]} The locks that its thread held while others waited for them.
+ */
+function locksOfSet(set) {
+  const labels = data.labelSets[set].map((label) => data.labels[label]);
+  return labels.filter(([key]) => key === "held_lock").map(([, lock]) => lock);
+}
+
+const setLocks = data.timeline ? [...data.labelSets.keys()].map(locksOfSet) : [];
+
+export const hasHolders = setLocks.some((locks) => locks.length > 0);
+
+/**
+ * @param {number} sample
+ * @returns {string[]}
+ */
+export function heldLocks(sample) {
+  return setLocks[data.sampleLabels[sample]];
+}
+
 /** @type {number[]} */
 const setActivities = [];
 

@@ -55,7 +55,7 @@ export class CallNode {
   }
 
   /**
-   * @param {number} frame KERNEL_FRAME or BLOCKED_FRAME.
+   * @param {number} frame One of outsideFrames.
    * @returns {number[]}
    */
   samplesOutside(frame) {

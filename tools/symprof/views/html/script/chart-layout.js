@@ -1,6 +1,6 @@
 // The flame chart: the boxes of one thread's call tree, placed in the order of time.
 import { FIRST_WAIT, sampleActivities } from "./activities.js";
-import { sampleWeights } from "./cost.js";
+import { ownValues } from "./cost.js";
 import { NARROWEST_BOX, WIDEST_CROWD } from "./flame-layout.js";
 import { NO_FRAME } from "./profile.js";
 import { eventEnds, eventSamples, eventStarts, sampleThreads, threads } from "./timeline.js";
@@ -22,8 +22,8 @@ export function busiestThread(samples) {
   for (const sample of samples) {
     const thread = sampleThreads[sample];
     if (thread < 0) continue;
-    all[thread] += sampleWeights[sample];
-    if (sampleActivities[sample] < FIRST_WAIT) ran[thread] += sampleWeights[sample];
+    all[thread] += ownValues[sample];
+    if (sampleActivities[sample] < FIRST_WAIT) ran[thread] += ownValues[sample];
   }
   const order = [...threads.keys()].filter((thread) => all[thread] > 0);
   return order.sort((a, b) => ran[b] - ran[a] || all[b] - all[a])[0] ?? -1;

@@ -3,18 +3,22 @@ import { errorOf, noiseName, runCount } from "./noise.js";
 import { data, functionCount, stackFunctions, stackStart } from "./profile.js";
 import { followType } from "./sample-types.js";
 
-/** By sample: its value in the stretch of time that is shown, and the same without its sign. */
+/** By sample: its value in the type and the stretch of time that are shown. */
+export const ownValues = new Float64Array(data.values.length);
+followType(() => ownValues.set(data.values));
+
+/** The same once samples are pooled, and that without its sign. Costs are sums of these. */
 const sampleValues = new Float64Array(data.values.length);
 export const sampleWeights = new Float64Array(data.values.length);
 
-/** @param {ArrayLike<number>} values */
-export function useValues(values) {
-  for (let sample = 0; sample < sampleValues.length; sample++) {
-    sampleValues[sample] = values[sample];
-    sampleWeights[sample] = Math.abs(values[sample]);
-  }
+/**
+ * @param {number} sample
+ * @param {number} value
+ */
+export function setValue(sample, value) {
+  sampleValues[sample] = value;
+  sampleWeights[sample] = Math.abs(value);
 }
-followType(() => useValues(data.values));
 
 export class Cost {
   after = 0;

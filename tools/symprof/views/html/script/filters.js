@@ -1,5 +1,4 @@
 // The menus that keep the samples with one label, or split the graph by a label.
-import { costOf } from "./cost.js";
 import { byId, element, fill } from "./dom.js";
 import { costShare, describeBothSides, describeCost, formatValue } from "./format.js";
 import { labelCosts, labelsByKey, samplesWith } from "./labels.js";
@@ -23,6 +22,9 @@ const KEY_TITLES = new Map([
   ["wait_on", "lock waited for"],
 ]);
 
+/** The other choices of a longer menu are brought up to date only when it is used. */
+const LONGEST_EAGER_MENU = 100;
+
 /** The list of locks chooses these, so their menus appear only then. */
 const LOCK_KEYS = ["held_lock", "wait_cycle", "wait_holder", "wait_on"];
 
@@ -43,7 +45,10 @@ export function setUpFilters() {
   for (const [key, labels] of labelsByKey) {
     const title = KEY_TITLES.get(key) ?? key;
     const menu = element("select", { name: key, ariaLabel: `Filter by ${title}` });
-    fill(menu, [new Option(`Any ${title}`, ""), ...labels.map((l) => new Option("", String(l)))]);
+    fill(menu, [
+      new Option(`Any ${title}`, ""),
+      ...labels.map((l) => new Option(data.labels[l][1], String(l))),
+    ]);
     menu.onchange = () => {
       const chosen = [...filterMenus.values()].filter(({ value }) => value !== "");
       navigate({ filters: chosen.map(({ value }) => Number(value)), crowd: [] });
@@ -64,37 +69,43 @@ export function setUpFilters() {
  */
 function showFilterMenu(key, menu, kept) {
   const own = state.filters.find((label) => data.labels[label][0] === key);
-  menu.hidden = own === undefined && LOCK_KEYS.includes(key);
-  if (menu.hidden) {
-    menu.value = "";
-    return;
-  }
-  const others = state.filters.filter((label) => label !== own);
-  const costs = own === undefined ? kept : labelCosts(samplesWith(others, state.noIdle));
-  for (const option of [...menu.options].slice(1)) {
+  /** @type {(option: HTMLOptionElement, costs: import("./cost.js").Cost[]) => void} */
+  const describe = (option, costs) => {
     const label = Number(option.value);
     const share = costs[label].weight > 0 ? costShare(costs[label]) : "none";
     option.textContent = `${data.labels[label][1]} (${share})`;
-  }
+  };
+  const describeAll = () => {
+    const others = state.filters.filter((label) => label !== own);
+    const costs = own === undefined ? kept : labelCosts(samplesWith(others, state.noIdle));
+    for (const option of [...menu.options].slice(1)) describe(option, costs);
+  };
   menu.value = String(own ?? "");
   menu.classList.toggle("active", own !== undefined);
+  menu.hidden = own === undefined && LOCK_KEYS.includes(key);
+  const waits = menu.length > LONGEST_EAGER_MENU && menu !== document.activeElement;
+  menu.onfocus = menu.onpointerdown = waits ? describeAll : null;
+  if (!waits) describeAll();
+  else if (own !== undefined) describe(menu.selectedOptions[0], kept);
 }
 
 /**
- * @param {number[]} samples
+ * @param {import("./cost.js").Cost} cost
  * @returns {string}
  */
-function describeKept(samples) {
+function describeKept(cost) {
   if (state.filters.length === 0 && !state.noIdle) return "";
-  if (samples.length === 0) return "Kept nothing";
-  const cost = costOf(samples);
+  if (cost.weight === 0) return "Kept nothing";
   if (data.comparison) return `Kept ${describeBothSides(cost)}: ${describeCost(cost)}`;
   return `Kept ${describeCost(cost)} of ${formatValue(data.total)}`;
 }
 
-/** @param {number[]} samples Those that the filters keep. */
-export function showFilters(samples) {
+/**
+ * @param {number[]} samples Those that the filters keep.
+ * @param {import("./cost.js").Cost} cost Theirs.
+ */
+export function showFilters(samples, cost) {
   const kept = labelCosts(samples);
   for (const [key, menu] of filterMenus) showFilterMenu(key, menu, kept);
-  byId("output", "kept").value = describeKept(samples);
+  byId("output", "kept").value = describeKept(cost);
 }

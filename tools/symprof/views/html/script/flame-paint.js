@@ -3,9 +3,8 @@ import { frameColour, grey, nodeColour } from "./colours.js";
 import { entryOf, weightOf } from "./cost.js";
 import { ROW_HEIGHT, sumOfWeights } from "./flame-layout.js";
 import { costShare, formatDuration, isNoise } from "./format.js";
-import { BLOCKED_FRAME, data, frames, KERNEL_FRAME } from "./profile.js";
+import { BLOCKED_FRAME, data, frames, KERNEL_FRAME, READY_FRAME } from "./profile.js";
 import { fitName, shortNames } from "./short-names.js";
-import { threadTitle } from "./timeline.js";
 
 /** @typedef {import("./flame-layout.js").Box} Box */
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
@@ -109,7 +108,7 @@ function paintMark(brush, matches, { node, crowd, x, width }) {
  * @param {Box} box
  */
 function paintOutside(brush, { node, x, width }) {
-  for (const frame of [KERNEL_FRAME, BLOCKED_FRAME]) {
+  for (const frame of [KERNEL_FRAME, BLOCKED_FRAME, READY_FRAME]) {
     const length = (width * weightOf(node.samplesOutside(frame))) / node.weight;
     if (length >= 1) paintSpan(brush, { x, width: length }, frameColour(frame), STRIP_HEIGHT);
     x += length;
@@ -153,8 +152,7 @@ function paintCrowd(brush, { matches }, box) {
  * @param {CallNode} node
  * @returns {string[]}
  */
-function namesOfBox({ zoomed, opened, chart }, node) {
-  if (chart && !node.parent) return [`${threadTitle(chart.thread)}, in time order`];
+function namesOfBox({ zoomed, opened }, node) {
   const names = entryOf(frameNames, node.frame, () => shortNames(frames[node.frame].name));
   if (node !== zoomed || !opened) return names;
   const part = `showing ${opened.length} of the ${node.children.length} frames below it`;

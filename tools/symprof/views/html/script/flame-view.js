@@ -7,6 +7,7 @@ import { keepPlace } from "./history.js";
 import { isFunction, NO_FRAME } from "./profile.js";
 import { state } from "./state.js";
 import { showAxis } from "./time-axis.js";
+import { threadTitle } from "./timeline.js";
 import { hideTooltip, showTooltip } from "./tooltip.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
@@ -130,12 +131,21 @@ function isMostlyNameless(row) {
   return nameless.reduce((sum, { width }) => sum + width, 0) > flameScroller.clientWidth / 2;
 }
 
+/**
+ * @param {import("./chart-layout.js").Chart} chart
+ * @param {number} width
+ */
+function showChartAxis({ thread, span }, width) {
+  byId("strong", "chart-thread").textContent = threadTitle(thread);
+  showAxis(byId("div", "chart-axis"), span, width);
+}
+
 function arrangeFlame() {
   if (!scene.zoomed) return;
   const { zoomed, opened, chart } = scene;
   const width = flameScroller.clientWidth;
   scene.rows = chart ? layOutChart(zoomed, chart, width) : layOutFlame(zoomed, opened, width);
-  if (chart) showAxis(byId("div", "chart-axis"), chart.span, width);
+  if (chart) showChartAxis(chart, width);
   flameExtent.style.height = `${scene.rows.length * ROW_HEIGHT}px`;
   const firstFork = scene.rows.find((row) => row.length > 1) ?? [];
   byId("button", "too-narrow").hidden = chart !== null || !isMostlyNameless(firstFork);
@@ -168,7 +178,7 @@ function settleCursor() {
  */
 export function showFlame(zoomed, opened, matches, chart) {
   const hasMoved = zoomed !== scene.zoomed || opened !== scene.opened || chart !== scene.chart;
-  byId("div", "chart-axis").hidden = !chart;
+  byId("div", "chart-heading").hidden = !chart;
   Object.assign(scene, { zoomed, opened, chart, matches, selected: state.selected });
   if (hasMoved) {
     arrangeFlame();

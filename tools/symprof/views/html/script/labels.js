@@ -1,5 +1,5 @@
 // The labels of samples: which there are, and which samples a choice of them keeps.
-import { Cost, entryOf, sampleWeights } from "./cost.js";
+import { Cost, entryOf, ownValues } from "./cost.js";
 import {
   BLOCKED_FRAME,
   data,
@@ -7,6 +7,7 @@ import {
   frames,
   KERNEL_FRAME,
   NO_FRAME,
+  READY_FRAME,
   sampleCount,
   stackFunctions,
   stackStart,
@@ -24,18 +25,26 @@ const idleSets = new Set(data.idleLabelSets);
 export let labelsByKey = new Map();
 followType(() => (labelsByKey = findUsefulKeys()));
 
-/** By sample: KERNEL_FRAME or BLOCKED_FRAME if its time was spent outside its stack, or NO_FRAME. */
+/** By sample: the frame of the kernel or of a wait, if its time was spent there; or NO_FRAME. */
 export const outsideFrames = findOutsideFrames();
 
 /**
  * @param {Iterable<number>} samples
- * @returns {Cost[]} What carries each label, by label number.
+ * @returns {Cost[]} What carries each label, by label number; without errors.
  */
 export function labelCosts(samples) {
   const costs = data.labels.map(() => new Cost());
+  const [before, after] = [0, 1].map(() => new Float64Array(data.labelSets.length));
   for (const sample of samples) {
-    for (const label of data.labelSets[data.sampleLabels[sample]]) costs[label].add(sample);
+    const value = ownValues[sample];
+    (value < 0 ? before : after)[data.sampleLabels[sample]] += Math.abs(value);
   }
+  data.labelSets.forEach((labels, set) => {
+    for (const label of labels) {
+      costs[label].before += before[set];
+      costs[label].after += after[set];
+    }
+  });
   return costs;
 }
 
@@ -64,7 +73,9 @@ function findOutsideFrames() {
       set.some((label) => data.labels[label][0] === key && data.labels[label][1] === value),
     );
   const [inKernel, blocked] = [setsWith("mode", "kernel"), setsWith("state", "blocked")];
+  const [running, lacksCore] = [setsWith("state", "running"), setsWith("wait", "cpu")];
   return Int32Array.from(data.sampleLabels, (set, sample) => {
+    if (running[set] && lacksCore[set]) return READY_FRAME;
     if (!inKernel[set]) return blocked[set] ? BLOCKED_FRAME : NO_FRAME;
     const leaf = frames[stackFunctions[stackStart[sample + 1] - 1]];
     return leaf?.kind === "kernel" ? NO_FRAME : KERNEL_FRAME;
@@ -108,7 +119,7 @@ export function samplesWith(labels, noIdle = false) {
   const kept = setsWithAll(labels, noIdle);
   const samples = [];
   for (let sample = 0; sample < sampleCount; sample++) {
-    if (sampleWeights[sample] > 0 && kept[data.sampleLabels[sample]]) samples.push(sample);
+    if (ownValues[sample] !== 0 && kept[data.sampleLabels[sample]]) samples.push(sample);
   }
   return samples;
 }

@@ -11,6 +11,7 @@ import {
   functionCount,
   KERNEL_FRAME,
   NO_MODULE,
+  READY_FRAME,
   siteInlined,
 } from "./profile.js";
 import { startSearch } from "./search-box.js";
@@ -69,7 +70,8 @@ function kindEntries() {
     kinds.has("jit") && legendEntry(kindColour("jit", NO_MODULE), "JIT"),
     (kinds.has("kernel") || isOutside(KERNEL_FRAME)) &&
       legendEntry(kindColour("kernel", NO_MODULE), "kernel"),
-    isOutside(BLOCKED_FRAME) && legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
+    (isOutside(BLOCKED_FRAME) || isOutside(READY_FRAME)) &&
+      legendEntry(kindColour("blocked", NO_MODULE), "blocked"),
   ].filter((entry) => entry !== false);
 }
 

@@ -12,6 +12,7 @@ import { showHeader } from "./header.js";
 import { samplesWith, setsWithAll } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { TreeMatches } from "./matches.js";
+import { poolSamples } from "./pooling.js";
 import { data, NO_FRAME } from "./profile.js";
 import { followType } from "./sample-types.js";
 import { setUpSearchBox, showSearchBox } from "./search-box.js";
@@ -69,14 +70,18 @@ function renderGraph(root, matches, chart) {
 }
 
 /**
- * @param {number[]} samples
- * @returns {{chart: import("./chart-layout.js").Chart | null, drawn: number[]}}
+ * @param {number[]} kept
+ * @param {string} split
+ * @returns {{samples: number[], drawn: number[], chart: import("./chart-layout.js").Chart | null}}
+ *   The pooled samples, and those of them that the graph shows.
  */
-function chooseChart(samples) {
-  const place = state.chart ? busiestThread(samples) : -1;
-  if (place < 0) return { chart: null, drawn: state.chart ? [] : samples };
-  const chart = { thread: threads[place], span: stretchInForce() ?? WHOLE_RUN };
-  return { chart, drawn: samples.filter((sample) => sampleThreads[sample] === place) };
+function prepareSamples(kept, split) {
+  const place = state.chart ? busiestThread(kept) : -1;
+  /** @type {(sample: number) => boolean} */
+  const isCharted = (sample) => place >= 0 && sampleThreads[sample] === place;
+  const samples = poolSamples(kept, split, isCharted);
+  const chart = place < 0 ? null : { thread: threads[place], span: stretchInForce() ?? WHOLE_RUN };
+  return { samples, drawn: state.chart ? samples.filter(isCharted) : samples, chart };
 }
 
 /** @param {((sample: number) => boolean) | undefined} isFound */
@@ -94,14 +99,16 @@ function render() {
   const { type, from, to, filters, noIdle, inverted, focus, sort, order, selected } = state;
   const [query, split] = [state.search.trim(), splitKey()];
   step("values", [type, from, to], () => useStretch(stretchInForce()));
-  const samples = step("samples", [type, from, to, String(filters), noIdle], () =>
+  const kept = step("kept", [type, from, to, String(filters), noIdle], () =>
     samplesWith(filters, noIdle),
+  );
+  const { samples, drawn, chart } = step("samples", [kept, split, state.chart], () =>
+    prepareSamples(kept, split),
   );
   const costs = step("costs", [samples], () => functionCosts(samples));
   const search = step("search", [query, split], () => searchFor(query, split));
   const found = search?.found;
   const isFound = step("isFound", [found], () => found && foundTest(found, split));
-  const { chart, drawn } = step("chart", [samples, state.chart], () => chooseChart(samples));
   const root = step("tree", [drawn, inverted, focus, split], () =>
     buildCallTree(drawn, { inverted, focus, split }),
   );
@@ -116,7 +123,7 @@ function render() {
 
   showControls();
   showSearchBox(search?.mistake, matched ?? null, matches ?? null);
-  step("filters", [samples], () => showFilters(samples));
+  step("filters", [kept], () => showFilters(kept, costOf(samples)));
   step("legend", [costs, dark], () => showLegend(costs));
   if (hasTimeline) renderTimeline(isFound);
   renderGraph(root, matches ?? null, chart);

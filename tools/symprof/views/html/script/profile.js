@@ -104,6 +104,7 @@ export const functionCount = frames.length;
 export const ROOT_FRAME = frames.push(madeUpFrame("all", "group")) - 1;
 export const KERNEL_FRAME = frames.push(madeUpFrame("[kernel]", "kernel")) - 1;
 export const BLOCKED_FRAME = frames.push(madeUpFrame("[blocked]", "blocked")) - 1;
+export const READY_FRAME = frames.push(madeUpFrame("[no free core]", "blocked")) - 1;
 export const UNLABELLED_FRAME = frames.push(madeUpFrame("(no label)", "group")) - 1;
 /** Label number N has frame FIRST_LABEL_FRAME + N. */
 export const FIRST_LABEL_FRAME = frames.length;
@@ -119,6 +120,8 @@ export const sampleCount = data.values.length;
 const siteFunction = Int32Array.from(data.sites, (site) => site[0]);
 export const siteInlined = Uint8Array.from(data.sites, (site) => site[3]);
 
+/** By sample: the first with its stack. Those of one stack follow each other. */
+export const sampleStacks = new Int32Array(sampleCount);
 /** The stack of sample S, root first, is stackSites[stackStart[S] .. stackStart[S + 1]). */
 export const stackStart = new Int32Array(sampleCount + 1);
 export const stackSites = expandStacks();
@@ -129,6 +132,8 @@ function expandStacks() {
   const packed = data.stacks;
   for (let sample = 0, at = 0; sample < sampleCount; sample++) {
     stackStart[sample + 1] = stackStart[sample] + packed[at] + packed[at + 1];
+    const repeats = sample > 0 && packed[at + 1] === 0;
+    sampleStacks[sample] = repeats ? sampleStacks[sample - 1] : sample;
     at += 2 + packed[at + 1];
   }
   const sites = new Int32Array(stackStart[sampleCount]);

@@ -1,5 +1,5 @@
 // The stretch of time that the reader has selected. Its figures must be those of --from and --to.
-import { useValues } from "./cost.js";
+import { ownValues } from "./cost.js";
 import { data, sampleCount } from "./profile.js";
 import { wholeOfType } from "./sample-types.js";
 import { state } from "./state.js";
@@ -58,7 +58,7 @@ export function selectingStretch({ from, to }) {
  */
 export function useStretch(stretch) {
   if (!stretch) {
-    useValues(data.values);
+    ownValues.set(data.values);
     data.total = wholeOfType().total;
     return;
   }
@@ -72,6 +72,6 @@ export function useStretch(stretch) {
     if (end <= from || start >= to) continue;
     values[eventSamples[event]] += scale * ((end < to ? end : to) - (start > from ? start : from));
   }
-  useValues(values);
+  ownValues.set(values.subarray(0, sampleCount));
   data.total = values.reduce((sum, value) => sum + value, 0);
 }

@@ -1,5 +1,5 @@
 // What surrounds the tracks: the stretch in figures, the buttons, and the key to the colours.
-import { ACTIVITIES, sampleActivities } from "./activities.js";
+import { ACTIVITIES, hasHolders, sampleActivities } from "./activities.js";
 import { byId, element, fill, swatch } from "./dom.js";
 import { equivalentFlags } from "./equivalent-flags.js";
 import { togglingLabel } from "./filters.js";
@@ -37,6 +37,13 @@ function activityEntry({ key, value, legend, title, isHatched }) {
   );
 }
 
+/** @returns {HTMLElement} */
+function holdingEntry() {
+  const line = swatch("var(--ink)");
+  line.classList.add("holding");
+  return element("span", { title: "It holds a lock that others wait for" }, line, "holds a lock");
+}
+
 /** @returns {string} What the reader must know about the figures below. */
 function stretchCaveat() {
   const stretch = selectedStretch();
@@ -71,7 +78,7 @@ export function showTimelineTools() {
   const legend = byId("div", "track-legend");
   const focused = [...legend.children].findIndex((entry) => entry === document.activeElement);
   const entries = ACTIVITIES.filter((_, place) => presentActivities.has(place)).map(activityEntry);
-  fill(legend, entries);
+  fill(legend, hasHolders ? [...entries, holdingEntry()] : entries);
   entries[focused]?.focus();
 }
 

@@ -8,7 +8,7 @@ import { selectedStretch, spanOfSeconds } from "./stretch.js";
 import { formatTime, placeInSpan, showAxis } from "./time-axis.js";
 import { timeline, WHOLE_RUN } from "./timeline.js";
 import { foldedProcesses, listTracks } from "./track-list.js";
-import { paintHeap, paintThreads, prepareTrackColours } from "./track-paint.js";
+import { paintHeap, paintHolding, paintThreads, prepareTrackColours } from "./track-paint.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
 /** @typedef {import("./track-list.js").Track} Track */
@@ -65,7 +65,8 @@ function paintRow(track, height) {
     scale = formatSize(process.heap.peak);
   } else {
     const most = paintThreads(canvas, size, threads, tracksView.span);
-    if (kind !== "thread") scale = String(most);
+    if (kind === "thread") paintHolding(canvas, threads[0], tracksView.span);
+    else scale = String(most);
   }
   const name = element("div", {}, element("span", {}, title));
   if (kind === "process") name.prepend(element("span", { className: "expander" }));

@@ -2,7 +2,15 @@
 import { costOf } from "./cost.js";
 import { byId, element } from "./dom.js";
 import { describeBothSides, describeCost, formatShare } from "./format.js";
-import { BLOCKED_FRAME, data, frames, isFunction, KERNEL_FRAME, moduleName } from "./profile.js";
+import {
+  BLOCKED_FRAME,
+  data,
+  frames,
+  isFunction,
+  KERNEL_FRAME,
+  moduleName,
+  READY_FRAME,
+} from "./profile.js";
 import { describeSpan } from "./time-axis.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
@@ -25,6 +33,7 @@ export const KIND_DESCRIPTIONS = {
 const OUTSIDE_TERMS = [
   [KERNEL_FRAME, "Of that, in the kernel"],
   [BLOCKED_FRAME, "Of that, blocked"],
+  [READY_FRAME, "Of that, with no free core"],
 ];
 
 /**

@@ -1,6 +1,6 @@
 // Draws one track. Each column of pixels stacks what its threads did in that time, in proportion,
 // so a picture of a million events costs one pass over them and hides none.
-import { ACTIVITIES, FIRST_WAIT, sampleActivities } from "./activities.js";
+import { ACTIVITIES, FIRST_WAIT, hasHolders, heldLocks, sampleActivities } from "./activities.js";
 import { eventEnds, eventSamples, eventStarts } from "./timeline.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
@@ -10,6 +10,7 @@ const LAYERS = 2 * ACTIVITIES.length;
 const FADED_ALPHA = 80;
 const HATCH_ALPHA = 0.55;
 const HATCH_SPACING = 5;
+const HOLDING_HEIGHT = 3;
 
 /** By sample. */
 const sampleLayers = new Uint8Array(sampleActivities.length);
@@ -20,16 +21,25 @@ const layerPixels = new Uint32Array(2 * LAYERS);
 let partCover = new Float64Array(0);
 let wholeCover = new Int32Array(0);
 
+const rootStyle = getComputedStyle(document.documentElement);
+
+/**
+ * @param {string} name
+ * @returns {string}
+ */
+function themeColour(name) {
+  return rootStyle.getPropertyValue(`--${name}`);
+}
+
 /** @param {(sample: number) => boolean} isLit The other samples are drawn faded. */
 export function prepareTrackColours(isLit) {
   sampleActivities.forEach((activity, sample) => {
     sampleLayers[sample] = activity + (isLit(sample) ? 0 : ACTIVITIES.length);
   });
-  const style = getComputedStyle(document.documentElement);
   const bytes = new Uint8Array(layerPixels.buffer);
   for (let layer = 0; layer < LAYERS; layer++) {
     const { value, isHatched } = ACTIVITIES[layer % ACTIVITIES.length];
-    const digits = style.getPropertyValue(`--${value}-colour`).match(/\w\w/g) ?? [];
+    const digits = themeColour(`${value}-colour`).match(/\w\w/g) ?? [];
     const colour = digits.map((pair) => parseInt(pair, 16));
     const alpha = layer < ACTIVITIES.length ? 255 : FADED_ALPHA;
     bytes.set([...colour, alpha, ...colour, isHatched ? HATCH_ALPHA * alpha : alpha], 8 * layer);
@@ -111,7 +121,7 @@ export function paintThreads(canvas, size, threads, view) {
   const cover = coverColumns(threads, view, width);
   // Events of CPU time overlap a little, which is no further thread.
   const most = Math.max(Math.min(Math.ceil(tallestColumn(cover, width) - 0.2), threads.length), 1);
-  const spacing = Math.round(HATCH_SPACING * devicePixelRatio);
+  const [spacing, stroke] = [HATCH_SPACING, 1].map((size) => Math.ceil(size * devicePixelRatio));
 
   for (let x = 0; x < width; x++) {
     for (let layer = 0, sum = 0, y = 0; layer < LAYERS; layer++) {
@@ -121,13 +131,39 @@ export function paintThreads(canvas, size, threads, view) {
       // A brief burst of work is what tells a thread from an idle one.
       const least = layer < FIRST_WAIT ? 1 : 0;
       for (const top = Math.min(Math.max(Math.round(sum * height), least), height); y < top; y++) {
-        const isHatch = (x + spacing * height - y) % spacing < devicePixelRatio;
-        pixels[(height - 1 - y) * width + x] = layerPixels[2 * layer + Number(isHatch)];
+        const row = height - 1 - y;
+        pixels[row * width + x] = layerPixels[2 * layer + ((x + row) % spacing < stroke ? 1 : 0)];
       }
     }
   }
   context.putImageData(image, 0, 0);
   return most;
+}
+
+/**
+ * Draws a line over the times in which a thread held a lock that others waited for.
+ * @param {HTMLCanvasElement} canvas Its track.
+ * @param {import("./timeline.js").Thread} thread
+ * @param {Span} view
+ */
+export function paintHolding(canvas, { first, end }, { from, to }) {
+  if (!hasHolders) return;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const scale = canvas.width / (to - from);
+  const held = new Float64Array(canvas.width);
+  for (let event = first; event < end && eventStarts[event] < to; event++) {
+    if (eventEnds[event] <= from || heldLocks(eventSamples[event]).length === 0) continue;
+    const left = Math.max((eventStarts[event] - from) * scale, 0);
+    const right = Math.min((eventEnds[event] - from) * scale, canvas.width);
+    for (let x = Math.floor(left); x < right; x++) {
+      held[x] += Math.min(right, x + 1) - Math.max(left, x);
+    }
+  }
+  context.fillStyle = themeColour("ink");
+  held.forEach((share, x) => {
+    if (share > 0)
+      context.fillRect(x, 0, 1, Math.min(share, 1) * HOLDING_HEIGHT * devicePixelRatio);
+  });
 }
 
 /**
@@ -149,7 +185,7 @@ export function paintHeap(canvas, size, { heap, ended }, { from, to }) {
     const right = Math.min(Math.floor(((times[level + 1] ?? ended) - from) * scale), width - 1);
     for (let x = left; x <= right; x++) highest[x] = Math.max(highest[x], bytes[level]);
   });
-  context.fillStyle = getComputedStyle(document.documentElement).getPropertyValue("--heap-colour");
+  context.fillStyle = themeColour("heap-colour");
   highest.forEach((level, x) => {
     const tall = Math.ceil((height * level) / (peak || 1));
     context.fillRect(x, height - tall, 1, tall);

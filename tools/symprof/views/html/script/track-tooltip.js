@@ -1,5 +1,5 @@
 // The facts about a track at one moment.
-import { ACTIVITIES, FIRST_WAIT, labelText, sampleActivities } from "./activities.js";
+import { ACTIVITIES, FIRST_WAIT, heldLocks, labelText, sampleActivities } from "./activities.js";
 import { formatShare, formatSize } from "./format.js";
 import { data, frames, stackFunctions, stackSites, stackStart } from "./profile.js";
 import { describeSpan, formatTime } from "./time-axis.js";
@@ -105,15 +105,6 @@ function holderFacts(waiter, sample, moment) {
     [term, `${threadTitle(holder)}, ${activity}`],
     ["Its stack", describeStack(doing)],
   ];
-}
-
-/**
- * @param {number} sample
- * @returns {string[]}
- */
-function heldLocks(sample) {
-  const labels = data.labelSets[data.sampleLabels[sample]].map((label) => data.labels[label]);
-  return labels.filter(([key]) => key === "held_lock").map(([, lock]) => lock);
 }
 
 /**
