@@ -6,7 +6,8 @@ PAGE_CSS = \
 	$(PAGE_DIR)/style/layout.css \
 	$(PAGE_DIR)/style/controls.css \
 	$(PAGE_DIR)/style/tables.css \
-	$(PAGE_DIR)/style/timeline.css
+	$(PAGE_DIR)/style/timeline.css \
+	$(PAGE_DIR)/style/waits.css
 # Each comes after those that it imports.
 PAGE_JS = \
 	$(PAGE_DIR)/script/label-pairing.js \
@@ -28,6 +29,7 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/history.js \
 	$(PAGE_DIR)/script/state.js \
 	$(PAGE_DIR)/script/stretch.js \
+	$(PAGE_DIR)/script/waits.js \
 	$(PAGE_DIR)/script/time-axis.js \
 	$(PAGE_DIR)/script/theme.js \
 	$(PAGE_DIR)/script/contrast.js \
@@ -57,6 +59,8 @@ PAGE_JS = \
 	$(PAGE_DIR)/script/timeline-input.js \
 	$(PAGE_DIR)/script/equivalent-flags.js \
 	$(PAGE_DIR)/script/timeline-tools.js \
+	$(PAGE_DIR)/script/wait-entries.js \
+	$(PAGE_DIR)/script/wait-lists.js \
 	$(PAGE_DIR)/script/legend.js \
 	$(PAGE_DIR)/script/source.js \
 	$(PAGE_DIR)/script/details.js \

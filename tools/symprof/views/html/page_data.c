@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/build.h"
+#include "analysis/idle_threads.h"
 #include "analysis/own_code.h"
 #include "analysis/verdict.h"
 #include "util/printable.h"
@@ -15,6 +16,7 @@
 #include "views/html/page_labels.h"
 #include "views/html/page_timeline.h"
 #include "views/palette.h"
+#include "views/waits_json.h"
 
 struct page_writer {
     const struct report *report; /* has the stacks of every type */
@@ -277,7 +279,22 @@ static size_t timed_type(const struct report *shown)
     return shown->type_index;
 }
 
-/* The timeline, which stays whatever type is shown. */
+static void write_idle_samples(const struct page_writer *writer, const struct report *timed)
+{
+    bool *is_idle = find_idle_label_sets(timed);
+    size_t count = 0;
+
+    fputs(",\n\"idleSamples\":[", writer->out);
+    for (size_t i = 0; i < writer->samples.count; i++) {
+        if (is_idle[writer->samples.items[i]->labels])
+            fprintf(writer->out, "%s%zu", comma(count++), i);
+        is_idle[writer->samples.items[i]->labels] = false;
+    }
+    fputc(']', writer->out);
+    free(is_idle);
+}
+
+/* The timeline and the waits, which stay whatever type is shown. */
 static void write_times(const struct page_writer *writer, const struct report *shown)
 {
     const struct profile *profile = shown->profile;
@@ -293,8 +310,16 @@ static void write_times(const struct page_writer *writer, const struct report *s
         places[i] = (uint32_t)writer->samples.count;
     for (uint32_t i = 0; i < writer->samples.count; i++)
         places[writer->samples.items[i]->source] = i;
+    fputs(",\n\"timedType\":", writer->out);
+    put_json_string(writer->out, timed->type.type);
     fputs(",\n\"timeline\":", writer->out);
     write_page_timeline(timed, places, writer->out);
+    if (can_find_waits(timed, &error)) {
+        fputs(",\n\"waits\":", writer->out);
+        put_waits_json(timed, writer->out);
+    }
+    if (is_of_wall_time(timed) && !timed->is_comparison)
+        write_idle_samples(writer, timed);
     report_release(&other);
     free(places);
 }

@@ -17,14 +17,14 @@ const HATCHED = ["cpu", "pipe", "child", "polling"];
 export const ACTIVITIES = [
   ["mode", "user", "running", "Running"],
   ["mode", "kernel", "in the kernel", "Running in the kernel"],
-  ["wait", "cpu", "no free core", "Ready, but waiting for a core"],
+  ["wait", "cpu", "no free core", "Waiting for a core"],
   ["wait", "lock", "lock", "Waiting for a lock"],
   ["wait", "disk", "disk", "Waiting for the disk"],
   ["wait", "network", "network", "Waiting for the network"],
   ["wait", "pipe", "pipe", "Waiting for a pipe"],
   ["wait", "condition", "condition", "Waiting for a condition"],
-  ["wait", "child", "child", "Waiting for a child or a thread to end"],
-  ["wait", "polling", "polling", "Polling: waiting for any of several events"],
+  ["wait", "child", "child", "Waiting for a child or a thread"],
+  ["wait", "polling", "polling", "Polling for events"],
   ["wait", "sleep", "sleep", "Sleeping"],
   ["wait", "other", "other wait", "Waiting"],
 ].map(([key, value, legend, title]) => {
@@ -45,6 +45,14 @@ export function labelText(sample, key) {
 }
 
 /**
+ * @param {string} wait A value of the label.
+ * @returns {Activity | undefined}
+ */
+export function activityOfWait(wait) {
+  return ACTIVITIES.find(({ key, value }) => key === "wait" && value === wait);
+}
+
+/**
  * @param {number} sample
  * @returns {number}
  */
@@ -52,8 +60,8 @@ function findActivity(sample) {
   const [wait, isBlocked] = [labelText(sample, "wait"), labelText(sample, "state") === "blocked"];
   // A program may have a label called "wait" of its own.
   if (!isBlocked && wait !== "cpu") return Number(labelText(sample, "mode") === "kernel");
-  const known = ACTIVITIES.findIndex(({ value }, place) => place >= FIRST_WAIT && value === wait);
-  return known < 0 ? ACTIVITIES.length - 1 : known;
+  const known = activityOfWait(wait);
+  return known ? ACTIVITIES.indexOf(known) : ACTIVITIES.length - 1;
 }
 
 /**

@@ -9,8 +9,9 @@ import { NO_STRETCH, selectedStretch } from "./stretch.js";
 import { toggleTheme } from "./theme.js";
 import { goToTracks } from "./timeline-input.js";
 import { viewSpan } from "./timeline-view.js";
-import { hasTimeline, threads, timeline, WHOLE_RUN } from "./timeline.js";
+import { hasTimeline, threads, WHOLE_RUN } from "./timeline.js";
 import { chooseNextType, setUpTypeMenu, showTypeMenu } from "./type-menu.js";
+import { chooseNextList } from "./wait-lists.js";
 
 /** @param {boolean} inverted */
 function setInverted(inverted) {
@@ -26,7 +27,12 @@ function changeGraph(graph) {
 
 /** @param {boolean} chart */
 function showChart(chart) {
-  if (threads.length > 0) changeGraph({ type: timeline.type, tree: false, chart });
+  if (threads.length > 0) changeGraph({ type: data.timedType, tree: false, chart });
+}
+
+function goToFunctions() {
+  navigate({ list: INITIAL_STATE.list });
+  byId("div", "functions").focus();
 }
 
 /** Takes back one kind of narrowing at a time. */
@@ -55,7 +61,8 @@ const SHORTCUTS = new Map([
   ["n", () => stepToMatch(1)],
   ["N", () => stepToMatch(-1)],
   ["g", goToGraph],
-  ["f", () => byId("div", "functions").focus()],
+  ["f", goToFunctions],
+  ["w", chooseNextList],
   ["m", chooseNextType],
   ["l", goToTracks],
   ["v", () => changeGraph({ tree: !state.tree })],

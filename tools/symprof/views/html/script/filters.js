@@ -29,12 +29,20 @@ const LONGEST_EAGER_MENU = 100;
 const LOCK_KEYS = ["held_lock", "wait_cycle", "wait_holder", "wait_on"];
 
 /**
+ * @param {string} key
+ * @returns {number[]}
+ */
+function filtersWithout(key) {
+  return state.filters.filter((label) => data.labels[label][0] !== key);
+}
+
+/**
  * @param {number} label
  * @returns {Partial<import("./state.js").State>} The change that keeps its samples, in place of
  *   another's with its key; or that ends this.
  */
 export function togglingLabel(label) {
-  const others = state.filters.filter((own) => data.labels[own][0] !== data.labels[label][0]);
+  const others = filtersWithout(data.labels[label][0]);
   return { filters: state.filters.includes(label) ? others : [...others, label], crowd: [] };
 }
 
@@ -50,8 +58,8 @@ export function setUpFilters() {
       ...labels.map((l) => new Option(data.labels[l][1], String(l))),
     ]);
     menu.onchange = () => {
-      const chosen = [...filterMenus.values()].filter(({ value }) => value !== "");
-      navigate({ filters: chosen.map(({ value }) => Number(value)), crowd: [] });
+      const chosen = menu.value === "" ? [] : [Number(menu.value)];
+      navigate({ filters: [...filtersWithout(key), ...chosen], crowd: [] });
     };
     filterMenus.set(key, menu);
     splitMenu.add(new Option(`Split by ${title}`, key));
@@ -68,7 +76,7 @@ export function setUpFilters() {
  * @param {import("./cost.js").Cost[]} kept What the filters keep of each label.
  */
 function showFilterMenu(key, menu, kept) {
-  const own = state.filters.find((label) => data.labels[label][0] === key);
+  const own = state.filters.filter((label) => data.labels[label][0] === key);
   /** @type {(option: HTMLOptionElement, costs: import("./cost.js").Cost[]) => void} */
   const describe = (option, costs) => {
     const label = Number(option.value);
@@ -76,17 +84,22 @@ function showFilterMenu(key, menu, kept) {
     option.textContent = `${data.labels[label][1]} (${share})`;
   };
   const describeAll = () => {
-    const others = state.filters.filter((label) => label !== own);
-    const costs = own === undefined ? kept : labelCosts(samplesWith(others, state.noIdle));
-    for (const option of [...menu.options].slice(1)) describe(option, costs);
+    const costs =
+      own.length === 0 ? kept : labelCosts(samplesWith(filtersWithout(key), state.noIdle));
+    for (const option of menu.options) if (option.value !== "") describe(option, costs);
   };
-  menu.value = String(own ?? "");
-  menu.classList.toggle("active", own !== undefined);
-  menu.hidden = own === undefined && LOCK_KEYS.includes(key);
+  menu.querySelector("[hidden]")?.remove();
+  menu.value = String(own[0] ?? "");
+  if (own.length > 1) {
+    const text = `${KEY_TITLES.get(key) ?? key}: any of ${own.length}`;
+    menu.add(element("option", { text, value: "", hidden: true, selected: true }));
+  }
+  menu.classList.toggle("active", own.length > 0);
+  menu.hidden = own.length === 0 && LOCK_KEYS.includes(key);
   const waits = menu.length > LONGEST_EAGER_MENU && menu !== document.activeElement;
   menu.onfocus = menu.onpointerdown = waits ? describeAll : null;
   if (!waits) describeAll();
-  else if (own !== undefined) describe(menu.selectedOptions[0], kept);
+  else if (own.length === 1) describe(menu.selectedOptions[0], kept);
 }
 
 /**

@@ -1,6 +1,7 @@
 // What the profile is of, how a comparison came out, and the notes on it.
 import { byId, element, fill } from "./dom.js";
 import { data } from "./profile.js";
+import { deadlocks } from "./waits.js";
 
 /** Of the window's height, for the facts and again for the notes. */
 const LIST_SHARE = 0.2;
@@ -52,8 +53,10 @@ export function showHeader() {
   });
   showLines(byId("ul", "facts"), data.header);
 
-  const count = data.notes.length;
+  // A deadlock has an alarm of its own.
+  const notes = data.notes.filter((note) => !deadlocks.some(({ text }) => note.startsWith(text)));
+  const count = notes.length;
   byId("details", "diagnosis").hidden = count === 0;
   byId("summary", "note-count").textContent = count === 1 ? "1 note" : `${count} notes`;
-  showLines(byId("ul", "notes"), data.notes);
+  showLines(byId("ul", "notes"), notes);
 }

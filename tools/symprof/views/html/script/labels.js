@@ -19,7 +19,8 @@ const STANDARD_KEYS = ["program", "pid_ns", "pid", "thread", "tid", "mode", "sta
 /** It says how blocks were recorded, and nothing about the program. */
 const INTERVAL_KEY = "heap_interval";
 
-const idleSets = new Set(data.idleLabelSets);
+const idleSets = new Set(data.idleSamples?.map((sample) => data.sampleLabels[sample]));
+export const hasIdleThreads = idleSets.size > 0;
 
 /** @type {Map<string, number[]>} The keys that tell samples apart, each with its labels, heaviest first. */
 export let labelsByKey = new Map();
@@ -102,21 +103,34 @@ export function isIdle(sample) {
 /**
  * @param {number[]} labels
  * @param {boolean} noIdle
- * @returns {boolean[]} For each label set, whether it has all of them.
+ * @returns {boolean[]} For each label set, whether it has one of them for each of their keys.
  */
-export function setsWithAll(labels, noIdle) {
+export function setsKeptBy(labels, noIdle) {
+  /** @type {Map<string, Set<number>>} */
+  const byKey = new Map();
+  for (const label of labels) entryOf(byKey, data.labels[label][0], () => new Set()).add(label);
+  const choices = [...byKey.values()];
   return data.labelSets.map(
-    (set, place) => !(noIdle && idleSets.has(place)) && labels.every((own) => set.includes(own)),
+    (set, place) =>
+      !(noIdle && idleSets.has(place)) && choices.every((any) => set.some((own) => any.has(own))),
   );
 }
 
 /**
  * @param {number[]} labels
+ * @returns {number} The value of the samples that they keep, in this type and stretch.
+ */
+export function valueWith(labels) {
+  return samplesWith(labels).reduce((sum, sample) => sum + ownValues[sample], 0);
+}
+
+/**
+ * @param {number[]} labels
  * @param {boolean} [noIdle]
- * @returns {number[]} The samples of this type and stretch that carry all of them.
+ * @returns {number[]} The samples of this type and stretch that they keep.
  */
 export function samplesWith(labels, noIdle = false) {
-  const kept = setsWithAll(labels, noIdle);
+  const kept = setsKeptBy(labels, noIdle);
   const samples = [];
   for (let sample = 0; sample < sampleCount; sample++) {
     if (ownValues[sample] !== 0 && kept[data.sampleLabels[sample]]) samples.push(sample);

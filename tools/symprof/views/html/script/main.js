@@ -9,7 +9,7 @@ import { setUpFlameInput } from "./flame-input.js";
 import { anchorTooltip, setUpFlame, showFlame } from "./flame-view.js";
 import { firstListed, listFunctions, setUpFunctionTable, showFunctions } from "./function-table.js";
 import { showHeader } from "./header.js";
-import { samplesWith, setsWithAll } from "./labels.js";
+import { samplesWith, setsKeptBy } from "./labels.js";
 import { showLegend } from "./legend.js";
 import { TreeMatches } from "./matches.js";
 import { poolSamples } from "./pooling.js";
@@ -26,6 +26,7 @@ import { setUpTimelineTools, showTimelineTools } from "./timeline-tools.js";
 import { setUpTimelineView, showTimeMarks, showTracks } from "./timeline-view.js";
 import { hasTimeline, sampleThreads, threads, WHOLE_RUN } from "./timeline.js";
 import { setUpTreeTable, showTreeTable } from "./tree-table.js";
+import { setUpWaitLists, showWaitLists } from "./wait-lists.js";
 
 /** @type {Map<string, {inputs: unknown[], result: unknown}>} */
 const lastSteps = new Map();
@@ -88,7 +89,7 @@ function prepareSamples(kept, split) {
 function renderTimeline(isFound) {
   const { filters, noIdle } = state;
   step("tracks", [String(filters), noIdle, isFound, dark], () => {
-    const kept = setsWithAll(filters, false);
+    const kept = setsKeptBy(filters, false);
     showTracks((sample) => kept[data.sampleLabels[sample]] && (!isFound || isFound(sample)));
   });
   showTimeMarks();
@@ -98,7 +99,7 @@ function renderTimeline(isFound) {
 function render() {
   const { type, from, to, filters, noIdle, inverted, focus, sort, order, selected } = state;
   const [query, split] = [state.search.trim(), splitKey()];
-  step("values", [type, from, to], () => useStretch(stretchInForce()));
+  step("values", [type, from, to, noIdle], () => useStretch(stretchInForce(), noIdle));
   const kept = step("kept", [type, from, to, String(filters), noIdle], () =>
     samplesWith(filters, noIdle),
   );
@@ -127,6 +128,7 @@ function render() {
   step("legend", [costs, dark], () => showLegend(costs));
   if (hasTimeline) renderTimeline(isFound);
   renderGraph(root, matches ?? null, chart);
+  showWaitLists();
   step("table", [listed, detailed, dark], () => showFunctions(costs, listed, detailed));
   step("details", [detailed, costs, dark], () => showDetails(detailed, samples, costs));
 }
@@ -139,6 +141,7 @@ setUpFlame();
 setUpFlameInput();
 setUpTreeTable();
 setUpFunctionTable();
+setUpWaitLists();
 setUpSplitters();
 if (hasTimeline) {
   setUpTimelineTools();

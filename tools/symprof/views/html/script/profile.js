@@ -42,7 +42,9 @@ import { pairLabels } from "./label-pairing.js";
  * @property {number[]} sampleLabels For each sample, its label set.
  * @property {SampleType[]} otherTypes Besides the one that the page opens with.
  * @property {import("./timeline.js").TimelineData | null} timeline
- * @property {number[]} idleLabelSets Those of the threads that --no-idle leaves out.
+ * @property {string} timedType The sample type that the timeline and the waits are of.
+ * @property {import("./waits.js").Waits} [waits]
+ * @property {number[]} [idleSamples] One for each label set that --no-idle leaves out.
  */
 
 /** @typedef {[symbol: string, scale: number]} Unit */

@@ -1,9 +1,9 @@
 // What the reader has chosen. It lives in the address, so Back, Forward and links all work.
 import { recordStep, setUpHistory } from "./history.js";
-import { labelsByKey } from "./labels.js";
+import { hasIdleThreads, labelsByKey } from "./labels.js";
 import { data, frames, functionCount, isFunction, NO_FRAME } from "./profile.js";
 import { useType } from "./sample-types.js";
-import { threads, timeline } from "./timeline.js";
+import { threads } from "./timeline.js";
 
 /**
  * @typedef {object} State
@@ -21,7 +21,7 @@ import { threads, timeline } from "./timeline.js";
  * @property {boolean} inverted
  * @property {number} focus The function at which stacks are cut and merged, or NO_FRAME.
  * @property {string | null} group The label key to split by, if any; null leaves it to splitKey.
- * @property {number[]} filters Labels that samples must carry.
+ * @property {number[]} filters Samples must carry one of these labels for each of their keys.
  * @property {string} search
  * @property {number} selected The function in the details, or NO_FRAME.
  * @property {string} sort A column of the table.
@@ -64,7 +64,8 @@ function adopt(chosen) {
   return {
     ...chosen,
     type: data.type,
-    chart: chosen.chart && !chosen.tree && data.type === timeline.type,
+    chart: chosen.chart && !chosen.tree && data.type === data.timedType && threads.length > 0,
+    noIdle: chosen.noIdle && data.type === data.timedType && hasIdleThreads,
     group: group === null || labelsByKey.has(group) ? group : "",
     filters: filters.filter((label) => labelsByKey.get(data.labels[label][0])?.includes(label)),
   };

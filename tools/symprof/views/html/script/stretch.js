@@ -1,5 +1,6 @@
 // The stretch of time that the reader has selected. Its figures must be those of --from and --to.
 import { ownValues } from "./cost.js";
+import { isIdle } from "./labels.js";
 import { data, sampleCount } from "./profile.js";
 import { wholeOfType } from "./sample-types.js";
 import { state } from "./state.js";
@@ -13,6 +14,10 @@ import {
 } from "./timeline.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
+
+/** Where a stretch may begin at the earliest, if older events were dropped. */
+export const FIRST_WHOLE =
+  timeline.wholeFrom > timeline.start ? 1000 * Math.ceil(timeline.wholeFrom / 1000) : 0;
 
 /** @type {{from: null, to: null}} */
 export const NO_STRETCH = { from: null, to: null };
@@ -37,7 +42,7 @@ export function selectedStretch() {
 
 /** @returns {Span | null} The selected one, unless the type that is shown has no times. */
 export function stretchInForce() {
-  return state.type === timeline.type ? selectedStretch() : null;
+  return state.type === data.timedType ? selectedStretch() : null;
 }
 
 /**
@@ -45,26 +50,21 @@ export function stretchInForce() {
  * @returns {Partial<import("./state.js").State>} The change that selects it, in a type that has it.
  */
 export function selectingStretch({ from, to }) {
-  return {
-    type: timeline.type,
-    from: Math.max(Math.round(from), 0) / MICROSECONDS,
-    to: Math.max(Math.round(to), 1) / MICROSECONDS,
-  };
+  const start = Math.max(Math.round(from), to > FIRST_WHOLE ? FIRST_WHOLE : 0);
+  const end = Math.max(Math.round(to), start + 1);
+  return { type: data.timedType, from: start / MICROSECONDS, to: end / MICROSECONDS };
 }
 
 /**
- * Makes every cost, and the total, those of the stretch.
- * @param {Span | null} stretch
+ * As profile/narrowing.c cuts them.
+ * @param {Span} stretch
+ * @returns {Float64Array} By sample; the last is for all that symprof's filters left out.
  */
-export function useStretch(stretch) {
-  if (!stretch) {
-    ownValues.set(data.values);
-    data.total = wholeOfType().total;
-    return;
-  }
-  const { from, to } = stretch;
+function valuesWithin(stretch) {
+  // A first sample may reach back a little before the run.
+  const from = stretch.from > 0 ? stretch.from : -Infinity;
+  const to = stretch.to < WHOLE_RUN.to ? stretch.to : Infinity;
   const scale = 1000 / data.unitScale;
-  // The last is for the events that symprof's filters left out.
   const values = new Float64Array(sampleCount + 1);
   for (let event = 0; event < eventSamples.length; event++) {
     const start = eventStarts[event];
@@ -72,6 +72,30 @@ export function useStretch(stretch) {
     if (end <= from || start >= to) continue;
     values[eventSamples[event]] += scale * ((end < to ? end : to) - (start > from ? start : from));
   }
-  ownValues.set(values.subarray(0, sampleCount));
-  data.total = values.reduce((sum, value) => sum + value, 0);
+  for (const [sample, value, start, end] of timeline.untimed) {
+    if (from <= start && end <= to) values[sample] += value;
+  }
+  for (let sample = 0; sample < sampleCount; sample++) {
+    values[sample] = Math.min(values[sample], data.values[sample]);
+  }
+  return values;
+}
+
+/**
+ * Makes every cost, and the total, those of the stretch.
+ * @param {Span | null} stretch
+ * @param {boolean} noIdle As with --no-idle, the total then lacks the idle threads.
+ */
+export function useStretch(stretch, noIdle) {
+  const values = stretch && valuesWithin(stretch);
+  ownValues.set(values?.subarray(0, sampleCount) ?? data.values);
+  if (!values && !noIdle) {
+    data.total = wholeOfType().total;
+    return;
+  }
+  let total = values && !noIdle ? values[sampleCount] : 0;
+  for (let sample = 0; sample < sampleCount; sample++) {
+    if (!noIdle || !isIdle(sample)) total += ownValues[sample];
+  }
+  data.total = total;
 }

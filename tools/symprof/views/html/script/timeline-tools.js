@@ -7,9 +7,9 @@ import { formatDuration } from "./format.js";
 import { labelsByKey } from "./labels.js";
 import { data } from "./profile.js";
 import { navigate, state } from "./state.js";
-import { NO_STRETCH, selectedStretch, stretchInForce } from "./stretch.js";
+import { FIRST_WHOLE, NO_STRETCH, selectedStretch, stretchInForce } from "./stretch.js";
 import { relistTracks, viewSpan, zoomToStretch, zoomTracks } from "./timeline-view.js";
-import { MICROSECONDS, sampleThreads, threads, timeline, WHOLE_RUN } from "./timeline.js";
+import { MICROSECONDS, sampleThreads, threads, WHOLE_RUN } from "./timeline.js";
 import { hasFolds, idleThreads, toggleAllFolds } from "./track-list.js";
 
 const [fromBox, toBox] = [byId("input", "from"), byId("input", "to")];
@@ -49,7 +49,7 @@ function stretchCaveat() {
   const stretch = selectedStretch();
   if (!stretch) return "";
   if (!stretchInForce()) return `${state.type} has no times, so its figures are of the whole run.`;
-  if (Math.max(stretch.from, timeline.start) >= timeline.wholeFrom) return "";
+  if (stretch.from >= FIRST_WHOLE) return "";
   return "Events were dropped in this stretch, so its figures are too low.";
 }
 
@@ -86,7 +86,7 @@ function adoptTypedStretch() {
   const [from, to] = [fromBox, toBox].map(({ valueAsNumber: time }) => (time > 0 ? time : null));
   // While one end is typed, the other may be left on the wrong side of it.
   const mended = from === state.from ? { from: null, to } : { from, to: null };
-  navigate({ type: timeline.type, ...((from ?? 0) < (to ?? Infinity) ? { from, to } : mended) });
+  navigate({ type: data.timedType, ...((from ?? 0) < (to ?? Infinity) ? { from, to } : mended) });
   showStretchTools();
 }
 
@@ -125,6 +125,6 @@ export function setUpTimelineTools() {
   Object.assign(byId("button", "no-idle"), {
     hidden: idleThreads.size === 0,
     textContent: `Hide ${idleThreads.size} idle ${idleThreads.size > 1 ? "threads" : "thread"}`,
-    onclick: () => navigate({ noIdle: !state.noIdle }),
+    onclick: () => navigate({ type: data.timedType, noIdle: !state.noIdle }),
   });
 }

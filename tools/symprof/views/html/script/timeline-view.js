@@ -4,11 +4,12 @@ import { formatSize } from "./format.js";
 import { keepPlace } from "./history.js";
 import { RowWindow } from "./row-window.js";
 import { state } from "./state.js";
-import { selectedStretch, spanOfSeconds } from "./stretch.js";
+import { FIRST_WHOLE, selectedStretch, spanOfSeconds } from "./stretch.js";
 import { formatTime, placeInSpan, showAxis } from "./time-axis.js";
-import { timeline, WHOLE_RUN } from "./timeline.js";
+import { WHOLE_RUN } from "./timeline.js";
 import { foldedProcesses, listTracks } from "./track-list.js";
 import { paintHeap, paintHolding, paintThreads, prepareTrackColours } from "./track-paint.js";
+import { isDeadlocked } from "./waits.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
 /** @typedef {import("./track-list.js").Track} Track */
@@ -71,6 +72,9 @@ function paintRow(track, height) {
   const name = element("div", {}, element("span", {}, title));
   if (kind === "process") name.prepend(element("span", { className: "expander" }));
   if (scale) name.append(element("small", { title: "At the full height of the track" }, scale));
+  if (kind === "thread" && isDeadlocked(threads[0])) {
+    name.append(element("small", { className: "slower" }, "deadlocked"));
+  }
   const row = element(
     "tr",
     { className: `${kind}-track`, ariaLevel: track.isNested ? "2" : "1" },
@@ -126,10 +130,9 @@ export function showSelection(stretch) {
 }
 
 export function showTimeMarks() {
-  const { start, wholeFrom } = timeline;
   showSelection(selectedStretch());
   showMark("base-stretch", spanOfSeconds(state.baseFrom, state.baseTo));
-  showMark("dropped", wholeFrom > start ? { from: start, to: wholeFrom } : null);
+  showMark("dropped", FIRST_WHOLE > 0 ? { from: WHOLE_RUN.from, to: FIRST_WHOLE } : null);
 }
 
 function repaintTracks() {
@@ -186,14 +189,15 @@ export function zoomToStretch() {
 }
 
 /**
- * Brings a thread into view, and a stretch where it can be seen.
- * @param {import("./timeline.js").Thread} thread
- * @param {Span} stretch
+ * Brings a stretch to where it can be seen, and a thread into view.
+ * @param {Span | null} stretch
+ * @param {import("./timeline.js").Thread} [thread]
  */
-export function revealInTracks(thread, stretch) {
-  if (foldedProcesses.delete(thread.process)) relistTracks();
+export function revealInTracks(stretch, thread) {
+  if (thread && foldedProcesses.delete(thread.process)) relistTracks();
   const track = trackWindow.items.find((own) => own.kind === "thread" && own.threads[0] === thread);
   if (track) trackWindow.reveal(track);
+  if (!stretch) return;
   const { from, to } = tracksView.span;
   const length = stretch.to - stretch.from;
   if (stretch.from >= from && stretch.to <= to && 100 * length > to - from) return;
@@ -216,7 +220,7 @@ export function showTracks(isLit) {
 
 export function setUpTimelineView() {
   byId("div", "dropped").textContent =
-    `Events before ${formatTime(timeline.wholeFrom, 1000)} were dropped`;
+    `Events before ${formatTime(FIRST_WHOLE, 1000)} were dropped`;
   panSlider.oninput = () => {
     const length = tracksView.span.to - tracksView.span.from;
     const slack = WHOLE_RUN.to - WHOLE_RUN.from - length;

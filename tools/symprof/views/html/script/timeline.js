@@ -6,7 +6,8 @@ import { data, sampleCount } from "./profile.js";
 
 /**
  * @typedef {object} TimelineData
- * @property {string} type The sample type that the events are of. Empty if there is only a heap.
+ * @property {[sample: number, value: number, from: number, to: number][]} untimed What samples have
+ *   beyond their events. It counts in a stretch that holds all of their process's life.
  * @property {number} start
  * @property {number} end
  * @property {number} wholeFrom Later than `start` if older events were dropped.
@@ -54,7 +55,7 @@ export const hasTimeline = data.timeline !== null;
 
 /** @type {TimelineData} */
 export const timeline = data.timeline ?? {
-  type: "",
+  untimed: [],
   start: 0,
   end: 0,
   wholeFrom: 0,
@@ -134,7 +135,7 @@ export function overlapOf(event, { from, to }) {
 }
 
 /**
- * @param {Thread} thread
+ * @param {{name: string, tid: number}} thread
  * @returns {string}
  */
 export function threadTitle({ name, tid }) {

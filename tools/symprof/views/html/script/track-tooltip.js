@@ -14,6 +14,7 @@ import {
   timeline,
 } from "./timeline.js";
 import { tooltipParts } from "./tooltip.js";
+import { isDeadlocked } from "./waits.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
 /** @typedef {import("./timeline.js").Thread} Thread */
@@ -120,18 +121,20 @@ function describeThread(thread, moment) {
 
   const sample = eventSamples[main];
   const activity = sampleActivities[sample];
+  const span = unbrokenSpan(thread, main);
+  const isStuck = isDeadlocked(thread) && span.to === eventEnds[thread.end - 1];
   const mixture = ACTIVITIES.flatMap(({ legend }, place) =>
     times[place] > 0 ? [`${legend} ${formatShare(Math.min(times[place], length), length)}`] : [],
   );
   const facts = [
-    ["For", activity >= FIRST_WAIT ? describeSpan(unbrokenSpan(thread, main)) : ""],
+    ["For", activity >= FIRST_WAIT ? describeSpan(span) : ""],
     ["Around here", mixture.length > 1 ? mixture.join(", ") : ""],
     [labelText(sample, "wait") === "lock" ? "Lock" : "Object", labelText(sample, "wait_on")],
     ["Holds", heldLocks(sample).join(", ")],
     ["Stack", describeStack(sample)],
     ...holderFacts(thread, sample, moment),
   ];
-  const title = labelText(sample, "wait_cycle") ? "Deadlocked" : ACTIVITIES[activity].title;
+  const title = isStuck ? "Deadlocked" : ACTIVITIES[activity].title;
   return tooltipParts(
     title,
     remark,
