@@ -1,5 +1,6 @@
 """Made-up profiles whose pictures are known beforehand. A sample is 10 ms."""
 
+from .made_up_timelines import timed_process
 from .pprof import Line, Location, Mapping, Profile
 
 APP = Mapping(0x1000, 0x9000, path="/opt/shop", has_functions=True)
@@ -117,3 +118,23 @@ def hostile():
         leaf = Location(module.start, module, (Line(name, name, 1),))
         profile.add([leaf, "main"], 20 - index, **{"thread": name, name: name})
     return profile
+
+
+def stalling_service(worker="worker", lock="0x10", function="lookup"):
+    """Ten seconds. Threads 2 and 3 wait for thread 4's lock from 2 to 3 and from 6 to 6.5."""
+    events = [(1, "main;join", 0, 10, dict(wait="child"))]
+    for start, stall, end in (0, 2, 3), (3, 6, 6.5):
+        held = dict(wait="sleep", thread="janitor")
+        events += [(4, "tidy;nap", start, stall - start, held)]
+        events += [(4, "tidy;checkpoint", stall, end - stall, dict(held, held_lock=lock))]
+        waiting = dict(wait="lock", wait_on=lock, wait_holder="4", thread=worker)
+        for tid in 2, 3:
+            events += [(tid, "serve;parse", start, stall - start, dict(thread=worker))]
+            events += [(tid, f"serve;{function}", stall, end - stall, waiting)]
+    events += [
+        (2, "serve;render", 6.5, 3.5, dict(thread=worker, mode="kernel")),
+        (3, "serve;render", 6.5, 1.5, dict(thread=worker)),
+        (3, "serve;render", 8, 2, dict(thread=worker, wait="cpu")),
+        (4, "tidy;nap", 6.5, 3.5, dict(thread="janitor", wait="sleep")),
+    ]
+    return timed_process(1, events, wall=True)

@@ -1,6 +1,7 @@
 """Works the page as a reader does: by pointer and keyboard, seeing only what it shows."""
 
 import re
+import shlex
 import time
 
 from . import symprof
@@ -8,7 +9,7 @@ from . import symprof
 ROW_HEIGHT = 20
 ENTER, ESCAPE, BACKSPACE = "\ue007", "\ue00c", "\ue003"
 LEFT, UP, RIGHT, DOWN, END = "\ue012", "\ue013", "\ue014", "\ue015", "\ue010"
-TAB, SHIFT = "\ue004", "\ue008"
+TAB, SHIFT, CONTROL = "\ue004", "\ue008", "\ue009"
 
 # Whether an element lies whole inside the window and inside all that scrolls or clips around it.
 IS_IN_VIEW = """const isInView = (element) => {
@@ -153,10 +154,17 @@ class Page:
         if clicks:
             self.driver.execute("clearActionState")  # or the next click would make a double one
 
-    def wheel(self, x, y, distance):
+    def turn_wheel(self, x, y, distance, held_key=None):
         turn = {"type": "scroll", "x": round(x), "y": round(y), "deltaX": 0, "deltaY": distance}
-        start = self.scroll_top("#flame")
+        if held_key:
+            self._perform("key", {"type": "keyDown", "value": held_key})
         self._perform("wheel", turn)
+        if held_key:
+            self.driver.execute("clearActionState")
+
+    def wheel(self, x, y, distance):
+        start = self.scroll_top("#flame")
+        self.turn_wheel(x, y, distance)
         self.wait_for(lambda: abs(self.scroll_top("#flame") - start - distance) < 2)
         self.settle()
 
@@ -191,3 +199,64 @@ class Page:
     def has_cursor(self, row, percent):
         """Its outline is two pixels thick, and that of the selected function one."""
         return self.colour(row, percent, down=1) != self.colour(row, percent)
+
+    def tracks(self):
+        """The names of those in view, after a space if they are part of a process."""
+        return self.run(
+            """return [...document.querySelectorAll("#track-area tr")].map((row) =>
+            " ".repeat(row.ariaLevel - 1) + row.cells[0].title)"""
+        )
+
+    def _track(self, name):
+        place = [own.strip() for own in self.tracks()].index(name)
+        return self.driver.find_elements("css selector", "#track-area canvas")[place]
+
+    def track_spot(self, name, percent):
+        lane = self.run("return arguments[0].getBoundingClientRect()", self._track(name))
+        return lane["x"] + lane["width"] * percent / 100, lane["y"] + lane["height"] / 2
+
+    def drag(self, name, start, end):
+        """Across a track, between two percentages of its width."""
+        first, last = (
+            {"type": "pointerMove", "x": round(x), "y": round(y)}
+            for x, y in (self.track_spot(name, percent) for percent in (start, end))
+        )
+        down, up = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        self._perform("pointer", first, down, last, up)
+        self.driver.execute("clearActionState")
+
+    def type_stretch(self, start, end):
+        for box, seconds in ("#from", start), ("#to", end):
+            self.run("arguments[0].focus(); arguments[0].select()", self.find(box))
+            self.press(f"{BACKSPACE}{seconds}{ENTER}")
+
+    def track_facts(self, name, percent):
+        """Of the tooltip, whose heading is under ""."""
+        self.mouse(*self.track_spot(name, percent))
+        terms = ["", *self.texts("#tooltip dt")]
+        return dict(zip(terms, self.texts("#tooltip :is(strong, dd)")))
+
+    def track_column(self, name, percent):
+        """Its pixels from the bottom: the legend's word, in brackets if faded, or "" for none."""
+        script = """const [canvas, percent] = arguments;
+            const x = (canvas.width * percent) / 100;
+            const { data } = canvas.getContext("2d").getImageData(x, 0, 1, canvas.height);
+            const legend = [...document.querySelectorAll("#track-legend .swatch")];
+            return Array.from({ length: canvas.height }, (_, y) => {
+                const [r, g, b, alpha] = data.slice(4 * y);
+                const word = legend.find((swatch) => getComputedStyle(swatch).backgroundColor
+                    .match(/\\d+/g).every((part, i) => Math.abs(part - [r, g, b][i]) < 4))
+                    ?.parentElement.textContent ?? "other";
+                return alpha === 0 ? "" : alpha < 100 ? `(${word})` : word;
+            }).reverse();"""
+        return self.run(script, self._track(name), percent)
+
+    def track_colours(self, name, *percents):
+        return [self.track_column(name, percent)[5] for percent in percents]
+
+    def flags(self):
+        return shlex.split(self.text("#flags"))
+
+    def press_button(self, around, start):
+        buttons = self.driver.find_elements("css selector", f"{around} button")
+        next(b for b in buttons if b.get_property("textContent").startswith(start)).click()

@@ -20,6 +20,8 @@ export const foldedProcesses = new Set();
 export const idleThreads = new Set(threads.filter(({ first }) => isIdle(eventSamples[first])));
 
 const shownProcesses = processes.filter(({ threads, heap }) => threads.length > 0 || heap);
+const foldable = shownProcesses.filter(({ threads }) => threads.length > 1);
+export const hasFolds = shownProcesses.length > 1 && foldable.length > 0;
 
 /**
  * @param {Process} process
@@ -70,9 +72,6 @@ export function listTracks(hidesIdle) {
 
 /** Folds every process, or unfolds them if all are folded. */
 export function toggleAllFolds() {
-  if (foldedProcesses.size === processes.length) foldedProcesses.clear();
-  else for (const process of processes) foldedProcesses.add(process);
+  if (foldable.every((process) => foldedProcesses.has(process))) foldedProcesses.clear();
+  else for (const process of foldable) foldedProcesses.add(process);
 }
-
-export const hasFolds =
-  shownProcesses.length > 1 && shownProcesses.some(({ threads }) => threads.length > 1);
