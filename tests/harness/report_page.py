@@ -4,6 +4,8 @@ import re
 import shlex
 import time
 
+import pytest
+
 from . import symprof
 
 ROW_HEIGHT = 20
@@ -256,6 +258,12 @@ class Page:
 
     def flags(self):
         return shlex.split(self.text("#flags"))
+
+    def check_against_its_flags(self, *arguments):
+        """To the page's three digits, and not just in being empty."""
+        expected = figures_in_text(*self.flags(), *arguments)
+        close = {name: pytest.approx(own, rel=0.005, abs=0.06) for name, own in expected.items()}
+        assert self.figures() == close != {}
 
     def press_button(self, around, start):
         buttons = self.driver.find_elements("css selector", f"{around} button")

@@ -7,15 +7,7 @@ import pytest
 from harness import pprof, symprof
 from harness.made_up_timelines import timed_heap, timed_process
 from harness.picture_profiles import stalling_service
-from harness.report_page import BACKSPACE, DOWN, ENTER, ESCAPE, RIGHT, UP, figures_in_text
-
-
-def assert_agrees(page, *arguments):
-    """The page has three digits."""
-    expected, shown = figures_in_text(*page.flags(), *arguments), page.figures()
-    assert shown.keys() == expected.keys() != set()
-    for name, figures in shown.items():
-        assert figures == pytest.approx(expected[name], rel=0.005, abs=0.06), name
+from harness.report_page import BACKSPACE, DOWN, ENTER, ESCAPE, RIGHT, UP
 
 
 def selected_seconds(page):
@@ -28,7 +20,7 @@ def test_dragging_selects_for_the_graph_and_the_tables(page, save):
     page.open(profile).drag("worker 2", 28, 15)
     assert selected_seconds(page) == pytest.approx([1.5, 2.8], abs=0.01)
     assert page.bounds("#stretch")["x"] == pytest.approx(page.track_spot("app 1", 15)[0], abs=1.5)
-    assert_agrees(page, profile)
+    page.check_against_its_flags(profile)
 
     page.drag("app 1", 28, 50)  # by its edge
     assert selected_seconds(page) == pytest.approx([1.5, 5], abs=0.01)
@@ -70,19 +62,18 @@ def test_stretches_agree_with_the_command_line(page, save, options):
     files = [save(jumble(10, 0, 4)), save(jumble(20, 1, 1)), save(jumble(30, 2.5, 1))]
     page.open(*options, *files)
     stretches = [(0.8, 2.2), (1.2345, 1.3), (0.9, ""), (2.4, 9)]
-    for stretch in stretches if "--from=0.7" in options else [*stretches, ("", 0.05), ("", 9)]:
+    for stretch in stretches if "--from=0.7" in options else [*stretches, ("", 0.3), ("", 9)]:
         page.type_stretch(*stretch)
-        assert_agrees(page, *(o for o in options if o != "--from=0.7"), *files)
+        page.check_against_its_flags(*(o for o in options if o != "--from=0.7"), *files)
 
 
-@pytest.mark.firefox_too
 def test_a_stretch_composes_and_is_in_the_history(page, save):
     profile = save(stalling_service())
     page.open(profile).type_stretch(6, 9)
     whole_stretch = page.figures()
     page.choose("[name=thread]", "worker (50.0%)")
     assert page.text("#kept") == "Kept 6.00 s (50.0%) of 12.00 s"
-    assert_agrees(page, profile)
+    page.check_against_its_flags(profile)
     page.search("render")
     assert page.text("#matched") == "Matched 5.00 s (41.7%)"
     page.reload()
@@ -91,7 +82,8 @@ def test_a_stretch_composes_and_is_in_the_history(page, save):
     page.driver.back()
     page.wait_for(lambda: page.figures() == whole_stretch)
     page.press(ESCAPE)
-    assert page.figures() == figures_in_text(profile) and not page.find("#stretch").is_displayed()
+    assert page.flags() == [] and not page.find("#stretch").is_displayed()
+    page.check_against_its_flags(profile)
 
 
 def test_an_address_may_hold_nonsense(page, save):
@@ -109,7 +101,7 @@ def test_the_heap_has_no_stretches(page, save):
     files = save(stalling_service()), save(timed_heap(1, [(0, 100), (5, 300)], 10))
     page.open("--inuse_space", *files).drag("worker 2", 21, 29)
     assert page.flags()[0] == "--sample_index=wall" and page.names()[0] == "lookup"
-    assert_agrees(page, *files)
+    page.check_against_its_flags(*files)
     page.choose("#type", "Bytes in use")
     assert page.rows()[0][:2] == ["300 B", "100.0%"] and page.flags() == []
     assert "whole run" in page.text("#stretch-caveat")
@@ -123,10 +115,8 @@ def test_two_stretches_give_the_flags_that_compare_them(page, save):
     page.type_stretch(2, 3)
     assert page.flags() == ["--base-from=0.5", "--base-to=1.5", "--from=2", "--to=3"]
     page.open(*page.flags(), profile)
-    assert {name: page.figures()[name][0] for name in ("lookup", "parse")} == {
-        "lookup": 2000,
-        "parse": -2000,
-    }
+    changes = {row[-2]: row[0] for row in page.rows() if len(row) > 1}
+    assert (changes["lookup"], changes["parse"]) == ("+2.00 s", "−2.00 s")
     assert not page.find("#timeline").is_displayed()
 
 

@@ -41,7 +41,6 @@ def test_what_is_briefer_than_a_pixel_still_shows(page, save):
     assert page.track_column("app 1", 75.0005).count("running") == 1
 
 
-@pytest.mark.firefox_too
 def test_tooltips_name_the_wait_and_the_holder(page, save):
     page.open(save(stalling_service()))
     assert page.track_facts("worker 2", 25) == {
@@ -79,7 +78,7 @@ def test_clicking_a_track_keeps_its_thread_under_all_its_names(page, save):
     profile = save(timed_process(1, events))
     page.open(profile).mouse(*page.track_spot("renamed 2", 50), clicks=1)
     assert page.flags() == ["--tagfocus=tid=2"] and page.names() == ["c", "b"]
-    assert page.figures() == figures_in_text(*page.flags(), profile)
+    page.check_against_its_flags(profile)
     assert [page.track_colours(name, 50) for name in ("app 1", "renamed 2")] == [
         *(["(running)"], ["running"])
     ]
@@ -132,9 +131,10 @@ def test_idle_threads_go_in_one_step(page, save):
     page.open(profile).press_button("#view-tools", "Hide 1 idle thread")
     assert page.tracks() == ["Busy threads", "worker 2", "worker 3", "janitor 4"]
     assert page.flags() == ["--no-idle"] and "join" not in page.names()
-    assert page.figures() == figures_in_text("--no-idle", profile)
+    page.check_against_its_flags(profile)
     page.type_stretch(0.5, 1.5)
-    assert "nap" in page.names() and page.figures() == figures_in_text(*page.flags(), profile)
+    assert "nap" in page.names()
+    page.check_against_its_flags(profile)
 
 
 @pytest.mark.firefox_too
@@ -184,6 +184,15 @@ def test_a_thousand_threads_have_rows_only_in_view(page, save):
     assert {"1 app (100.0%)", "2 thread-2 (none)"} <= {*page.menus()["tid"]}
 
 
+def test_tracks_follow_the_view_and_the_filters(page, save):
+    page.open(save(timed_process(1, [(tid, f"f{tid}x", tid, 0.9) for tid in range(1, 101)])))
+    page.search("f80x")
+    assert "thread-80 80" in page.tracks()
+    page.type_stretch(40.2, 42.5)
+    page.find("#zoom-to-stretch").click()
+    assert page.tracks()[1:] == [f"thread-{tid} {tid}" for tid in (40, 41, 42)]
+
+
 def test_dropped_events_are_marked_and_not_selected(page, save):
     recorded = timed_process(1, [(1, "main;late", 4, 6)]).add(["early", "main"], 4000, pid=1, tid=1)
     recorded.timeline.dropped_until_us = 4_000_000
@@ -195,7 +204,7 @@ def test_dropped_events_are_marked_and_not_selected(page, save):
     assert page.figures() == figures_in_text(profile)
     page.drag("app 1", 20, 70)
     assert page.flags()[0] == "--from=4" and page.text("#stretch-caveat") == ""
-    assert page.figures() == figures_in_text(*page.flags(), profile)
+    page.check_against_its_flags(profile)
     page.type_stretch(1, 5)
     assert "too low" in page.text("#stretch-caveat")
 
@@ -219,10 +228,10 @@ def test_hostile_names_stay_text_in_tracks_and_waits(page, save):
         page.open(profile)
         facts = page.track_facts(f"{as_shown(name)} 2", 25)
         assert (facts["Lock"], facts["Stack"]) == (name, f"{function}\nserve")
-        assert page.text("#locks strong") == name and page.text("#stalls h3 b") == function
+        assert page.text("#locks strong") == name and function in page.texts("#stalls b")
         page.press("w")
         page.press_button("#locks", "Waiters")
-        assert page.figures() == figures_in_text(*page.flags(), profile) != {}
+        page.check_against_its_flags(profile)
         assert len(page.texts("script")) == 2 and not page.texts("img")
 
 

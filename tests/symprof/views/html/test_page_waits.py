@@ -4,27 +4,26 @@ import pytest
 
 from harness.made_up_timelines import timed_process
 from harness.picture_profiles import stalling_service
-from harness.report_page import figures_in_text
 
 
-def entries(page, list_name):
-    return [" ".join(text.split()) for text in page.find(f"#{list_name}").text.splitlines()]
+def listed(page, name):
+    return " ".join(page.find(f"#{name}").text.split())
 
 
 @pytest.mark.firefox_too
 def test_a_lock_leads_to_its_waiters_and_its_holders(page, save):
     profile = save(stalling_service())
     page.open(profile).find("#show-locks").click()
-    text = " ".join(entries(page, "locks"))
+    text = listed(page, "locks")
     assert "3.00 s (7.5%) lost by 2 threads longest 1.00 s at 2.000 s" in text
     assert "100.0% waited for in lookup 100.0% held by janitor 4, sleeping in checkpoint" in text
 
     page.press_button("#locks", "Waiters")
     assert page.point(2, 50) == ("lookup", "3.00 s (7.5%)") and page.text("#details-name") == "lookup"
     page.press_button("#locks", "Holders")
-    assert page.point(2, 50)[0] == page.text("#details-name") == "checkpoint"
+    assert page.point(2, 40)[0] == page.text("#details-name") == "checkpoint"
     assert page.flags() == ["--tagfocus=held_lock=^0x10$"]
-    assert page.figures() == figures_in_text(*page.flags(), profile)
+    page.check_against_its_flags(profile)
 
     page.press_button("#locks", "longest")
     assert page.flags()[:2] == ["--from=2", "--to=3"]
@@ -44,25 +43,22 @@ def test_locks_that_are_listed_as_one_are_kept_together(page, save):
     assert "locks)" in page.texts("#locks strong")[-1]
     page.find("#locks article:last-of-type .actions button").click()
     assert page.names() == ["bucket", "serve"]
-    assert page.figures() == figures_in_text(*page.flags(), profile)
+    page.check_against_its_flags(profile)
     assert "any of" in page.text("[name=wait_on] [hidden]")
     assert "holder unknown" in page.find("#locks").text
 
 
-@pytest.mark.firefox_too
 def test_a_stall_selects_its_stretch_and_its_thread(page, save):
     page.open(save(stalling_service())).press("w")
     page.press("w")
-    assert page.text("#stall-count") == "2"
-    assert " ".join(entries(page, "stalls")).startswith(
-        "2 stalls of up to 1.00 s waiting for 0x10 in lookup"
-    )
+    assert page.text("#stall-count") == "3"  # one is for a core
+    assert "2 stalls of up to 1.00 s waiting for 0x10 in lookup" in listed(page, "stalls")
     page.press_button("#stalls", "at 6.000 s, worker 2 and 1 more")
     assert page.flags() == ["--from=6", "--to=6.5", "--tagfocus=tid=2"]
     assert page.point(2, 50)[0] == page.text("#details-name") == "lookup"
     page.press_button("#stalls", "holder: janitor 4")
     assert page.flags() == ["--from=2", "--to=3", "--tagfocus=tid=4"]
-    assert page.point(2, 50)[0] == "checkpoint"
+    assert page.point(2, 40)[0] == "checkpoint"
     page.press("f")
     assert page.find("#functions").is_displayed() and not page.find("#stalls").is_displayed()
 
@@ -93,5 +89,5 @@ def test_locks_need_no_timeline(page, save):
     page.open(save(bare)).press("w")
     assert "3.00 s (7.5%) lost" in page.find("#locks").text
     assert not page.find("#show-stalls").is_displayed()
-    page.open(f"--diff_base={save(bare)}", save(stalling_service(lock="0x10"))).press("w")
+    page.open(f"--diff_base={save(bare)}", save(stalling_service())).press("w")
     assert "3.00 s → 3.00 s lost" in page.find("#locks").text

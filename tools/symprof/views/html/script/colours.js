@@ -1,5 +1,6 @@
 // The colours of frames. In the light theme they are the SVG flame graph's.
 import { readableLightness } from "./contrast.js";
+import { entryOf } from "./cost.js";
 import { data, frames } from "./profile.js";
 import { dark } from "./theme.js";
 
@@ -61,15 +62,20 @@ export function kindColour(kind, module, strength = palette.legend) {
   return grey(kind === "group" ? palette.group : palette.pseudo);
 }
 
+/** @type {Map<number, string>} By frame, inlining and theme. */
+const frameColours = new Map();
+
 /**
  * @param {number} frame
  * @param {boolean} [inlined]
  * @returns {string} A little different for each function, so that neighbours stand apart.
  */
 export function frameColour(frame, inlined = false) {
-  const { kind, module } = frames[frame];
-  const variation = (frame * 0.618) % 1;
-  return kindColour(kind, module, rampAt(inlined ? palette.inlined : palette.physical, variation));
+  return entryOf(frameColours, 4 * frame + 2 * Number(inlined) + Number(dark), () => {
+    const { kind, module } = frames[frame];
+    const ramp = inlined ? palette.inlined : palette.physical;
+    return kindColour(kind, module, rampAt(ramp, (frame * 0.618) % 1));
+  });
 }
 
 /**

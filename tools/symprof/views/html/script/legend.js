@@ -14,10 +14,14 @@ import {
   READY_FRAME,
   siteInlined,
 } from "./profile.js";
+import { followType } from "./sample-types.js";
 import { startSearch } from "./search-box.js";
 import { MODULE_PREFIX } from "./search.js";
 
 const MODULES_IN_LEGEND = 6;
+
+let outsideOfType = new Set();
+followType(() => (outsideOfType = new Set(outsideFrames.filter((_, s) => data.values[s] !== 0))));
 
 /**
  * @param {string} colour
@@ -62,8 +66,7 @@ function moduleEntries(costs) {
 function kindEntries() {
   const kinds = new Set(frames.slice(0, functionCount).map((frame) => frame.kind));
   /** @type {(frame: number) => boolean} */
-  const isOutside = (frame) =>
-    outsideFrames.some((own, sample) => own === frame && data.values[sample] !== 0);
+  const isOutside = (frame) => outsideOfType.has(frame);
   return [
     siteInlined.includes(1) &&
       legendEntry(moduleColour(0, palette.inlinedLegend), element("i", {}, "inlined")),

@@ -19,6 +19,9 @@ const TRACK_HEIGHT = 18;
 const PINNED_HEIGHT = 32;
 const LANE_MARGIN = 3;
 const SHORTEST_VIEW = 100;
+/** A stretch that is less of the view gets a view of its own, with so many times its length around. */
+const NARROWEST_REVEALED = 0.01;
+const MARGIN_REVEALED = 5;
 
 export const trackArea = byId("div", "track-area");
 /** Lies over the lanes, and so gives their place and width. */
@@ -69,9 +72,17 @@ function paintRow(track, height) {
     if (kind === "thread") paintHolding(canvas, threads[0], tracksView.span);
     else scale = String(most);
   }
-  const name = element("div", {}, element("span", {}, title));
+  // A long name gives way to the id after it.
+  const [, own, id = ""] = /^(.*?)(?: (\d+))?$/s.exec(title) ?? [];
+  const name = element(
+    "div",
+    {},
+    element("span", {}, own),
+    element("span", { className: "mark" }, id && ` ${id}`),
+  );
   if (kind === "process") name.prepend(element("span", { className: "expander" }));
-  if (scale) name.append(element("small", { title: "At the full height of the track" }, scale));
+  if (scale)
+    name.append(element("small", { title: "At the full height of the track" }, `max ${scale}`));
   if (kind === "thread" && isDeadlocked(threads[0])) {
     name.append(element("small", { className: "slower" }, "deadlocked"));
   }
@@ -136,7 +147,14 @@ export function showTimeMarks() {
 }
 
 function repaintTracks() {
-  const { span, pinned } = tracksView;
+  const { span } = tracksView;
+  const { pinned, listed } = listTracks(state.noIdle, span);
+  const current = trackWindow.items[tracksView.cursor];
+  [tracksView.pinned, trackWindow.items] = [pinned, listed];
+  tracksView.cursor = listed.findIndex(
+    ({ kind, title, process }) =>
+      current && process === current.process && kind === current.kind && title === current.title,
+  );
   laneWidth = timeMarks.clientWidth;
   if (laneWidth === 0) return;
   paintedRows.clear();
@@ -190,32 +208,39 @@ export function zoomToStretch() {
 
 /**
  * Brings a stretch to where it can be seen, and a thread into view.
- * @param {Span | null} stretch
+ * @param {Span} stretch
  * @param {import("./timeline.js").Thread} [thread]
  */
 export function revealInTracks(stretch, thread) {
   if (thread && foldedProcesses.delete(thread.process)) relistTracks();
-  const track = trackWindow.items.find((own) => own.kind === "thread" && own.threads[0] === thread);
-  if (track) trackWindow.reveal(track);
-  if (!stretch) return;
   const { from, to } = tracksView.span;
   const length = stretch.to - stretch.from;
-  if (stretch.from >= from && stretch.to <= to && 100 * length > to - from) return;
-  viewSpan({ from: stretch.from - 5 * length, to: stretch.to + 5 * length });
+  if (stretch.from < from || stretch.to > to || length < NARROWEST_REVEALED * (to - from)) {
+    viewSpan({
+      from: stretch.from - MARGIN_REVEALED * length,
+      to: stretch.to + MARGIN_REVEALED * length,
+    });
+  }
+  const track = trackWindow.items.find((own) => own.kind === "thread" && own.threads[0] === thread);
+  if (track) trackWindow.reveal(track);
 }
 
 export function relistTracks() {
-  const { pinned, listed } = listTracks(state.noIdle);
-  [tracksView.pinned, trackWindow.items] = [pinned, listed];
-  tracksView.cursor = Math.min(tracksView.cursor, listed.length - 1);
-  trackArea.style.setProperty("--track-count", String(listed.length));
+  // The height is that of all tracks, so that zooming does not move the page.
+  const count = listTracks(state.noIdle, WHOLE_RUN).listed.length;
+  trackArea.style.setProperty("--track-count", String(count));
   repaintTracks();
 }
 
 /** @param {(sample: number) => boolean} isLit Whether it passes the filters and the search. */
 export function showTracks(isLit) {
-  prepareTrackColours(isLit);
+  const lit = prepareTrackColours(isLit);
   relistTracks();
+  /** @type {(track: Track) => boolean} */
+  const hasLit = (track) => track.threads.some((thread) => lit.has(thread));
+  const { items, top, pageSize } = trackWindow;
+  const first = items.find(hasLit);
+  if (first && !items.slice(top, Math.ceil(top) + pageSize).some(hasLit)) trackWindow.reveal(first);
 }
 
 export function setUpTimelineView() {

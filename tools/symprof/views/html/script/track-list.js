@@ -1,9 +1,18 @@
 // Which tracks there are, in what order, and which of them are folded away.
 import { isIdle } from "./labels.js";
-import { eventSamples, processes, processTitle, threads, threadTitle } from "./timeline.js";
+import {
+  eventEnds,
+  eventSamples,
+  eventStarts,
+  processes,
+  processTitle,
+  threads,
+  threadTitle,
+} from "./timeline.js";
 
 /** @typedef {import("./timeline.js").Process} Process */
 /** @typedef {import("./timeline.js").Thread} Thread */
+/** @typedef {import("./timeline.js").Span} Span */
 
 /**
  * @typedef {object} Track
@@ -26,9 +35,10 @@ export const hasFolds = shownProcesses.length > 1 && foldable.length > 0;
 /**
  * @param {Process} process
  * @param {Thread[]} shown
+ * @param {Span} view
  * @returns {Track[]} The first stands for the process. One with a single track needs no other.
  */
-function tracksOfProcess(process, shown) {
+function tracksOfProcess(process, shown, view) {
   const title = processTitle(process);
   /** @type {Track[]} */
   const parts = shown.map((thread) => {
@@ -36,12 +46,13 @@ function tracksOfProcess(process, shown) {
   });
   const isAlone = shownProcesses.length === 1;
   if (isAlone) return parts;
+  const hasHeap = process.heap && process.heap.times[0] <= view.to && process.ended >= view.from;
   /** @type {Track[]} */
-  const heap = process.heap ? [{ kind: "heap", title: "Heap in use", threads: [], process }] : [];
+  const heap = hasHeap ? [{ kind: "heap", title: "Heap in use", threads: [], process }] : [];
   /** @type {(track: Track) => Track} */
   const nested = (track) => ({ ...track, isNested: true });
   if (process.threads.length === 0) return heap.map((track) => ({ ...track, title }));
-  if (shown.length === 0 && !process.heap) return [];
+  if (shown.length === 0 && !hasHeap) return [];
   if (process.threads.length === 1 && shown.length === 1) {
     return [{ ...parts[0], title }, ...heap.map(nested)];
   }
@@ -51,11 +62,17 @@ function tracksOfProcess(process, shown) {
 
 /**
  * @param {boolean} hidesIdle
+ * @param {Span} view Threads that ended before it or began after it are not listed.
  * @returns {{pinned: Track[], listed: Track[]}} The pinned ones do not scroll.
  */
-export function listTracks(hidesIdle) {
+export function listTracks(hidesIdle, view) {
   /** @type {(thread: Thread) => boolean} */
   const isShown = (thread) => !hidesIdle || !idleThreads.has(thread);
+  /** @type {(thread: Thread) => boolean} */
+  const isListed = (thread) =>
+    isShown(thread) &&
+    eventStarts[thread.first] <= view.to &&
+    eventEnds[thread.end - 1] >= view.from;
   const [process] = shownProcesses;
   /** @type {Track[]} */
   const pinned = [];
@@ -66,7 +83,9 @@ export function listTracks(hidesIdle) {
   if (shownProcesses.length === 1 && process.heap) {
     pinned.push({ kind: "heap", title: "Heap in use", threads: [], process });
   }
-  const listed = shownProcesses.flatMap((own) => tracksOfProcess(own, own.threads.filter(isShown)));
+  const listed = shownProcesses.flatMap((own) =>
+    tracksOfProcess(own, own.threads.filter(isListed), view),
+  );
   return { pinned, listed };
 }
 

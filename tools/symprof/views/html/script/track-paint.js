@@ -1,7 +1,7 @@
 // Draws one track. Each column of pixels stacks what its threads did in that time, in proportion,
 // so a picture of a million events costs one pass over them and hides none.
 import { ACTIVITIES, FIRST_WAIT, hasHolders, heldLocks, sampleActivities } from "./activities.js";
-import { eventEnds, eventSamples, eventStarts } from "./timeline.js";
+import { eventEnds, eventSamples, eventStarts, sampleThreads, threads } from "./timeline.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
 
@@ -31,10 +31,17 @@ function themeColour(name) {
   return rootStyle.getPropertyValue(`--${name}`);
 }
 
-/** @param {(sample: number) => boolean} isLit The other samples are drawn faded. */
+/**
+ * @param {(sample: number) => boolean} isLit The other samples are drawn faded.
+ * @returns {Set<import("./timeline.js").Thread>} Those that have a lit one.
+ */
 export function prepareTrackColours(isLit) {
+  const hasLit = new Uint8Array(threads.length);
   sampleActivities.forEach((activity, sample) => {
-    sampleLayers[sample] = activity + (isLit(sample) ? 0 : ACTIVITIES.length);
+    if (sampleThreads[sample] < 0) return;
+    const lit = isLit(sample);
+    sampleLayers[sample] = activity + (lit ? 0 : ACTIVITIES.length);
+    if (lit) hasLit[sampleThreads[sample]] = 1;
   });
   const bytes = new Uint8Array(layerPixels.buffer);
   for (let layer = 0; layer < LAYERS; layer++) {
@@ -44,6 +51,7 @@ export function prepareTrackColours(isLit) {
     const alpha = layer < ACTIVITIES.length ? 255 : FADED_ALPHA;
     bytes.set([...colour, alpha, ...colour, isHatched ? HATCH_ALPHA * alpha : alpha], 8 * layer);
   }
+  return new Set(threads.filter((_, place) => hasLit[place]));
 }
 
 /**
@@ -109,18 +117,18 @@ function sizedContext(canvas, { width, height }) {
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {{width: number, height: number}} size
- * @param {import("./timeline.js").Thread[]} threads
+ * @param {import("./timeline.js").Thread[]} summed
  * @param {Span} view
  * @returns {number} How many threads the full height stands for.
  */
-export function paintThreads(canvas, size, threads, view) {
+export function paintThreads(canvas, size, summed, view) {
   const context = sizedContext(canvas, size);
   const { width, height } = canvas;
   const image = context.createImageData(width, height);
   const pixels = new Uint32Array(image.data.buffer);
-  const cover = coverColumns(threads, view, width);
+  const cover = coverColumns(summed, view, width);
   // Events of CPU time overlap a little, which is no further thread.
-  const most = Math.max(Math.min(Math.ceil(tallestColumn(cover, width) - 0.2), threads.length), 1);
+  const most = Math.max(Math.min(Math.ceil(tallestColumn(cover, width) - 0.2), summed.length), 1);
   const [spacing, stroke] = [HATCH_SPACING, 1].map((size) => Math.ceil(size * devicePixelRatio));
 
   for (let x = 0; x < width; x++) {

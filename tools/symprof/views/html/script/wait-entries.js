@@ -8,7 +8,7 @@ import { navigate } from "./state.js";
 import { NO_STRETCH, selectingStretch } from "./stretch.js";
 import { formatTime } from "./time-axis.js";
 import { revealInTracks } from "./timeline-view.js";
-import { processes, threadTitle } from "./timeline.js";
+import { processes, threadTitle, WHOLE_RUN } from "./timeline.js";
 import { findLabels, ownFrame, showingWaits } from "./waits.js";
 
 /** @typedef {import("./waits.js").Path} Path */
@@ -249,7 +249,7 @@ export function deadlockEntry({ pid, text, threads }) {
     const thread = processes
       .find((own) => own.pid === pid)
       ?.threads.find(({ tid }) => tid === tids[0]);
-    revealInTracks(null, thread);
+    revealInTracks(WHOLE_RUN, thread);
   };
   return element("p", {}, `${text} `, action("Show their stacks", "", show));
 }
