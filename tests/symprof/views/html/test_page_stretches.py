@@ -162,5 +162,15 @@ def test_the_chart_keeps_gaps_and_gathers_brief_frames(page, save):
     assert page.point(2, 50)[0] in "ab" and page.tooltip()[1].startswith("1 ms")
 
 
+def test_the_chart_spans_a_preemption_but_does_not_count_it(page, save):
+    turns = [(1, "main;a", step / 100, 0.004) for step in range(100)]
+    turns[50] = (1, "main;a", 0.5, 0.004, dict(mode="kernel"))
+    page.open(save(timed_process(1, turns))).press("o")
+    assert page.point(2, 30) == ("a", "994 ms, from 0.000 s to 0.994 s")
+    assert page.texts("#tooltip dd")[1] == "400 ms"
+    page.choose("[name=mode]", "user")
+    assert page.point(2, 31) == ("a", "494 ms, from 0.000 s to 0.494 s")
+
+
 def test_the_svg_too_shows_the_wait_for_a_core(save):
     assert "[no free core]" in symprof("--flame", save(stalling_service())).stdout

@@ -3,7 +3,14 @@ import { FIRST_WAIT, sampleActivities } from "./activities.js";
 import { ownValues } from "./cost.js";
 import { NARROWEST_BOX, WIDEST_CROWD } from "./flame-layout.js";
 import { NO_FRAME } from "./profile.js";
-import { eventEnds, eventSamples, eventStarts, sampleThreads, threads } from "./timeline.js";
+import {
+  eventEnds,
+  eventSamples,
+  eventStarts,
+  overlapOf,
+  sampleThreads,
+  threads,
+} from "./timeline.js";
 
 /** @typedef {import("./call-tree.js").CallNode} CallNode */
 /** @typedef {import("./flame-layout.js").Box} Box */
@@ -12,6 +19,9 @@ import { eventEnds, eventSamples, eventStarts, sampleThreads, threads } from "./
 
 /** A crowd names only its first few members. */
 const NODES_OF_CHART_CROWD = 8;
+/** A box spans a gap as short as a turn of the scheduler, unless that is much of the width. */
+const LONGEST_BRIDGE = 20000;
+const WIDEST_BRIDGE = 0.05;
 
 /**
  * @param {number[]} samples
@@ -50,27 +60,29 @@ function lineagesOfSamples(root) {
 /**
  * @param {Box[]} row
  * @param {CallNode} node
- * @param {number} from
- * @param {number} to
+ * @param {Span & {sampled: number}} span
  * @param {{from: number, scale: number, width: number}} graph
  */
-function placeCall(row, node, from, to, graph) {
-  const x = (from - graph.from) * graph.scale;
-  const width = (to - from) * graph.scale;
-  const last = row[row.length - 1];
-  const joins =
-    width < NARROWEST_BOX &&
+function placeCall(row, node, span, graph) {
+  const x = (span.from - graph.from) * graph.scale;
+  const width = (span.to - span.from) * graph.scale;
+  const last = row.at(-1);
+  if (width >= NARROWEST_BOX) {
+    row.push({ node, x, width, crowd: undefined, span });
+  } else if (
     last?.crowd &&
+    last.span &&
     x - last.x - last.width < 1 &&
-    last.width < WIDEST_CROWD * graph.width;
-  if (!joins || !last.crowd || !last.span) {
-    const crowd = width < NARROWEST_BOX ? [node] : undefined;
-    row.push({ node, x, width, crowd, span: { from, to } });
-    return;
+    last.width < WIDEST_CROWD * graph.width
+  ) {
+    last.width = x + width - last.x;
+    last.span.to = span.to;
+    last.span.sampled += span.sampled;
+    if (last.crowd.length < NODES_OF_CHART_CROWD && !last.crowd.includes(node))
+      last.crowd.push(node);
+  } else {
+    row.push({ node, x, width, crowd: [node], span });
   }
-  last.width = x + width - last.x;
-  last.span.to = to;
-  if (last.crowd.length < NODES_OF_CHART_CROWD && !last.crowd.includes(node)) last.crowd.push(node);
 }
 
 /**
@@ -83,33 +95,47 @@ function placeCall(row, node, from, to, graph) {
 export function layOutChart(root, { thread, span }, width) {
   const lineages = lineagesOfSamples(root);
   const graph = { from: span.from, scale: width / (span.to - span.from), width };
+  const longestGap = Math.min(LONGEST_BRIDGE, WIDEST_BRIDGE * (span.to - span.from));
+  const invisibleGap = 1 / graph.scale;
   /** @type {Box[][]} */
-  const rows = [[{ node: root, x: 0, width, crowd: undefined, span }]];
-  /** @type {number[]} By depth: when the open boxes began. */
-  const starts = [];
+  const rows = [];
+  /** @type {number[][]} By depth: when each open box began, and what had been sampled by then. */
+  const [starts, sampledBefore] = [[], []];
   let open = [root];
-  let reached = span.from;
+  let [reached, sampled, skipped] = [span.from, 0, 0];
 
   /** @param {number} depth */
   const closeFrom = (depth) => {
     for (; depth < open.length; depth++) {
-      placeCall((rows[depth] ??= []), open[depth], starts[depth], reached, graph);
+      const own = { from: starts[depth], to: reached, sampled: sampled - sampledBefore[depth] };
+      placeCall((rows[depth] ??= []), open[depth], own, graph);
     }
   };
   for (let event = thread.first; event < thread.end && eventStarts[event] < span.to; event++) {
-    const lineage = eventEnds[event] > reached && lineages.get(eventSamples[event]);
-    if (!lineage) continue;
+    const time = overlapOf(event, span);
+    if (time <= 0) continue;
+    const lineage = lineages.get(eventSamples[event]);
+    if (!lineage) {
+      skipped += time;
+      continue;
+    }
     const start = Math.max(eventStarts[event], reached);
-    // Ticks jitter, so a gap that is short beside the event, or too short to see, is none.
+    // What the filters left out was spent elsewhere.
     const gap = start - reached;
-    const follows = 4 * gap < eventEnds[event] - eventStarts[event] || gap * graph.scale < 0.5;
+    const follows = gap < invisibleGap || (gap <= longestGap && skipped === 0);
     let shared = 1;
     while (follows && shared < open.length && open[shared] === lineage[shared]) shared++;
     closeFrom(shared);
-    for (let depth = shared; depth < lineage.length; depth++) starts[depth] = start;
+    for (let depth = shared; depth < lineage.length; depth++) {
+      starts[depth] = start;
+      sampledBefore[depth] = sampled;
+    }
     open = lineage;
-    reached = Math.min(eventEnds[event], span.to);
+    reached = Math.max(reached, Math.min(eventEnds[event], span.to));
+    sampled += time;
+    skipped = 0;
   }
   closeFrom(1);
+  rows[0] = [{ node: root, x: 0, width, crowd: undefined, span: { ...span, sampled } }];
   return rows;
 }

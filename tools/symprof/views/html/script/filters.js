@@ -52,7 +52,11 @@ export function setUpFilters() {
   splitMenu.length = 1;
   for (const [key, labels] of labelsByKey) {
     const title = KEY_TITLES.get(key) ?? key;
-    const menu = element("select", { name: key, ariaLabel: `Filter by ${title}` });
+    const menu = element("select", {
+      name: key,
+      autocomplete: "off",
+      ariaLabel: `Filter by ${title}`,
+    });
     fill(menu, [
       new Option(`Any ${title}`, ""),
       ...labels.map((l) => new Option(data.labels[l][1], String(l))),
@@ -88,7 +92,7 @@ function showFilterMenu(key, menu, kept) {
       own.length === 0 ? kept : labelCosts(samplesWith(filtersWithout(key), state.noIdle));
     for (const option of menu.options) if (option.value !== "") describe(option, costs);
   };
-  menu.querySelector("[hidden]")?.remove();
+  if (menu.options[menu.length - 1].hidden) menu.length--;
   menu.value = String(own[0] ?? "");
   if (own.length > 1) {
     const text = `${KEY_TITLES.get(key) ?? key}: any of ${own.length}`;

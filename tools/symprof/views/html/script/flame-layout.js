@@ -5,8 +5,9 @@
 
 /**
  * A box with a crowd stands for siblings too narrow to draw one by one. Its node is their first.
- * Those of the flame chart have a span, and there a node may have many.
- * @typedef {{node: CallNode, x: number, width: number, crowd?: CallNode[], span?: Span}} Box
+ * In the flame chart a node may have many boxes, each with its span and the time sampled in that.
+ * @typedef {{node: CallNode, x: number, width: number, crowd?: CallNode[],
+ *   span?: Span & {sampled: number}}} Box
  */
 
 export const ROW_HEIGHT = 20;

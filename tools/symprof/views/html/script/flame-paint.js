@@ -76,7 +76,7 @@ function paintLabel(brush, { node, crowd, x, width, span }, names) {
   context.fillText(label, x + PADDING, middle, room);
   if (crowd || label !== names[0]) return;
   const figure = span
-    ? formatDuration(span.to - span.from)
+    ? formatDuration(span.sampled)
     : (isNoise(node.cost) ? "~ " : "") + costShare(node.cost);
   if (measure(label) + measure(figure) + 3 * PADDING <= room) {
     context.fillText(figure, x + width - PADDING - measure(figure), middle);

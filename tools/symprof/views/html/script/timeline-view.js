@@ -81,8 +81,7 @@ function paintRow(track, height) {
     element("span", { className: "mark" }, id && ` ${id}`),
   );
   if (kind === "process") name.prepend(element("span", { className: "expander" }));
-  if (scale)
-    name.append(element("small", { title: "At the full height of the track" }, `max ${scale}`));
+  if (scale) name.append(element("small", {}, `max ${scale}`));
   if (kind === "thread" && isDeadlocked(threads[0])) {
     name.append(element("small", { className: "slower" }, "deadlocked"));
   }

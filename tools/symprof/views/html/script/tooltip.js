@@ -1,7 +1,7 @@
 // The facts about what is under the pointer or the keyboard's cursor.
 import { costOf } from "./cost.js";
 import { byId, element } from "./dom.js";
-import { describeBothSides, describeCost, formatShare } from "./format.js";
+import { describeBothSides, describeCost, formatDuration, formatShare } from "./format.js";
 import {
   BLOCKED_FRAME,
   data,
@@ -104,7 +104,11 @@ function describeBox({ node, crowd = [], span }) {
   if (!span) return crowd.length > 1 ? describeCrowd(crowd) : describeNode(node);
   const when = ["For", describeSpan(span)];
   if (crowd.length > 1) return tooltipParts("Brief frames", crowdRemark(crowd), [when]);
-  const facts = [when, ["In this stretch", describeCost(node.cost)]];
+  const facts = [
+    when,
+    ["Sampled in that", formatDuration(span.sampled)],
+    ["In the whole chart", describeCost(node.cost)],
+  ];
   return tooltipParts(frames[node.frame].name, originOf(node), facts);
 }
 

@@ -1,7 +1,14 @@
 // Draws one track. Each column of pixels stacks what its threads did in that time, in proportion,
 // so a picture of a million events costs one pass over them and hides none.
 import { ACTIVITIES, FIRST_WAIT, hasHolders, heldLocks, sampleActivities } from "./activities.js";
-import { eventEnds, eventSamples, eventStarts, sampleThreads, threads } from "./timeline.js";
+import {
+  eventEnds,
+  eventSamples,
+  eventStarts,
+  processes,
+  sampleThreads,
+  threads,
+} from "./timeline.js";
 
 /** @typedef {import("./timeline.js").Span} Span */
 
@@ -11,6 +18,9 @@ const FADED_ALPHA = 80;
 const HATCH_ALPHA = 0.55;
 const HATCH_SPACING = 5;
 const HOLDING_HEIGHT = 3;
+
+/** All heaps are drawn to one scale. */
+const largestHeap = processes.reduce((most, { heap }) => Math.max(most, heap?.peak ?? 0), 1);
 
 /** By sample. */
 const sampleLayers = new Uint8Array(sampleActivities.length);
@@ -185,7 +195,7 @@ export function paintHeap(canvas, size, { heap, ended }, { from, to }) {
   const context = sizedContext(canvas, size);
   if (!heap) return;
   const { width, height } = canvas;
-  const { times, bytes, peak } = heap;
+  const { times, bytes } = heap;
   const scale = width / (to - from);
   const highest = new Float64Array(width);
   times.forEach((time, level) => {
@@ -195,7 +205,7 @@ export function paintHeap(canvas, size, { heap, ended }, { from, to }) {
   });
   context.fillStyle = themeColour("heap-colour");
   highest.forEach((level, x) => {
-    const tall = Math.ceil((height * level) / (peak || 1));
+    const tall = Math.ceil((height * level) / largestHeap);
     context.fillRect(x, height - tall, 1, tall);
   });
 }
