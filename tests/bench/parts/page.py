@@ -78,13 +78,16 @@ const drag = (...shares) => () => {
 (async () => {
   const stretches = [];
   for (const length of [0.01, 0.1, 0.3, 0.8]) {
-    for (const from of [0.03, 0.09, 0.15]) stretches.push(...(await time(drag(from, from + length))));
+    for (const from of [0.03, 0.09, 0.15]) {
+      stretches.push(...(await time(drag(from, from + length))));
+    }
   }
   const start = performance.now();
   clickButton("zoom-in")();
   await painted();
   const zoom = performance.now() - start;
-  done([stretches, zoom, ...(await time(drag(0.5, 0.5))), ...(await time(clickButton("show-chart")))]);
+  const thread = await time(drag(0.5, 0.5));
+  done([stretches, zoom, ...thread, ...(await time(clickButton("show-chart")))]);
 })();
 """
 )

@@ -56,7 +56,8 @@ def jumble(pid, start, seconds):
 
 
 @pytest.mark.parametrize(
-    "options", [[], ["--focus=^a$"], ["--tagignore=tid=11", "--relative_percentages"], ["--from=0.7"]]
+    "options",
+    [[], ["--focus=^a$"], ["--tagignore=tid=11", "--relative_percentages"], ["--from=0.7"]],
 )
 def test_stretches_agree_with_the_command_line(page, save, options):
     files = [save(jumble(10, 0, 4)), save(jumble(20, 1, 1)), save(jumble(30, 2.5, 1))]

@@ -28,7 +28,9 @@ def test_tracks_show_what_each_thread_did_when(page, save):
     ]
     assert page.track_colours("worker 3", 70, 90) == ["running", "no free core"]
     assert [page.track_column("janitor 4", x)[-1] for x in (15, 25)] == ["sleep", "holds a lock"]
-    runs = [(word, len([*run])) for word, run in itertools.groupby(page.track_column("All threads", 25))]
+    runs = [
+        (word, len([*run])) for word, run in itertools.groupby(page.track_column("All threads", 25))
+    ]
     assert runs == [("lock", 15), ("child", 7), ("sleep", 7)]
 
 
@@ -255,7 +257,8 @@ def test_colours_stay_apart_for_the_colour_blind(page, save, theme):
     events += [(1, "main", 10, 1), (1, "main", 11, 1, dict(mode="kernel"))]
     page.open(save(timed_process(1, events, wall=True))).press(theme + "l")
     script = """return [...document.querySelectorAll("#track-legend .swatch")].map((swatch) =>
-        [swatch.parentElement.textContent, swatch.className, getComputedStyle(swatch).backgroundColor])"""
+        [swatch.parentElement.textContent, swatch.className,
+         getComputedStyle(swatch).backgroundColor])"""
     legend = page.run(script)
     assert len(legend) == 12
     alike = [

@@ -19,7 +19,9 @@ def test_a_lock_leads_to_its_waiters_and_its_holders(page, save):
     assert "100.0% waited for in lookup 100.0% held by janitor 4, sleeping in checkpoint" in text
 
     page.press_button("#locks", "Waiters")
-    assert page.point(2, 50) == ("lookup", "3.00 s (7.5%)") and page.text("#details-name") == "lookup"
+    assert (
+        page.point(2, 50) == ("lookup", "3.00 s (7.5%)") and page.text("#details-name") == "lookup"
+    )
     page.press_button("#locks", "Holders")
     assert page.point(2, 40)[0] == page.text("#details-name") == "checkpoint"
     assert page.flags() == ["--tagfocus=held_lock=^0x10$"]
@@ -34,7 +36,8 @@ def test_a_lock_leads_to_its_waiters_and_its_holders(page, save):
 
 def test_locks_that_are_listed_as_one_are_kept_together(page, save):
     events = [
-        (2, "serve;bucket", step, 1, dict(wait="lock", wait_on=f"0x{step + 1}0")) for step in range(9)
+        (2, "serve;bucket", step, 1, dict(wait="lock", wait_on=f"0x{step + 1}0"))
+        for step in range(9)
     ]
     events += [(1, "main;other", 0, 9, dict(wait="lock", wait_on="0x1000"))]
     events += [(3, f"main;crowd{n}", n, 1, dict(wait="lock", wait_on="0x1000")) for n in range(99)]

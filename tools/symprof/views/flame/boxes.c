@@ -111,7 +111,8 @@ static uint32_t add_state(struct flame_builder *builder, uint32_t at,
         return add_box(builder, at, made_up_box("[blocked]", KIND_BLOCKED, drawn_cost(sample)));
     if (strcmp(label_text(builder->report, sample, LABEL_STATE), STATE_RUNNING) == 0 &&
         strcmp(label_text(builder->report, sample, LABEL_WAIT), WAIT_CPU) == 0)
-        return add_box(builder, at, made_up_box("[no free core]", KIND_BLOCKED, drawn_cost(sample)));
+        return add_box(builder, at,
+                       made_up_box("[no free core]", KIND_BLOCKED, drawn_cost(sample)));
     return at;
 }
 

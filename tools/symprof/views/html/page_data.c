@@ -59,10 +59,7 @@ static void write_units(const struct report *report, FILE *out)
     int64_t parts = parts_in_count(report->type.unit);
 
     fprintf(out, ",\n\"unitList\":\"%s\"", !own ? "" : own->is_time ? "timeUnits" : "sizeUnits");
-    fprintf(out, ",\"unitScale\":%.17g",
-            own     ? own->scale
-            : parts ? 1 / (double)parts
-                    : 1);
+    fprintf(out, ",\"unitScale\":%.17g", own ? own->scale : parts ? 1 / (double)parts : 1);
 }
 
 static void write_functions(const struct report *report, FILE *out)
@@ -304,7 +301,8 @@ static void write_times(const struct page_writer *writer, const struct report *s
     struct report other = {0};
     struct error error;
     const struct report *timed =
-        type != shown->type_index && report_build(&other, profile, &options, &error) ? &other : shown;
+        type != shown->type_index && report_build(&other, profile, &options, &error) ? &other
+                                                                                     : shown;
 
     for (size_t i = 0; i < profile->samples.count; i++)
         places[i] = (uint32_t)writer->samples.count;

@@ -80,7 +80,8 @@ static void write_untimed(const struct timeline_writer *writer)
     size_t count = 0;
 
     for (size_t i = 0; i < profile->timeline.events.count; i++)
-        timed[profile->timeline.events.items[i].sample] += profile->timeline.events.items[i].weight_ns;
+        timed[profile->timeline.events.items[i].sample] +=
+            profile->timeline.events.items[i].weight_ns;
     fputs(",\n\"untimed\":[", writer->out);
     for (size_t i = 0; !writer->report->measure.heap && i < profile->samples.count; i++) {
         const struct life *life = counted_life(writer, i);

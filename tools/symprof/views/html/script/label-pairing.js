@@ -5,8 +5,17 @@ const IN_BASE = 1;
 const IN_NEW = 2;
 const NAMES_IN_PAIRED_LABEL = 2;
 
-/** Their values are no names, and mean the same in every profile. */
-const FIXED_KEYS = ["mode", "state", "bytes", "heap_kind", "heap_inherited"];
+/** Their values mean the same in every profile. */
+const FIXED_KEYS = [
+  "mode",
+  "state",
+  "bytes",
+  "heap_kind",
+  "heap_inherited",
+  "wait",
+  "wait_on",
+  "held_lock",
+];
 /** A run is on one side by its nature, and figures are means over all runs. */
 const RUN_KEY = "run";
 

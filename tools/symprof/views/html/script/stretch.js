@@ -19,8 +19,7 @@ import {
 export const FIRST_WHOLE =
   timeline.wholeFrom > timeline.start ? 1000 * Math.ceil(timeline.wholeFrom / 1000) : 0;
 
-/** @type {{from: null, to: null}} */
-export const NO_STRETCH = { from: null, to: null };
+export const NO_STRETCH = { from: null, to: null, baseFrom: null, baseTo: null };
 
 /**
  * @param {number | null} from In seconds; null for the start of the run.

@@ -108,12 +108,22 @@ function waitEntry(heading, ...lines) {
 }
 
 /**
+ * @param {string} key
+ * @param {import("./waits.js").ContendedLock} lock
+ * @returns {number[]} None if no sample has it. Another process may have a lock at its address.
+ */
+function lockLabels(key, { labels, pid }) {
+  const own = findLabels(key, labels);
+  return own.length > 0 && !data.comparison ? [...own, ...findLabels("pid", [pid])] : own;
+}
+
+/**
  * @param {import("./waits.js").ContendedLock} lock
  * @returns {number[]} The labels of its waiters' samples. Without an address, of all that wait.
  */
-export function waiterLabels({ labels, pid }) {
-  const own = labels.length > 0 ? findLabels("wait_on", labels) : findLabels("wait", ["lock"]);
-  return [...own, ...findLabels("pid", [pid])];
+export function waiterLabels(lock) {
+  const own = lockLabels("wait_on", lock);
+  return own.length > 0 ? own : findLabels("wait", ["lock"]);
 }
 
 /**
@@ -133,15 +143,11 @@ function describeLoss({ value, base = 0, error = 0, threads }) {
  * @returns {HTMLElement}
  */
 export function lockEntry(lock) {
-  const { name, labels, instances, pid, waiters, holders, longest_ns, longest_start_ns = 0 } = lock;
+  const { name, instances, pid, waiters, holders, longest_ns, longest_start_ns = 0 } = lock;
   const whole = lock.value + (lock.base ?? 0);
   const showWaiters = () => showingWaits(waiterLabels(lock), waiters[0]?.path ?? []);
-  const held = findLabels("held_lock", labels);
-  const showHolders = () =>
-    showingWaits(
-      [...held, ...findLabels("pid", [pid])],
-      holders.find(({ path }) => path[0])?.path ?? [],
-    );
+  const held = lockLabels("held_lock", lock);
+  const showHolders = () => showingWaits(held, holders.find(({ path }) => path[0])?.path ?? []);
   const place = pid && processes.length > 1 ? ` in process ${pid}` : "";
   const heading = [
     element("strong", {}, instances > 1 ? `${name} (${instances} locks)` : name + place),
