@@ -93,6 +93,6 @@ def test_a_renamed_copy_of_a_real_program(tmp_path):
     result = report(*arguments)
     assert result["verdict"] == "less" and "Base: slow.prof (slow)" in result["header"]
     assert all(tag["base"] for tag in result["tags"] if tag["key"] != "mode")
-    assert [value for key, value in page_data(*arguments)["labels"] if key == "program"] == [
+    assert [value for key, value, *_ in page_data(*arguments)["labels"] if key == "program"] == [
         "quick"
     ]

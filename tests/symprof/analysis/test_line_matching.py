@@ -69,7 +69,7 @@ def test_comments_above_a_function(build, saves):
     assert changes(old, new) == {"work app.c:9": -150}
     assert re.search(r"-150 +-150 +200 +50 +9:    sum \+= step", listing(old, new))
     symprof("--lines", "--fail-above=1", f"--diff_base={old}", new)
-    assert {tuple(site[2:]) for site in page_data(f"--diff_base={old}", new)["sites"]} == {
+    assert {tuple(site[2:5]) for site in page_data(f"--diff_base={old}", new)["sites"]} == {
         (line, 0, 0) for line in (7, 8, 9, 10)
     }
 

@@ -29,7 +29,7 @@ def test_a_lock_leads_to_its_waiters_and_its_holders(page, save):
 
     page.press_button("#locks", "longest")
     assert page.flags()[:2] == ["--from=2", "--to=3"]
-    assert page.text("#locks output") == "2.00 s in this stretch"
+    assert page.text("#locks output") == "2.00 s of that in this stretch"
     page.choose("[name=wait_on]", "Any")
     assert page.flags() == ["--from=2", "--to=3"] and not page.find("[name=wait_on]").is_displayed()
 

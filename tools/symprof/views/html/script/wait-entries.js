@@ -152,7 +152,6 @@ export function lockEntry(lock) {
   const heading = [
     element("strong", {}, instances > 1 ? `${name} (${instances} locks)` : name + place),
     element("span", {}, describeLoss(lock)),
-    element("output"),
   ];
   if (longest_ns && data.timeline) {
     const span = { from: longest_start_ns / 1000, to: (longest_start_ns + longest_ns) / 1000 };
@@ -173,6 +172,7 @@ export function lockEntry(lock) {
     figureLine(formatShare(value, whole), "waited for", ...placeOf(path));
   return waitEntry(
     [...heading, element("span", { className: "actions" }, ...buttons)],
+    element("output"),
     growingList(waiters, waiter, SHARES_AT_FIRST),
     ...holderLines(lock, whole),
   );

@@ -63,7 +63,9 @@ function listsOfStalls({ stalls = [], ordinary_waits: ordinary = [], shortest_st
 function showLossesInStretch() {
   for (const [lock, entry] of lockEntries) {
     const isKnown = stretchInForce() && lock.labels.length > 0;
-    const text = isKnown ? `${formatValue(valueWith(waiterLabels(lock)))} in this stretch` : "";
+    const text = isKnown
+      ? `${formatValue(valueWith(waiterLabels(lock)))} of that in this stretch`
+      : "";
     entry.querySelector("output")?.replaceChildren(text);
   }
 }
