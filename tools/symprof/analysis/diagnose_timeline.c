@@ -159,7 +159,8 @@ void diagnose_compared_stretches(struct report *report, const struct totals *tot
                  "each, add --normalize.",
                  format_duration(new_ns).text, format_duration(base_ns).text);
     if ((new.is_cut || base.is_cut) && share_a_run(report->profile) &&
-        (!new.is_cut || !base.is_cut || (new.from_ns < base.to_ns &&base.from_ns < new.to_ns)))
+        (!new.is_cut || !base.is_cut ||
+         MAX(new.from_ns, base.from_ns) < MIN(new.to_ns, base.to_ns)))
         add_note(report, totals,
                  "The stretches overlap, so some samples count on both sides. That hides changes: "
                  "choose stretches that lie apart.");
