@@ -75,7 +75,9 @@ def test_page_is_well_formed(page):
     assert run(require_program("mandoc"), "-Tlint", "-Wwarning", MANUAL / page).stdout == ""
 
 
-@pytest.mark.parametrize("subcommand", [(), ("record",), ("agent",)], ids=["report", "record", "agent"])
+@pytest.mark.parametrize(
+    "subcommand", [(), ("record",), ("agent",)], ids=["report", "record", "agent"]
+)
 def test_completion_offers_every_option(subcommand):
     offered = {word.rstrip("=") for word in complete(*subcommand, "--")}
     assert "--help" in offered

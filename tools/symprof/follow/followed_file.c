@@ -10,7 +10,7 @@
 #include "util/clock.h"
 #include "util/text.h"
 
-/* A file is marked as ended for the duration of an exec, which may yet fail. */
+/* A file is marked as ended for the duration of an exec or of daemon(), which may yet fail. */
 #define SETTLING_SECONDS 1.0
 
 /* A file may be caught while it is being written. */
@@ -60,23 +60,30 @@ static bool is_running(struct followed_file *file, const struct live_header *hea
            live_writer_state(header, false) != WRITER_ENDED;
 }
 
-static bool read_live_file(struct followed_file *file, struct profile *profile, struct error *error)
+static bool read_header(int fd, struct live_header *header, struct error *error)
 {
-    struct live_header stored, header;
-    struct stat status;
+    struct live_header stored;
     const char *problem =
-        live_header_read(&header, &stored, copy_from_file(file->fd, &stored, sizeof(stored)));
+        live_header_read(header, &stored, copy_from_file(fd, &stored, sizeof(stored)));
 
     if (problem)
-        return fail(error, "%s", problem);
+        fail(error, "%s", problem);
+    return !problem;
+}
+
+static bool read_live_file(struct followed_file *file, struct profile *profile, struct error *error)
+{
+    struct live_header header;
+    struct stat status;
+
+    if (!read_header(file->fd, &header, error))
+        return false;
 
     /* Asked first, so that the reading that finds a writer ended has all its samples. */
     bool is_unlinked = fstat(file->fd, &status) == 0 && !status.st_nlink;
     bool runs = is_running(file, &header, is_unlinked);
-    if ((problem =
-             live_header_read(&header, &stored, copy_from_file(file->fd, &stored, sizeof(stored)))))
-        return fail(error, "%s", problem);
-    if (!cursor_read(&file->cursor, file->fd, &header, profile, error))
+    if (!read_header(file->fd, &header, error) ||
+        !cursor_read(&file->cursor, file->fd, &header, profile, error))
         return false;
     if (!runs)
         file->visible_pid = 0;
@@ -124,7 +131,8 @@ static void pass_on(struct followed_file *file, struct reading *reading, enum st
     struct account_totals before = account->totals;
     bool is_live = is_live_file(file), has_finished = strcmp(process->end, END_NORMAL) == 0;
     bool has_moved_on = strcmp(process->end, END_MOVED_ON) == 0;
-    bool is_settled = file->ended_at && monotonic_seconds() - file->ended_at >= SETTLING_SECONDS;
+    bool is_settled = strcmp(process->end, END_OPEN) == 0 ||
+                      (file->ended_at && monotonic_seconds() - file->ended_at >= SETTLING_SECONDS);
     struct origin origin = find_origin(&file->writer, &file->status, is_live, file->visible_pid);
 
     remember_writer(file, process, account);

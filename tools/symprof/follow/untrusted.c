@@ -100,14 +100,13 @@ bool read_untrusted_pprof(int fd, struct profile *profile, struct error *error)
 
     uint8_t *packed = xrealloc(NULL, 1, (size_t)status.st_size);
     struct bytes bytes = {packed, copy_from_file(fd, packed, (size_t)status.st_size)};
-    bool ok = begins_with(bytes, "\x1f\x8b")
-                  ? gunzip(&bytes, error)
-                  : fail(error, "it is not a gzipped pprof file, as libsampler writes by default");
+    bool is_gzipped = begins_with(bytes, "\x1f\x8b");
+    bool ok = is_gzipped && gunzip(&bytes, error) && read_pprof(profile, bytes, error);
 
+    if (bytes.data != packed)
+        free((void *)bytes.data);
     free(packed);
-    if (!ok)
-        return false;
-    ok = read_pprof(profile, bytes, error);
-    free((void *)bytes.data);
-    return ok;
+    return is_gzipped
+               ? ok
+               : fail(error, "it is not a gzipped pprof file, as libsampler writes by default");
 }

@@ -110,7 +110,7 @@ static void forget_memory_of_ended(struct profile *profile)
 
         if (strcmp(process->end, END_WENT_ON) != 0)
             process->resident = process->resident_anonymous = process->resident_peak =
-                process->profiler_memory = -1;
+                process->profiler_memory = 0;
     }
 }
 

@@ -53,6 +53,7 @@ def test_kept_rounds_add_up_to_the_run_on_a_bounded_disk():
     text = symprof("--unit=ms", KEPT).stdout
     assert "[lost: store" not in text
     sampled = float(re.search(r"of ([\d.]+)ms total", text)[1]) / 1000
+    print(f"kept {sampled} s of {spent} s, with at most {most_files} files of {most_bytes} bytes")
     assert sampled == pytest.approx(spent, rel=0.01)
     assert most_bytes < (STORES + 1) * MIB and most_files < 16
 

@@ -249,7 +249,8 @@ void part_namesakes(struct profile *profile)
 {
     struct function *functions = profile->functions.items;
     struct key_table names = {0};
-    id_list firsts = {0}, clashing = {0};
+    id_list clashing = {0};
+    uint32_t *firsts = xcalloc(profile->functions.count, sizeof(*firsts));   /* by name */
     bool *has_clash = xcalloc(profile->functions.count, sizeof(*has_clash)); /* by name */
     uint32_t *name_of = xcalloc(profile->functions.count, sizeof(*name_of));
     struct profile group = {0};
@@ -259,9 +260,9 @@ void part_namesakes(struct profile *profile)
 
         name_of[i] = key_table_add(&names, (void *)&functions[i].name, sizeof(char *), &added);
         if (added)
-            ARRAY_PUSH(firsts, i);
+            firsts[name_of[i]] = i;
         has_clash[name_of[i]] |=
-            functions[firsts.items[name_of[i]]].system_name != functions[i].system_name;
+            functions[firsts[name_of[i]]].system_name != functions[i].system_name;
     }
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         if (has_clash[name_of[i]]) {
@@ -277,7 +278,7 @@ void part_namesakes(struct profile *profile)
     free(group.functions.items);
     free(name_of);
     free(has_clash);
-    free(firsts.items);
+    free(firsts);
     free(clashing.items);
     key_table_release(&names);
 }
