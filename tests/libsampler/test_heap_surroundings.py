@@ -50,10 +50,14 @@ class TestFullStore:
 class TestParts:
     SMALL = {**EXACT_ALONE, "max_mb": 1, "max_stores": 64}
 
+    @staticmethod
+    def read():
+        return read(HEAP_OUTPUT, "--prune_from=^churn$")
+
     def test_nothing_is_lost_and_blocks_keep_their_stacks(self):
         profiled(script(f"hold=5 scatter=300 churn={MANY} hold=5"), **self.SMALL)
         assert len(list(Path().glob("out.heap.prof.part*.live"))) > 3
-        profile = read(HEAP_OUTPUT)
+        profile = self.read()
         assert not any(map(marked("[lost"), profile.samples))
         assert figures(profile, under("hold")) == blocks(10)
         assert figures(profile, under("scatter")) == blocks(300)
@@ -61,7 +65,7 @@ class TestParts:
 
     def test_a_block_is_freed_and_the_peak_is_kept_in_a_later_part(self):
         profiled(script(f"scatter=300 release hold=5 churn={MANY} release"), **self.SMALL)
-        profile = read(HEAP_OUTPUT)
+        profile = self.read()
         assert figures(profile, under("hold")) == (5, 500, 0, 0)
         assert profile.totals(under("scatter"))["peak_space"] == 30000
         assert profile.totals(under("take_steps"))["peak_space"] == 30000
@@ -69,13 +73,13 @@ class TestParts:
     def test_threads_and_a_child_go_on_across_parts(self):
         threads = f"thread hold=7 churn={MANY // 4} end " * 4
         profiled(script(f"hold=5 {threads} join fork churn={MANY} end"), **self.SMALL)
-        profile = read(HEAP_OUTPUT)
+        profile = self.read()
         assert figures(profile, under("hold")) == blocks(33)
         assert figures(profile, under("churn")) == (2 * MANY, 200 * MANY, 0, 0)
 
     def test_without_its_oldest_parts_only_allocations_are_missing(self):
         profiled(script(f"hold=5 churn={MANY}"), **{**self.SMALL, "max_stores": 2})
-        assert figures(read(HEAP_OUTPUT), under("hold")) == (0, 0, 5, 500)
+        assert figures(self.read(), under("hold")) == (0, 0, 5, 500)
         assert "Earlier samples" in symprof("--alloc_space", HEAP_OUTPUT).stdout
         assert "Earlier samples" not in symprof(HEAP_OUTPUT).stdout
 

@@ -231,8 +231,8 @@ class TestTidying:
     SETTINGS = {**EXACT_BESIDE_CPU, **SMALL_STORES, "frequency": 1000}
 
     def assert_whole(self):
-        assert figures(kept("heap"), under("churn"))[:2] == (40000, 4000000)
-        profile = kept()
+        assert figures(kept("heap", "--prune_from=^churn$"), under("churn"))[:2] == (40000, 4000000)
+        profile = kept("cpu", "--prune_from=^branches$")
         sampled = seconds(profile, under("branches"))
         assert 0.85 - seconds(profile, marked("[lost: not sampled")) < sampled < 0.95
         assert not any(map(marked("[lost: store"), profile.samples))

@@ -49,6 +49,7 @@ def test_kept_rounds_add_up_to_the_run_on_a_bounded_disk():
                 assert agent.messages == ""
         spent = cpu_seconds(program.pid)
         with keeping("--keep-size=1TB") as agent:
+            wait_for_round(agent)
             agent.wait_for(lambda: len(list(Path().glob("out.prof*"))) == 2)
     text = symprof("--unit=ms", KEPT).stdout
     assert "[lost: store" not in text

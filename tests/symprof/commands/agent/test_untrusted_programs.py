@@ -155,7 +155,7 @@ class TestAnotherUser:
         profiled(script(f"setuid={NOBODY} churn=20000 raise=9"), check=False, **settings)
         with keeping("out", "--live-dir=live") as agent:
             agent.wait_for(lambda: rounds("heap") and not list(Path("live").glob("*.part*")))
-        assert figures(kept("heap"), under("churn"))[0] == 20000
+        assert figures(kept("heap", "--prune_from=^churn$"), under("churn"))[0] == 20000
 
     def test_its_link_does_not_lead_to_another_users_store(self, ordinary_user):
         os.mkdir("live")
