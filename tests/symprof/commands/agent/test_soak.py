@@ -16,15 +16,17 @@ from harness.keeping import KEPT, bytes_on_disk, keeping, kept, rounds, wait_for
 from harness.outlets import fresh_process, leave
 from harness.profiled import environment, script
 
-SECONDS = float(os.environ.get("SAMPLER_SOAK_SECONDS", 8))
+SECONDS = float(os.environ.get("SAMPLER_SOAK_SECONDS", 9))
 MIB = 1 << 20
-STORES = 4
+STORES = 8
 
 
 def cpu_seconds(pid):
     """With the children that it has waited for."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    own = int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
+    # The children's user and system times are each rounded down.
+    return own + (sum(map(int, fields[13:15])) + 1) / os.sysconf("SC_CLK_TCK")
 
 
 def resident_bytes(pid):
@@ -32,8 +34,9 @@ def resident_bytes(pid):
 
 
 def test_kept_rounds_add_up_to_the_run_on_a_bounded_disk():
-    turn = "branches=200:400 fork alpha=300 end fork beta=300 raise=9 end "
-    command = script(turn * int(SECONDS) + "pause")
+    # On an overloaded machine the library may not charge a worker's last 10 ms, so none is brief.
+    turn = "branches=200:1600 fork alpha=700 end fork beta=700 raise=9 end "
+    command = script(turn * int(SECONDS / 3) + "pause")
     settings = environment(max_mb=1, max_stores=STORES, frequency=1000)
     chance, most_files, most_bytes = random.Random(1), 0, 0
     with start(*command, env=settings, stdin=-1) as program:
@@ -41,7 +44,7 @@ def test_kept_rounds_add_up_to_the_run_on_a_bounded_disk():
         while not program.stdout.buffer.read():
             with keeping("--keep-size=1TB") as agent:
                 wait_for_round(agent)
-                time.sleep(chance.uniform(0, SECONDS / 16))
+                time.sleep(chance.uniform(0, 0.5))
                 files = list(Path().glob("out.prof*"))
                 most_files = max(most_files, len(files))
                 most_bytes = max(most_bytes, bytes_on_disk([*files, *KEPT.glob(".state/*")]))
