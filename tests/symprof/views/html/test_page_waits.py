@@ -1,7 +1,10 @@
 """The page's lists of locks and stalls, and its alarm for a deadlock."""
 
+import json
+
 import pytest
 
+from harness import symprof
 from harness.made_up_timelines import timed_process
 from harness.picture_profiles import stalling_service
 
@@ -52,9 +55,11 @@ def test_locks_that_are_listed_as_one_are_kept_together(page, save):
 
 
 def test_a_stall_selects_its_stretch_and_its_thread(page, save):
-    page.open(save(stalling_service())).press("w")
+    profile = save(stalling_service())
+    page.open(profile).press("w")
     page.press("w")
-    assert page.text("#stall-count") == "3"  # one is for a core
+    found = json.loads(symprof("--json", profile).stdout)["waits"]["stalls"]
+    assert int(page.text("#stall-count")) == sum(len(series["times"]) for series in found)
     assert "2 stalls of up to 1.00 s waiting for 0x10 in lookup" in listed(page, "stalls")
     page.press_button("#stalls", "at 6.000 s, worker 2 and 1 more")
     assert page.flags() == ["--from=6", "--to=6.5", "--tagfocus=tid=2"]

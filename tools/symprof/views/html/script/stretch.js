@@ -19,6 +19,17 @@ import {
 export const FIRST_WHOLE =
   timeline.wholeFrom > timeline.start ? 1000 * Math.ceil(timeline.wholeFrom / 1000) : 0;
 
+const EVENTS_IN_BLOCK = 64;
+
+/** @type {Span[]} What each block of events covers, so that a stretch can pass over most. */
+const blockSpans = [];
+for (let event = 0; event < eventSamples.length; event++) {
+  if (event % EVENTS_IN_BLOCK === 0) blockSpans.push({ from: Infinity, to: -Infinity });
+  const block = blockSpans[blockSpans.length - 1];
+  block.from = Math.min(block.from, eventStarts[event]);
+  block.to = Math.max(block.to, eventEnds[event]);
+}
+
 export const NO_STRETCH = { from: null, to: null, baseFrom: null, baseTo: null };
 
 /**
@@ -65,12 +76,16 @@ function valuesWithin(stretch) {
   const to = stretch.to < WHOLE_RUN.to ? stretch.to : Infinity;
   const scale = 1000 / data.unitScale;
   const values = new Float64Array(sampleCount + 1);
-  for (let event = 0; event < eventSamples.length; event++) {
-    const start = eventStarts[event];
-    const end = eventEnds[event];
-    if (end <= from || start >= to) continue;
-    values[eventSamples[event]] += scale * ((end < to ? end : to) - (start > from ? start : from));
-  }
+  blockSpans.forEach((block, place) => {
+    if (block.to <= from || block.from >= to) return;
+    const stop = Math.min((place + 1) * EVENTS_IN_BLOCK, eventSamples.length);
+    for (let event = place * EVENTS_IN_BLOCK; event < stop; event++) {
+      const start = eventStarts[event];
+      const end = eventEnds[event];
+      const time = (end < to ? end : to) - (start > from ? start : from);
+      if (time > 0) values[eventSamples[event]] += scale * time;
+    }
+  });
   for (const [sample, value, start, end] of timeline.untimed) {
     if (from <= start && end <= to) values[sample] += value;
   }
