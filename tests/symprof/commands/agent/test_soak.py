@@ -34,10 +34,10 @@ def resident_bytes(pid):
 
 
 def test_kept_rounds_add_up_to_the_run_on_a_bounded_disk():
-    # On an overloaded machine the library may not charge a worker's last 10 ms, so none is brief.
-    turn = "branches=200:1600 fork alpha=700 end fork beta=700 raise=9 end "
+    # No sample stands for the time after a worker's last tick, so none is brief.
+    turn = "branches=400:1600 fork alpha=700 end fork beta=700 raise=9 end "
     command = script(turn * int(SECONDS / 3) + "pause")
-    settings = environment(max_mb=1, max_stores=STORES, frequency=1000)
+    settings = environment(max_mb=1, max_stores=STORES)
     chance, most_files, most_bytes = random.Random(1), 0, 0
     with start(*command, env=settings, stdin=-1) as program:
         os.set_blocking(program.stdout.fileno(), False)
