@@ -7,6 +7,8 @@
 enum {
     FIELD_STATE = 3,
     FIELD_PARENT = 4,
+    FIELD_CHILD_USER_TICKS = 16,
+    FIELD_CHILD_KERNEL_TICKS = 17,
     FIELD_THREADS = 20,
     FIELD_BIRTH = 22,
     FIELD_MAPPED_BYTES = 23,
@@ -81,6 +83,8 @@ struct proc_stat proc_stat_of(int pid)
             stat.state = *at;
         else if (field == FIELD_PARENT)
             stat.parent_pid = (int)text_take_number(&at, 10);
+        else if (field == FIELD_CHILD_USER_TICKS || field == FIELD_CHILD_KERNEL_TICKS)
+            stat.child_ticks += text_take_number(&at, 10);
         else if (field == FIELD_THREADS)
             stat.threads = (int)text_take_number(&at, 10);
         else if (field == FIELD_BIRTH)

@@ -10,6 +10,7 @@ struct proc_stat {
     int parent_pid;
     int threads;
     int exit_status;       /* of a first thread that has ended, as wait would give it */
+    uint64_t child_ticks;  /* the CPU time of the descendants that it has waited for */
     uint64_t birth;        /* in clock ticks since boot */
     uint64_t mapped_bytes; /* what RLIMIT_AS bounds */
     uint64_t stack_entry;  /* the first thread's SP when the program began */

@@ -65,8 +65,8 @@ def target(*flags: str, compiler: str = "gcc") -> Path:
 @functools.cache
 def go_program() -> Path:
     program, cache = BUILD / "test-programs/work-go", BUILD / "test-programs/go-cache"
-    settings = {"CGO_ENABLED": 0, "GOCACHE": cache, "GOFLAGS": None}
-    run(require_program("go"), "build", "-o", program, WORKLOADS / "work.go", env=settings)
+    command = [require_program("go"), "build", "-o", program, WORKLOADS / "work.go"]
+    run(*command, env={"CGO_ENABLED": 0, "GOCACHE": cache, "GOFLAGS": None})
     return program
 
 

@@ -14,6 +14,7 @@ COSTLY = [
     r"fuzz|_(java|node)\b|go_pprof|real_programs|speedscope_|mozillas_",
     r"^test_(agreement|clocks|growth|heap_hosts|hosts|page\w*|test_runner|watch)\.py",
     r"^test_soak\.py",
+    r"^test_(copied_stacks|kernel_and_events|outside_waits|store_windows|go_names)\.py",
     r"200_random|itself_fills_it|refused_timer|low_rates|rebuilt_program|hostile_names_stay",
     r"io_uring|3000_brief|valgrind|gprof_build|is_frozen|watch_follows",
 ]

@@ -482,6 +482,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/symbols/file_search.h \
 	tools/symprof/symbols/given_binary.c \
 	tools/symprof/symbols/given_binary.h \
+	tools/symprof/symbols/go_functions.c \
+	tools/symprof/symbols/go_functions.h \
 	tools/symprof/symbols/jit.c \
 	tools/symprof/symbols/jit.h \
 	tools/symprof/symbols/jit_code.c \

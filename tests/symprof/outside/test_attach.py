@@ -171,6 +171,16 @@ def test_samples_that_found_no_room_show_by_name():
     assert profile.total() == about(0.7) and "Lower --frequency" in recording.messages
 
 
+def test_a_profile_that_cannot_be_written_stays_in_the_folder(scratch):
+    os.mkdir("gone")
+    with paused("pause 1 burn 200") as running:
+        with attached(running.process.pid, "-o", "gone/out.prof") as recording:
+            shutil.rmtree("gone")
+            running.go_on()
+            assert recording.process.wait() == 125
+    assert read(*scratch.iterdir()).cum("burn") == about(0.2)
+
+
 def test_works_with_little_locked_memory():
     with as_ordinary_user() as (user, own):
         options = dict(program=shutil.copy(target(), "."), prefix=user)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_source, pprof, require_program, run
+from harness import STATIC_LIBRARY, compile_source, pprof, require_program, run
 from harness.attaching import about, as_ordinary_user, attached, is_cut, paused, record_steps
 from harness.attaching import target
 from harness.profiled import as_pid_1, share, under
-from harness.recording import burner, record
+from harness.recording import BURNER, burner, record
 from harness.skips import root_only
 
 PLUGIN = r"""
@@ -67,8 +67,26 @@ def test_a_static_command_keeps_its_status_its_limits_and_its_runs():
     assert (result.returncode, result.stdout) == (3, "500\n500\n") and "2 runs" in result.stderr
 
 
+def test_a_static_program_with_the_library_in_it_profiles_itself():
+    flags = ["-O2", "-static", "-Wl,-u,ProfilerStart"]
+    program = compile_source(BURNER, flags=flags, libs=[STATIC_LIBRARY, "-lz"])
+    record(program, "burn", 200)
+    profile = pprof.read("out.prof")
+    assert profile.cum("burn") == about(0.2) and "attached=1" not in "".join(profile.comments)
+
+
 def lower_file_limit():
     resource.setrlimit(resource.RLIMIT_NOFILE, (500, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+
+
+def test_brief_programs_have_whole_stacks():
+    loop = "for i in $(seq 100); do cp /bin/true true$i; ./true$i; sleep 0; done"
+    program = compile_source(
+        f'#include <stdlib.h>\nint main() {{ system("{loop}"); }}', flags=["-static"]
+    )
+    record("--frequency=2000", program)
+    profile = pprof.read("out.prof")
+    assert share(profile, is_cut) < 0.03 and len({s.labels["pid"] for s in profile.samples}) > 250
 
 
 @x86_only

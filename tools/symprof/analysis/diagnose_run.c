@@ -164,13 +164,14 @@ static void note_time_elsewhere(struct report *report, const struct totals *tota
         return;
     if (is_noticeable(children, totals) &&
         !find_culprits(report, totals, distorts_children_time).busiest)
-        add_note(report, totals,
-                 "%s of the run's CPU time (%s) went to child processes and has no samples. No "
-                 "process is sampled while it is forked, loaded or torn down, so many brief ones "
-                 "add up; to save that time, start fewer. A child is missed altogether if it is "
-                 "static or set-user-ID, or loses LD_PRELOAD or CPUPROFILE.",
-                 format_percent(children.unsampled, busy).text,
-                 format_duration(children.unsampled).text);
+        add_note(
+            report, totals,
+            "%s of the run's CPU time (%s) went to child processes and has no samples. No "
+            "process is sampled while it is forked, loaded or torn down, so many brief ones "
+            "add up; to save that time, start fewer. A child is missed altogether if it is %s.",
+            format_percent(children.unsampled, busy).text, format_duration(children.unsampled).text,
+            totals->is_from_outside ? "set-user-ID"
+                                    : "static or set-user-ID, or loses LD_PRELOAD or CPUPROFILE");
     if (knows_busy_time && !totals->is_wall_time && totals->cpu_ns &&
         totals->elapsed_ns >= 2 * NOTICEABLE_NS && busy < totals->elapsed_ns / 2)
         add_note(report, totals,

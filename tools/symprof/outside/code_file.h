@@ -12,6 +12,7 @@ struct code_file {
     const char *own_path; /* that leads to it from here */
     int64_t modified_ns;
     uint32_t mapping; /* in the profile, once it is there; or NO_ID */
+    bool is_mapped;   /* for drop_unused_files */
 
     /* The rest is set by code_file_load. */
     bool is_loaded;

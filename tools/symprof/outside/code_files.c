@@ -135,6 +135,41 @@ struct code_file *find_code_file(struct code_files *files, pid_t pid, const char
     return *latest;
 }
 
+static bool is_unused(const struct code_file *file)
+{
+    return !file->is_mapped && file->mapping == NO_ID;
+}
+
+void drop_unused_files(struct code_files *files)
+{
+    struct key_table identities = {0};
+    size_t kept = 0;
+
+    for (uint32_t i = 0; i < files->latest.count; i++) {
+        struct code_file *file = files->latest.items[i];
+        size_t size;
+        const void *key = key_table_key(&files->identities, i, &size);
+
+        if (file && !is_unused(file))
+            files->latest.items[key_table_add(&identities, key, size, NULL)] = file;
+    }
+    key_table_release(&files->identities);
+    files->identities = identities;
+    files->latest.count = key_table_count(&identities);
+
+    for (size_t i = 0; i < files->all.count; i++) {
+        struct code_file *file = files->all.items[i];
+
+        if (is_unused(file)) {
+            code_file_free(file);
+        } else {
+            file->is_mapped = false;
+            files->all.items[kept++] = file;
+        }
+    }
+    files->all.count = kept;
+}
+
 void lead_to_files(const struct code_files *files, struct profile *profile)
 {
     for (size_t i = 0; i < profile->mappings.count; i++) {

@@ -22,6 +22,9 @@ const char *hold_root(struct code_files *files, pid_t pid);
 struct code_file *find_code_file(struct code_files *files, pid_t pid, const char *root,
                                  const struct mapped_range *range);
 
+/* Closes those that are neither marked as mapped nor in the profile, and clears the marks. */
+void drop_unused_files(struct code_files *files);
+
 /* Gives each of the profile's mappings its file, if that is among these. */
 void lead_to_files(const struct code_files *files, struct profile *profile);
 

@@ -12,6 +12,7 @@
 enum {
     RINGS_A_SECOND = 16, /* what a busy processor should take to fill its ring */
     LEAST_SAMPLES_IN_RING = 16,
+    REST_OF_SAMPLE = 2048,  /* at most, beside its copy */
     USUAL_RING = 512 << 10, /* what any user may lock for each processor */
     ALL_RINGS = 64 << 20,
 };
@@ -62,9 +63,10 @@ bool events_prepare(struct events *events, const struct outside_options *options
     else
         attributes->sample_period = (uint64_t)(NS_PER_SECOND / options->frequency);
     /* A sample takes the whole size of its copy in the ring, however little of that is filled. */
-    describe_records(
-        attributes,
-        MIN(stack_copy, events->rings.size / (options->stack_copy ? 2 : LEAST_SAMPLES_IN_RING)));
+    stack_copy =
+        MIN(stack_copy, events->rings.size / (options->stack_copy ? 2 : LEAST_SAMPLES_IN_RING));
+    describe_records(attributes, stack_copy);
+    events->rings.largest_record = stack_copy + REST_OF_SAMPLE;
     return true;
 }
 

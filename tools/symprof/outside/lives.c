@@ -15,6 +15,9 @@ static struct traced_process *start_process(struct lives *lives, pid_t pid,
 {
     struct traced_process *process = add_process(&lives->tasks, pid, parent);
 
+    if (!parent)
+        lives->earlier_cpu_ns +=
+            read_children_cpu_ns(pid) + (pid == lives->root ? 0 : process->first_cpu_ns);
     process->facts.monotonic_ns = now_ns;
     process->facts.root = pid == lives->root && !lives->root_end_ns ? 1 : -1;
     return process;
@@ -60,7 +63,8 @@ static void close_thread(struct lives *lives, struct traced_thread *thread)
     if (is_time)
         ledger_close_process(&lives->ledger, process);
     if (process->facts.root == 1) {
-        tally_record_of(&lives->tally, process);
+        tally_record_of(&lives->tally, process)->child_cpu_ns =
+            is_time ? MAX(lives->children_cpu_ns - lives->earlier_cpu_ns, 0) : -1;
         lives->root_end_ns = process->end_ns;
     }
     tally_update_record(&lives->tally, process,

@@ -15,9 +15,11 @@ struct lives {
     int64_t root_end_ns;     /* 0 while it lives */
     int64_t detached_ns;     /* the end of those that still live then */
     const char *root_became; /* the last program that it started by exec; or NULL */
-    bool awaits_exec;        /* the root is still symprof's own child */
-    bool lost_records;       /* since this was last cleared */
-    int64_t last_period;     /* of a sample of another event than time */
+    /* The CPU time of the root's ended descendants, and how much of that may be from before. */
+    int64_t children_cpu_ns, earlier_cpu_ns;
+    bool awaits_exec;    /* the root is still symprof's own child */
+    bool lost_records;   /* since this was last cleared */
+    int64_t last_period; /* of a sample of another event than time */
     ARRAY(struct throttling) throttled;
 };
 

@@ -216,10 +216,16 @@ static void scan(struct observer *observer)
 
 void observer_read_clocks(struct observer *observer)
 {
+    struct lives *lives = &observer->lives;
     int64_t start_ns = own_cpu_ns();
 
     if (!observer->options.event)
-        ledger_read_clocks(&observer->lives.tasks);
+        ledger_read_clocks(&lives->tasks);
+    if (!lives->root_end_ns) {
+        int64_t children_cpu_ns = read_children_cpu_ns(lives->root);
+
+        lives->children_cpu_ns = MAX(lives->children_cpu_ns, children_cpu_ns);
+    }
     observer->next_reading_ns = now_ns() + RESTS_PER_READING * (own_cpu_ns() - start_ns);
 }
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/proc.h"
 #include "base/sys.h"
@@ -111,6 +112,11 @@ int64_t read_process_cpu_ns(pid_t pid)
     clockid_t clock;
 
     return clock_getcpuclockid(pid, &clock) == 0 ? sys_clock_ns(clock) : -1;
+}
+
+int64_t read_children_cpu_ns(pid_t pid)
+{
+    return (int64_t)proc_stat_of(pid).child_ticks * (NS_PER_SECOND / sysconf(_SC_CLK_TCK));
 }
 
 long read_kernel_setting(const char *name, long otherwise)

@@ -44,6 +44,9 @@ bool read_thread_times(pid_t pid, pid_t tid, struct thread_times *times);
 /* Of all threads that it has had; -1 once it is gone. */
 int64_t read_process_cpu_ns(pid_t pid);
 
+/* Of the descendants that it has waited for; 0 once it is gone. */
+int64_t read_children_cpu_ns(pid_t pid);
+
 /* The number in a file of /proc/sys/kernel, or `otherwise`. */
 long read_kernel_setting(const char *name, long otherwise);
 

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "base/sys.h"
-#include "outside/options.h"
 
 enum {
     WORD = sizeof(uint64_t),
@@ -83,7 +82,7 @@ static void empty_ring(struct rings *rings, struct ring *ring, int64_t until_ns)
     record_queue *queue = &rings->queue;
 
     if (head != at)
-        ring->has_untold_loss = (head - at) * WORD + LARGEST_STACK_COPY > rings->size;
+        ring->has_untold_loss = (head - at) * WORD + rings->largest_record > rings->size;
     for (; at < head && time_of_record(words, at) <= until_ns; at += words_of_record(words, at)) {
         ARRAY_RESERVE(*queue, queue->count + HEADER_WORDS + words_of_record(words, at));
 

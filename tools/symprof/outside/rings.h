@@ -20,7 +20,8 @@ typedef ARRAY(uint64_t) record_queue;
 
 struct rings {
     ARRAY(struct ring) all;
-    size_t size; /* of each, in bytes */
+    size_t size;                   /* of each, in bytes */
+    _Atomic size_t largest_record; /* for the user to set */
 
     pthread_t reader;
     bool has_reader;

@@ -4,7 +4,7 @@
 
 #include "base/arch/arch.h"
 
-enum { BYTES_AFTER = 20 };
+enum { BYTES_AFTER = 20, ENTRY_SIZE = 80 };
 
 /* The ways to write the system call that ends a thread. */
 static const struct {
@@ -59,6 +59,14 @@ bool ends_thread(const struct address_space *space, uint64_t return_address)
         if (memmem(code + ARCH_CALL_SIZE, BYTES_AFTER, exits[i].bytes, exits[i].size))
             return true;
     return false;
+}
+
+bool is_entry_code(const struct address_space *space, uint64_t address)
+{
+    const struct code_file *file = file_at(space, address);
+
+    return file && file->is_runtime &&
+           address - space_region_at(space, address)->bias - file->elf->header.e_entry < ENTRY_SIZE;
 }
 
 bool is_go_code(const struct address_space *space, uint64_t address)

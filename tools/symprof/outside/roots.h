@@ -10,6 +10,9 @@
 /* Whether a thread that returns there exits, as in the code that follows clone. */
 bool ends_thread(const struct address_space *space, uint64_t return_address);
 
+/* Whether it is in the first instructions of the loader, or of a static program. */
+bool is_entry_code(const struct address_space *space, uint64_t address);
+
 bool is_go_code(const struct address_space *space, uint64_t address);
 
 /* The same as ends_thread, or it is where Go's scheduler has left a goroutine. The frames beyond

@@ -173,6 +173,8 @@ static bool find_thread_stack(const struct address_space *space, struct walk *wa
 static void finish_stack(const struct address_space *space, struct trace *trace, enum walk_end end,
                          struct user_stack *stack)
 {
+    if (trace->depth < TRACE_LEAF_FRAMES && is_entry_code(space, address_from_end(trace, 0)))
+        end = WALK_ROOT;
     trace_finish(trace, cut_at_go_root(space, trace, end));
     stack->depth = trace->depth;
     stack->cut = NULL;

@@ -226,11 +226,31 @@ void remove_thread(struct tasks *tasks, struct traced_thread *thread)
     free(thread);
 }
 
+/* A build runs thousands of programs that it then deletes. */
+static void close_unmapped_files(struct tasks *tasks)
+{
+    for (size_t i = 0; i < tasks->processes.count; i++) {
+        const struct traced_process *process = tasks->processes.items[i];
+
+        if (process->program)
+            process->program->is_mapped = true;
+        for (size_t k = 0; k < process->space.regions.count; k++)
+            if (process->space.regions.items[k].file)
+                process->space.regions.items[k].file->is_mapped = true;
+    }
+    drop_unused_files(&tasks->files);
+    tasks->files_in_use = tasks->files.all.count;
+}
+
 void remove_process(struct tasks *tasks, struct traced_process *process)
 {
+    enum { SPARE_FILES = 64 };
+
     take_out((void *)tasks->processes.items, &tasks->processes.count, process->pid);
     space_release(&process->space);
     free(process);
+    if (tasks->files.all.count > tasks->files_in_use + SPARE_FILES)
+        close_unmapped_files(tasks);
 }
 
 void tasks_release(struct tasks *tasks)

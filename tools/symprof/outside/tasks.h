@@ -80,6 +80,7 @@ struct tasks {
     ARRAY(struct traced_process *) processes; /* by pid */
     ARRAY(struct traced_thread *) threads;    /* by tid */
     struct code_files files;
+    size_t files_in_use; /* when that was last counted */
 };
 
 /* NULL if there is none. */

@@ -159,7 +159,8 @@ static int cycle_through(const struct tasks *tasks, const struct traced_thread *
     int lowest = start->tid;
 
     for (int length = 0; length < MAX_CYCLE; length++) {
-        if (!thread || !thread->waiting.continues || thread->waiting.wait.has_time_limit)
+        if (!thread || thread->end_ns || !thread->waiting.continues ||
+            thread->waiting.wait.has_time_limit)
             return 0;
         lowest = MIN(lowest, thread->tid);
         if ((thread = find_thread(tasks, thread->waiting.holder)) == start)
@@ -259,50 +260,60 @@ static void label_holder(const struct tasks *tasks, struct traced_thread *thread
         own->holder && !is_doubtful && (wait->cycle || is_worth_naming(own)) ? own->holder : 0;
 }
 
+static void visit(struct tasks *tasks, struct tally *tally, struct traced_thread *thread)
+{
+    struct thread_waiting *own = &thread->waiting;
+
+    own->is_blocked = own->continues = has_stayed(thread);
+    if (own->continues)
+        own->seen_ns = thread->ledger.read_at_ns;
+    for (int attempt = 0; !own->continues && attempt < ATTEMPTS && !look_at(tally, thread);
+         attempt++)
+        continue;
+
+    int holder = own->is_blocked ? find_holder(tasks, thread) : 0;
+    own->holder_lingers = own->continues && holder && holder == own->holder;
+    own->holder = holder;
+    tell_holder(tasks, thread);
+}
+
 void visit_threads(struct tasks *tasks, struct tally *tally)
 {
     struct traced_thread **threads = tasks->threads.items;
 
     forget_held_locks(tasks);
+    for (size_t i = 0; i < tasks->threads.count; i++)
+        if (!threads[i]->end_ns)
+            visit(tasks, tally, threads[i]);
     for (size_t i = 0; i < tasks->threads.count; i++) {
-        struct thread_waiting *own = &threads[i]->waiting;
-
-        own->is_blocked = own->continues = has_stayed(threads[i]);
-        if (own->continues)
-            own->seen_ns = threads[i]->ledger.read_at_ns;
-        else if (!threads[i]->end_ns)
-            for (int attempt = 0; attempt < ATTEMPTS && !look_at(tally, threads[i]); attempt++)
-                continue;
-
-        int holder = own->is_blocked ? find_holder(tasks, threads[i]) : 0;
-        own->holder_lingers = own->continues && holder && holder == own->holder;
-        own->holder = holder;
-        tell_holder(tasks, threads[i]);
-    }
-    for (size_t i = 0; i < tasks->threads.count; i++) {
-        label_holder(tasks, threads[i]);
-        charge_round(tally, threads[i]);
+        if (!threads[i]->end_ns) {
+            label_holder(tasks, threads[i]);
+            charge_round(tally, threads[i]);
+        }
     }
 }
 
 void close_waiting(struct tally *tally, struct traced_thread *thread)
 {
+    enum { RECENT_PERIODS = 4 };
     struct thread_waiting *own = &thread->waiting;
     uint32_t unseen = tally_bare_stack(tally, FRAME_NOT_SAMPLED);
     int64_t rest_ns = blocked_ns(thread, thread->ledger.latest, thread->end_ns);
+    int64_t since_seen_ns = thread->end_ns - own->seen_ns;
 
-    own->held_count = 0;
     charge_readiness(tally, thread, thread->last_stack == NO_ID ? unseen : thread->last_stack,
                      thread->ledger.latest, thread->end_ns);
-    /* It was in its last wait for some of the time since that was seen, and for no more. */
-    if (own->seen_ns && own->tables_version == thread->process->space.tables_version &&
-        thread->end_ns - own->seen_ns < 4 * tally->profile.period) {
-        int64_t last_ns = MIN(rest_ns, thread->end_ns - own->seen_ns);
+    /* Its last wait went on for some of the time since it was seen, and for no more. */
+    if (own->tables_version == thread->process->space.tables_version &&
+        (own->is_blocked || since_seen_ns < RECENT_PERIODS * tally->profile.period)) {
+        int64_t last_ns = MIN(rest_ns, since_seen_ns);
 
+        own->continues = own->is_blocked;
         rest_ns -=
             charge_wait(tally, thread, &own->wait, own->stack, last_ns, own->seen_ns + last_ns);
     }
     own->continues = false;
+    own->held_count = 0;
     charge_wait(tally, thread, &(struct wait){.kind = WAITS_FOR_OTHER}, unseen, rest_ns,
                 thread->end_ns);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "symbols/clones.h"
+#include "symbols/go_functions.h"
 #include "util/text.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -57,6 +58,14 @@ static void add_section(struct symbol_table *table, const struct elf_file *file,
     }
 }
 
+static void add_go_function(const char *name, struct extent extent, void *argument)
+{
+    struct symbol_table *table = argument;
+    range_index_add(&table->index, extent.start, extent.end, table->symbols.count);
+    ARRAY_PUSH(table->symbols,
+               (struct raw_symbol){.name = name, .binding = STB_WEAK, .type = STT_FUNC});
+}
+
 void symbol_table_add_file(struct symbol_table *table, const struct elf_file *file)
 {
     GElf_Shdr header;
@@ -65,6 +74,8 @@ void symbol_table_add_file(struct symbol_table *table, const struct elf_file *fi
             add_section(table, file, section, &header);
         table->is_go |= strcmp(elf_file_section_name(file, &header), ".go.buildinfo") == 0;
     }
+    if (table->is_go && !elf_file_section(file, ".symtab", NULL))
+        visit_go_functions(file, add_go_function, table);
     table->linker_can_fold |= elf_file_section(file, ".note.gnu.gold-version", NULL) ||
                               elf_file_section(file, ".note.bolt_info", NULL) ||
                               elf_file_was_made_by(file, "LLD") ||

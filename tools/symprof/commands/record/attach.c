@@ -140,19 +140,20 @@ int run_attach(const struct request *request)
     attachment.start = monotonic_seconds();
 
     struct scratch scratch = scratch_create(NULL, NULL);
-    if (witness.observer) {
+    if (witness.observer)
         scratch_link(&scratch, series.output.path);
-        witness_save_in(&witness, &scratch);
-    }
+    witness_save_in(&witness, &scratch);
     watch_target(&attachment, &witness);
     witness_finish(&witness, &profile);
     yield_output_name(&series.output, scratch.folder);
 
     bool is_saved = series_add(&series, &profile, &error);
-    if (is_saved)
+    if (is_saved) {
         scratch_remove(&scratch);
-    else
+    } else {
+        witness_keep(&witness, &series.profile);
         series_lose_run(&series, scratch.folder, &error);
+    }
     series_end(&series, &error);
     witness_close(&witness);
     return is_saved ? STATUS_OK : STATUS_NOT_SAVED;

@@ -50,7 +50,8 @@ static void tell_ending(const struct recorder *recorder)
     const struct outcome *outcome = &recorder->latest;
 
     if (outcome->timed_out)
-        complain("ended the command after %g s, as --duration asks", recorder->request->duration);
+        complain("ended the command after %g s, as --duration asks",
+                 recorder->request->delay + recorder->request->duration);
     else if (outcome->signal)
         complain("the command ended by signal %d (%s)", outcome->signal,
                  strsignal(outcome->signal));
@@ -102,12 +103,14 @@ static void finish_run(struct recorder *recorder, struct run_output *output)
         else
             complain("no process wrote a profile, so %s was not written", series->output.path);
     } else if (series->count && !is_like_first(recorder)) {
+        witness_keep(&output->witness, NULL);
         scratch_unlink(scratch);
         complain("run %ld is left out, since it did not end like the others. To see it: symprof %s "
                  "(then remove that folder)",
                  series->count + 1, folder);
         return;
     } else if (!add_run(recorder, output, &error)) {
+        witness_keep(&output->witness, &series->profile);
         series_lose_run(series, scratch->folder, &error);
         recorder->is_lost = true;
         return;
@@ -158,7 +161,7 @@ static bool record_run(struct recorder *recorder)
 {
     const struct request *request = recorder->request;
     long earlier = recorder->series.count;
-    struct run_output output;
+    struct run_output output = {0};
 
     prepare_run(recorder, &output);
     recorder->latest = run_command(request->command,
@@ -193,7 +196,7 @@ static bool needs_outside(const struct request *request, struct obstacle obstacl
     bool wants_perf = obstacle.yields_to_perf && !request->heap;
     struct error refusal;
 
-    if (request->event)
+    if (request->event || (wants_perf && request->wall))
         return true;
     if ((wants_perf || request->kernel) && may_use_perf(&refusal) &&
         (wants_perf || may_sample_kernel(&refusal)))
@@ -226,6 +229,10 @@ int run_record(const struct request *request)
 
     check_writable(recorder.series.output.path);
     recorder.is_outside = needs_outside(request, obstacle);
+    if (recorder.is_outside && program && privilege_of(program))
+        complain("cannot profile the command: %s %s, and the kernel lets no perf event follow it. "
+                 "Record a plain copy of it, or attach to it as root.",
+                 program, privilege_of(program));
     if (recorder.series.output.is_first && !recorder.is_outside)
         warn_of_ignored_settings(request);
     record_runs(&recorder);

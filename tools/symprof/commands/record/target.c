@@ -58,8 +58,7 @@ static const char *script_interpreter(const char *path)
     return is_executable_file(interpreter) ? interpreter : NULL;
 }
 
-/* What makes the loader ignore LD_PRELOAD when this user runs the program, or NULL. */
-static const char *privilege_of(const char *path)
+const char *privilege_of(const char *path)
 {
     struct stat status;
     struct statvfs mount;

@@ -13,6 +13,9 @@ struct obstacle {
 /* The file that execvp would run, or NULL. */
 const char *find_in_path(const char *command);
 
+/* What raises this user's privileges on running the program, such as "is set-user-ID"; or NULL. */
+const char *privilege_of(const char *path);
+
 /* Follows a script to its interpreter. `path` may be NULL. Exits if `library` is not a library,
  * or lacks the heap profiler that is wanted. */
 struct obstacle find_obstacle(const char *path, const char *library, bool wants_heap);

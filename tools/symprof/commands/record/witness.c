@@ -73,7 +73,7 @@ struct target_news witness_news(struct witness *witness)
                              : (struct target_news){.has_ended = !is_alive(witness->target)};
 }
 
-static bool save(struct witness *witness)
+static bool save(struct witness *witness, const struct profile *profile)
 {
     const char *temporary = intern_format("%s.tmp", witness->saved_path);
     FILE *file = fopen(temporary, "wxe");
@@ -83,13 +83,20 @@ static bool save(struct witness *witness)
 
     int fd = fcntl(fileno(file), F_DUPFD_CLOEXEC, 0);
     flock(fd, LOCK_EX | LOCK_NB);
-    pprof_write(observer_profile(witness->observer), file);
+    pprof_write(profile, file);
 
     bool is_whole = !ferror(file);
     bool ok = fclose(file) == 0 && is_whole && rename(temporary, witness->saved_path) == 0;
     close(ok ? witness->saved_fd : fd);
     witness->saved_fd = ok ? fd : witness->saved_fd;
     return ok;
+}
+
+void witness_keep(struct witness *witness, const struct profile *finished)
+{
+    if (witness->saved_path &&
+        !save(witness, finished ? finished : observer_profile(witness->observer)))
+        unlink(intern_format("%s.tmp", witness->saved_path));
 }
 
 double witness_work(struct witness *witness)
@@ -101,8 +108,8 @@ double witness_work(struct witness *witness)
 
         if (witness->window)
             window_read(witness->window);
-        else if (witness->saved_path && !save(witness))
-            witness->saved_path = NULL;
+        else
+            witness_keep(witness, NULL);
         witness->next_chore =
             monotonic_seconds() + fmax(CHORE_SECONDS, RESTS_PER_CHORE * (cpu_seconds() - start));
     }

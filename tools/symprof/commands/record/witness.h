@@ -12,7 +12,7 @@ struct witness {
     struct observer *observer; /* one of these two */
     struct store_window *window;
     pid_t target;
-    const char *saved_path; /* where the samples so far are kept; NULL once that has failed */
+    const char *saved_path; /* where the samples so far are kept; or NULL */
     int saved_fd;           /* locked, to show that the recording goes on */
     double next_chore;      /* a saving, or a reading of the stores */
 };
@@ -22,7 +22,8 @@ struct witness witness_of_window(struct store_window *window);
 /* For perf events. Fails, and leaves nothing to close, if the system refuses them. */
 bool witness_open(struct witness *witness, const struct request *request, struct error *error);
 
-/* Keeps the samples so far in the folder, for reports during the recording or after a kill. */
+/* Samples from perf events are saved there now and then, for reports during the recording or after
+ * a kill. */
 void witness_save_in(struct witness *witness, const struct scratch *scratch);
 
 /* The first process is the target. `from_exec` is for a child that has yet to start its command. */
@@ -39,6 +40,10 @@ double witness_work(struct witness *witness);
 
 /* Fills a zeroed profile, with names. */
 void witness_finish(struct witness *witness, struct profile *profile);
+
+/* Writes to that folder now, if there is one: the samples so far, or else what it has finished. */
+void witness_keep(struct witness *witness, const struct profile *finished);
+
 void witness_close(struct witness *witness);
 
 #endif
