@@ -57,6 +57,13 @@ def require_kernel_names() -> None:
     skip_as_forbidden("reading the kernel's addresses")
 
 
+def require_readable_memory() -> None:
+    """Of attach_target.c, which allows that where it can."""
+    scope = Path("/proc/sys/kernel/yama/ptrace_scope")
+    if scope.exists() and int(scope.read_text()) > 1:
+        skip_as_forbidden("reading another process's memory")
+
+
 def target(*flags: str, compiler: str = "gcc") -> Path:
     source = SHARED_PROGRAMS / "attach_target.c"
     return compile_program(source, flags=["-O2", "-g", *flags], name="target", compiler=compiler)

@@ -331,6 +331,8 @@ static const struct {
 int main(int argc, char **argv)
 {
     REQUIRE(argc % 2 == 1);
+    /* Under Yama, only an ancestor could otherwise read its memory. */
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
     for (steps = argv + 1; *steps; steps += 2) {
         size_t i = 0;
 

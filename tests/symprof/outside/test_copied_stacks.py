@@ -10,7 +10,7 @@ import pytest
 
 from harness import STATIC_LIBRARY, compile_source, pprof, require_program, run
 from harness.attaching import about, as_ordinary_user, attached, is_cut, paused, record_steps
-from harness.attaching import target
+from harness.attaching import require_readable_memory, target
 from harness.profiled import as_pid_1, share, under
 from harness.recording import BURNER, burner, record
 from harness.skips import root_only
@@ -118,6 +118,7 @@ def test_plugins_at_one_address_keep_their_own_names():
 
 
 def test_replaced_files_are_named_as_they_ran():
+    require_readable_memory()
     with as_ordinary_user() as (user, own):
         plugin(1, "original", scope="")
         with paused("load 1 pause 1 plugin 1 pause 1", shutil.copy(target(), "."), user) as running:
@@ -134,6 +135,7 @@ def test_replaced_files_are_named_as_they_ran():
 @root_only
 @x86_only
 def test_files_and_jit_names_are_found_through_the_root_of_a_container():
+    require_readable_memory()
     os.makedirs("root/tmp")
     shutil.copy(target("-static"), "root/inside")
     prefix = [*as_pid_1(), require_program("/usr/sbin/chroot"), "root"]
@@ -148,6 +150,8 @@ def test_files_and_jit_names_are_found_through_the_root_of_a_container():
 
 @x86_only
 def test_a_32_bit_program_has_only_its_innermost_frames():
+    if run("gcc", "-m32", "-xc", "-", input="int main(){}", check=False).returncode:
+        pytest.skip("gcc cannot link with -m32")
     program = burner("-m32")
     try:
         run(program)

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,13 @@ READS_AND_FAULTS = "burn 300 read_zeros 400 fault 150000"
 
 def has_kernel_functions(sample):
     return sample.leaf.endswith("_[k]")
+
+
+def aliases_of(name):
+    """Of which perf and symprof may each choose another."""
+    rows = [line.split() for line in Path("/proc/kallsyms").read_text().splitlines()]
+    addresses = {row[0] for row in rows if row[2] == name}
+    return {f"{row[2].split('.')[0]}_[k]" for row in rows if row[0] in addresses}
 
 
 def require_hidden_kernel(user):
@@ -58,7 +66,7 @@ def test_agrees_with_perf_on_the_same_run():
     record("--kernel", *both)
     lines = run("perf", "script", "-i", "perf.data", "-F", "ip,sym").stdout.splitlines()
     theirs = collections.Counter(
-        line.split()[1].split(".")[0] for line in lines if line.split()[0].startswith("ffff")
+        line.split()[1] for line in lines if line.split()[0].startswith("ffff")
     )
     profile, own = pprof.read("out.prof"), labelled(program="target")
 
@@ -69,7 +77,8 @@ def test_agrees_with_perf_on_the_same_run():
 
     assert_agrees(has_kernel_functions, theirs.total())
     for name, count in theirs.most_common(3):
-        assert_agrees(lambda sample: sample.leaf == f"{name}_[k]", count)
+        names = aliases_of(name)
+        assert_agrees(lambda sample: sample.leaf in names, count)
 
 
 def test_without_privilege_it_says_what_is_needed_and_records_the_rest():

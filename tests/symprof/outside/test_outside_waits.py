@@ -4,21 +4,16 @@ import pytest
 
 from harness import SYMPROF, pprof, run, symprof
 from harness.attaching import about, attached, is_cut, paused, record_steps, target
+from harness.attaching import require_readable_memory
 from harness.profiled import labelled, refusing, under
 from harness.recording import record, wait_for
-from harness.skips import skip_as_forbidden
 
 FLAGS = "--wall", "--frequency=500"
 
 
 @pytest.fixture(autouse=True)
 def threads_are_readable():
-    with paused("pause 1") as running:
-        result = symprof(
-            "record", "--wall", "--duration=0.01", "-p", running.process.pid, check=False
-        )
-    if "ptrace_scope" in result.stderr:
-        skip_as_forbidden("reading another process's threads")
+    require_readable_memory()
 
 
 def both(first, second):
