@@ -7,8 +7,8 @@
 
 /* Mapped, since only the pages that are used are to take memory. */
 struct walk_tables {
-    struct module_table modules;
     struct rule_cache rules;
+    struct module_table modules;
     struct address_space *space;
 };
 
@@ -106,7 +106,9 @@ void space_map(struct address_space *space, const struct mapped_range *range,
 /* A module is only the part of its file that the region holds: V8 maps some of its code twice. */
 static const struct module *discover(struct module_table *table, uintptr_t pc)
 {
-    struct region *region = space_region_at(((struct walk_tables *)table)->space, pc);
+    const struct walk_tables *tables =
+        (void *)((char *)table - offsetof(struct walk_tables, modules));
+    struct region *region = space_region_at(tables->space, pc);
 
     if (!region || !region->file)
         return NULL;

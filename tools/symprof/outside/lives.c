@@ -163,6 +163,8 @@ static void take_sample(struct lives *lives, const struct perf_record *record)
     if (!hears_event(thread, cpu_of_event(&lives->events, record->id), record->id))
         return;
     thread->cpus_sampled_on += thread->heard.count - heard;
+    read_first_stack(thread->process);
+    thread->process->knows_stack |= !sample.is_in_kernel;
     walk_sample(&thread->process->space, &sample, &stack);
     thread->last_stack = tally_stack(&lives->tally, thread->process, &stack, sample.kernel);
 

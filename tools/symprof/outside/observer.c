@@ -95,7 +95,7 @@ struct observer *observer_open(const struct outside_options *options, struct err
     return NULL;
 }
 
-/* The events come first, so that no mapping or thread falls between them and /proc. */
+/* Counts the threads that were new in `added`. */
 static bool attach_threads(struct lives *lives, pid_t pid, bool from_exec, size_t *added,
                            struct error *error)
 {
@@ -116,18 +116,26 @@ static bool attach_threads(struct lives *lives, pid_t pid, bool from_exec, size_
     return !cause || fail_to_open_event(pid, cause, error);
 }
 
+/* Opening its files takes a while, so that is over before any clock starts. */
 static bool attach_process(struct lives *lives, pid_t pid, bool from_exec, struct error *error)
 {
-    for (size_t pass = 0, added = 1; added && pass < ATTACHING_PASSES; pass++) {
+    struct traced_process *process = know_process(lives, pid, now_ns());
+    bool ok = true;
+
+    process->facts.monotonic_ns = now_ns();
+    for (size_t pass = 0, added = 1; ok && added && pass < ATTACHING_PASSES; pass++) {
         added = 0;
-        if (!attach_threads(lives, pid, from_exec, &added, error))
-            return false;
+        ok = attach_threads(lives, pid, from_exec, &added, error);
     }
 
-    struct traced_process *process = find_process(&lives->tasks, pid);
-    if (process)
+    /* What a thread used before its turn came is not lost time. */
+    int64_t cpu_ns = read_process_cpu_ns(pid);
+    process->first_cpu_ns = process->cpu_ns = MAX(cpu_ns, process->cpu_ns);
+    if (process->threads)
         read_mappings(&lives->tasks, process);
-    return true;
+    else
+        remove_process(&lives->tasks, process);
+    return ok;
 }
 
 static bool attach_if_allowed(struct lives *lives, pid_t pid, bool from_exec, struct error *error)
@@ -186,7 +194,7 @@ static void look_for_news(struct lives *lives)
 
         if (runs_another_program(process))
             change_program(lives, process, read_thread_name(process->pid, process->pid), now_ns());
-        attach_process(lives, process->pid, false, &unused);
+        attach_threads(lives, process->pid, false, &(size_t){0}, &unused);
     }
     attach_descendants(lives, lives->root, false);
 }
@@ -200,7 +208,7 @@ static void scan(struct observer *observer)
 
     if (!observer->lives.ledger.has_samples)
         look_for_news(&observer->lives);
-    for (size_t i = 0; observer->lives.ledger.has_samples && i < tasks->processes.count; i++)
+    for (size_t i = 0; i < tasks->processes.count; i++)
         read_mappings(tasks, tasks->processes.items[i]);
     for (size_t i = 0; i < tasks->threads.count; i++) {
         struct traced_thread *thread = tasks->threads.items[i];

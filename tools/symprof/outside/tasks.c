@@ -67,12 +67,9 @@ struct traced_thread *find_thread(const struct tasks *tasks, pid_t tid)
 /* A brief process may be gone already, and then keeps what it had from its parent. */
 static void read_surroundings(struct tasks *tasks, struct traced_process *process)
 {
-    enum { ASSUMED_STACK = 8 << 20 };
     struct task_status status = read_task_status(process->pid);
     struct proc_stat stat = proc_stat_of(process->pid);
-    pid_t tid = live_thread_of(process->pid);
-    const char *root = hold_root(&tasks->files, tid);
-    uintptr_t entry = (uintptr_t)(tid == process->pid ? stat.stack_entry : 0);
+    const char *root = hold_root(&tasks->files, live_thread_of(process->pid));
 
     process->facts.root_folder = process->root = root ? root : intern(process->root);
     if (status.uid >= 0) {
@@ -83,6 +80,13 @@ static void read_surroundings(struct tasks *tasks, struct traced_process *proces
         process->facts.birth = (int64_t)stat.birth;
     if (process->facts.parent_pid < 0)
         process->facts.parent_pid = stat.parent_pid;
+}
+
+void read_first_stack(struct traced_process *process)
+{
+    enum { ASSUMED_STACK = 8 << 20 };
+    uintptr_t entry = process->knows_stack ? 0 : (uintptr_t)proc_stat_of(process->pid).stack_entry;
+
     if (entry > ASSUMED_STACK)
         process->space.first_stack =
             (struct stack_extent){entry - ASSUMED_STACK, entry + SMALLEST_PAGE, entry, 0};
@@ -168,6 +172,7 @@ bool runs_another_program(const struct traced_process *process)
 void begin_program(struct tasks *tasks, struct traced_process *process, const char *name)
 {
     space_release(&process->space);
+    process->knows_stack = false;
     process->program = NULL;
     process->record = NO_ID;
     process->facts.program = printable(name);

@@ -11,6 +11,7 @@ struct traced_process {
     size_t threads; /* with those that have ended, until they are removed */
     int64_t end_ns; /* of the last that was removed */
     struct address_space space;
+    bool knows_stack; /* it has been read since the program was seen to run */
     const char *root; /* as hold_root gives it */
 
     /* Of the program that it runs now. */
@@ -94,6 +95,9 @@ struct traced_process *add_process(struct tasks *tasks, pid_t pid,
 /* The same for a thread that `creator` has just started. */
 struct traced_thread *add_thread(struct tasks *tasks, struct traced_process *process, pid_t tid,
                                  const struct traced_thread *creator, int64_t now_ns);
+
+/* Call it before a walk. During an exec, /proc does not yet have the final answer. */
+void read_first_stack(struct traced_process *process);
 
 /* Reads the process's mappings from /proc. */
 void read_mappings(struct tasks *tasks, struct traced_process *process);

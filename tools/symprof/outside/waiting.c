@@ -49,6 +49,7 @@ static bool look_at(struct tally *tally, struct traced_thread *thread)
     if (!read_thread_times(process->pid, thread->tid, &before) ||
         task_is_running(task, &waiter.call))
         return true;
+    read_first_stack(process);
     waiter.modules = all_modules(&process->space);
     waiter.memory = live_memory_reset(&memory, thread->tid);
     if (process->program && code_file_is_foreign(process->program)) {

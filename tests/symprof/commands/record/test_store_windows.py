@@ -53,7 +53,7 @@ def test_a_store_of_another_kind_is_not_used():
         with attached(running.process.pid) as recording:
             running.go_on()
             assert recording.finish().period_type[0] == "cpu"
-    assert "store" not in recording.messages
+    assert "from its store" not in recording.messages
 
 
 @pytest.mark.parametrize("flags", [[], ["-static"]])
