@@ -19,7 +19,7 @@ from harness.real_programs import command_for
 from ..measuring import interleave, table, times
 
 FREQUENCY, SECONDS = 1000, 5
-# The least power of two with which perf's stacks of each are whole.
+# Large enough for whole stacks. Go has no unwind data, so perf's stacks of it are never whole.
 PERF_COPIES = {"sqlite3": 16384, "redis-server": 8192, "go": 8192}
 OWN, PEER, NOBODY = "symprof record -p", "perf record -p", "no profiler"
 
