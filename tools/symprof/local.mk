@@ -280,6 +280,8 @@ tools_symprof_libsymprof_a_SOURCES = \
 	tools/symprof/follow/cursor.h \
 	tools/symprof/follow/followed_file.c \
 	tools/symprof/follow/followed_file.h \
+	tools/symprof/follow/listing.c \
+	tools/symprof/follow/listing.h \
 	tools/symprof/follow/origin.c \
 	tools/symprof/follow/origin.h \
 	tools/symprof/follow/stretch.c \

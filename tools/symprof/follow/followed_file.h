@@ -20,7 +20,7 @@ struct reading {
 };
 
 struct followed_file {
-    /* The tracker's. */
+    /* The listing's. */
     struct stat status;
     char *path;
     int folder;          /* which holds it under the last part of `path`, during a scan; or -1 */

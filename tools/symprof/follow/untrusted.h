@@ -22,6 +22,12 @@ static inline bool is_same_inode(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
+static inline bool is_unchanged(const struct stat *a, const struct stat *b)
+{
+    return a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+           a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
 /* Reads from the file's start, and returns how much there was. A mapping would end in SIGBUS if the
  * file were truncated, and its content could change after it was checked. */
 size_t copy_from_file(int fd, void *bytes, size_t size);
