@@ -79,16 +79,21 @@ def test_an_ordinary_user_gets_true_seconds_and_cuts_no_wait_short():
 
 
 @pytest.mark.parametrize("name", ["sqlite3", "redis-server", "go"])
-def test_real_programs_have_whole_stacks_and_true_seconds(name):
+@pytest.mark.parametrize("by_owner", [True, False], ids=["by their owner", "by us"])
+def test_real_programs_have_true_seconds_and_whole_stacks_where_linux_gives_any(name, by_owner):
     with as_ordinary_user() as (user, own), busy_program(name, user) as pid:
+        sees_kernel = allows("kernel", user if by_owner else ())
         most = -cpu_seconds_of(pid)
-        with attached(pid, symprof=own) as recording:
+        with attached(pid, symprof=own if by_owner else (SYMPROF,)) as recording:
             least = -cpu_seconds_of(pid)
             await_cpu_seconds(pid, 1)
             least += cpu_seconds_of(pid)
             profile = recording.stop()
         most += cpu_seconds_of(pid)
     assert 0.98 * least < profile.total() / 1e9 < 1.02 * most
+    # Without the privilege, kernel time has no stack at all, and for Redis that is most of it.
+    assert not sees_kernel or profile.total(NO_STACK) == 0
+    assert share(profile, is_cut, among=lambda sample: not NO_STACK(sample)) < 0.01
     assert share(profile, lambda s: is_cut(s) or pprof.marked("[lost: not")(s)) < 0.01
     roots = {"_start", "runtime.goexit.abi0", "runtime.mcall", "runtime.clone.abi0"}
     walked = [sample for sample in profile.samples if len(sample.stack) > 1]
