@@ -31,7 +31,7 @@ def run(request, save):
 def test_they_are_listed_apart(run):
     assert pids(run) == {("1", "500"): 200, ("1", "600"): 300, ("1", "600.2"): 400}
     assert "): 1 (app) in namespace 600.2\n" in symprof("--tags", run).stdout
-    assert '["pid","1 app in namespace 600.2"]' in symprof("--html", run).stdout
+    assert '["pid","1 app in namespace 600.2","1"]' in symprof("--html", run).stdout
     assert "identity" not in symprof("--traces", run).stdout
 
 

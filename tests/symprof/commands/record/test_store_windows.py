@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import time
 
@@ -34,6 +35,17 @@ def test_takes_only_what_is_new_from_a_live_store(ending, live_dir, scratch):
     profile = record_from_store("burn 200", steps, live_dir=scratch if live_dir else None)
     assert profile.cum("burn") == 0 and profile.cum("later") == milliseconds(300)
     assert profile.cum("in_child") == milliseconds(300)
+
+
+def test_takes_a_child_that_began_and_ended_with_the_process_between_two_readings(scratch):
+    env = environment(CPUPROFILE="own.prof", live_dir=scratch)
+    with paused("pause 1 child 300", env=env) as running:
+        with attached(running.process.pid) as recording:
+            recording.process.send_signal(signal.SIGSTOP)
+            running.resume()
+            running.process.wait()
+            recording.process.send_signal(signal.SIGCONT)
+            assert recording.finish().cum("in_child") == milliseconds(300)
 
 
 def test_names_a_deleted_program():

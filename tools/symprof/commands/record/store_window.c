@@ -24,6 +24,7 @@ struct store_window {
     pid_t pid;
     struct live_header header;
     const char *store, *root;
+    int working_folder;      /* its link in /proc goes with the process, before the last reading */
     struct key_table family; /* int64_t pids, as the stores have them */
     struct code_files files;
 };
@@ -94,7 +95,8 @@ static string_list list_names(const struct store_window *window)
 
         if (value && *value)
             ARRAY_PUSH(names, *value == '/' ? intern_format("%s%s", window->root, value)
-                                            : intern_format("/proc/%d/cwd/%s", window->pid, value));
+                                            : intern_format("/proc/self/fd/%d/%s",
+                                                            window->working_folder, value));
     }
     return names;
 }
@@ -104,6 +106,7 @@ static struct store_window *new_window(bool wall)
     struct store_window *window = xcalloc(1, sizeof(*window));
 
     window->stream = wall ? STREAM_WALL : STREAM_CPU;
+    window->working_folder = -1;
     return window;
 }
 
@@ -118,6 +121,9 @@ struct store_window *window_on_process(pid_t pid, bool wall)
         window_close(window);
         return NULL;
     }
+
+    char path[PROC_PATH_SIZE];
+    window->working_folder = open(proc_path(path, live_thread_of(pid), "/cwd"), O_PATH | O_CLOEXEC);
 
     string_list names = list_names(window);
     window->tracker = tracker_open(&names, names.count > 1 ? directory_name(window->store) : NULL);
@@ -216,6 +222,8 @@ void window_close(struct store_window *window)
 {
     if (window->tracker)
         tracker_close(window->tracker);
+    if (window->working_folder >= 0)
+        close(window->working_folder);
     stretch_sum_release(&window->sum);
     key_table_release(&window->family);
     code_files_release(&window->files);
