@@ -48,6 +48,7 @@ struct thread {
     unsigned slot;
     uint32_t depth; /* of the last stack, which is still in `frames`; or 0 */
     uint32_t alternate_stack_size;
+    uint8_t mode; /* the enum live_mode that the last stack ran in; a blocked one's is the kernel */
     struct stack_extent stack;
 
     _Alignas(CACHE_LINE) char parts[(THREAD_PARTS - 1) * THREAD_PART_SIZE + LAST_PART_SIZE];

@@ -224,6 +224,7 @@ SAMPLE_PATH __attribute__((flatten)) void tick_take_sample(struct tick *tick,
     if (atomic_load_explicit(&sampler->samples, memory_order_relaxed) == 0)
         rules_populate(&own_rules);
     walk_stack(tick, gap_ns);
+    thread->mode = (uint8_t)place->mode;
 
     const struct charge charge = {.frames = thread->frames,
                                   .depth = thread->depth,

@@ -49,6 +49,7 @@ static bool walk_stack(struct thread *thread, const struct blocked_call *call,
                thread->frames, TRACE_WALK_LIMIT);
     trace_finish(&walk.trace, at.pc ? walk_blocked(&walk, at) : WALK_HIDDEN_REGISTERS);
     thread->depth = (uint32_t)walk.trace.depth;
+    thread->mode = LIVE_MODE_KERNEL;
     return walk.met_unload;
 }
 
@@ -102,5 +103,7 @@ uint32_t tally_of_last_stack(struct thread *thread, enum wait_kind kind)
     labels.length = 0;
     labels_add_wait(&labels, &(struct wait){.kind = (uint8_t)kind}, NULL);
     held_locks_label(thread, LAST_STACK, &labels);
-    return tally_of(thread, kind == WAITS_FOR_CPU ? LIVE_MODE_UNKNOWN : LIVE_MODE_BLOCKED, &labels);
+    if (kind != WAITS_FOR_CPU)
+        return tally_of(thread, LIVE_MODE_BLOCKED, &labels);
+    return tally_of(thread, thread->depth ? thread->mode : LIVE_MODE_UNKNOWN, &labels);
 }

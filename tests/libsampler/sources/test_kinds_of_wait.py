@@ -110,6 +110,11 @@ def test_threads_that_share_a_core_wait_for_it():
     profile, on_core, waiting = starve("crowded")
     ready = seconds(profile, labelled(wait="cpu", state="running"))
     assert waiting > 2 * on_core
+    assert all(
+        "mode" in s.labels
+        for s in profile.samples
+        if under("compute")(s) and labelled(state="running")(s)
+    )
     assert ready == pytest.approx(waiting, abs=chance(profile, on_core))
     assert seconds(profile) - ready == pytest.approx(on_core, abs=chance(profile, on_core))
     assert seconds(profile, lambda s: labelled(wait="cpu")(s) and under("compute")(s)) > 0.9 * ready

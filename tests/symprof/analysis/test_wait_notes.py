@@ -29,6 +29,14 @@ def test_header_gives_the_split(save):
     assert "Waits after the filters: 100% network" in report("--focus=^read", path)["header"]
 
 
+def test_a_wait_for_a_core_is_no_kernel_time_though_it_has_a_mode(save):
+    ready = waits(1, "main:2", 1, 3, "cpu", mode="kernel")
+    path = save(wall(runs(1, "main:1", 0, 1, mode="user"), ready))
+    assert "Mode: 100% user, 0% kernel" in report(path)["header"]
+    picture = symprof("--flame", path).stdout
+    assert "[no free core]" in picture and "[kernel]" not in picture
+
+
 @pytest.mark.parametrize("starved, count", [(0.2, 0), (5, 1)])
 def test_starvation(save, starved, count):
     path = save(wall(runs(1, "main:1", 0, 1), waits(1, "main:1", 1, starved, "cpu")))

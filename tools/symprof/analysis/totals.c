@@ -39,8 +39,10 @@ struct totals side_totals(const struct report *report, bool of_base)
         totals.count = saturating_add(totals.count, value ? sample_count(report, i) : 0);
         totals.lost += is_lost_time(profile, sample->stack) ? value : 0;
         totals.stackless += is_stackless_kernel_time(profile, sample->stack) ? value : 0;
-        totals.user += has_label(profile, sample, LABEL_MODE, MODE_USER) ? value : 0;
-        totals.kernel += has_label(profile, sample, LABEL_MODE, MODE_KERNEL) ? value : 0;
+        if (!has_label(profile, sample, LABEL_WAIT, WAIT_CPU)) {
+            totals.user += has_label(profile, sample, LABEL_MODE, MODE_USER) ? value : 0;
+            totals.kernel += has_label(profile, sample, LABEL_MODE, MODE_KERNEL) ? value : 0;
+        }
         totals.running += has_label(profile, sample, LABEL_STATE, STATE_RUNNING) ? value : 0;
         totals.blocked += has_label(profile, sample, LABEL_STATE, STATE_BLOCKED) ? value : 0;
     }

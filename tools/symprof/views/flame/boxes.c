@@ -103,16 +103,16 @@ static uint32_t add_frames(struct flame_builder *builder, uint32_t at,
 static uint32_t add_state(struct flame_builder *builder, uint32_t at,
                           const struct report_sample *sample)
 {
+    if (strcmp(label_text(builder->report, sample, LABEL_STATE), STATE_RUNNING) == 0 &&
+        strcmp(label_text(builder->report, sample, LABEL_WAIT), WAIT_CPU) == 0)
+        return add_box(builder, at,
+                       made_up_box("[no free core]", KIND_BLOCKED, drawn_cost(sample)));
     if (builder->boxes.items[at].kind == KIND_KERNEL)
         return at;
     if (strcmp(label_text(builder->report, sample, LABEL_MODE), MODE_KERNEL) == 0)
         return add_box(builder, at, made_up_box("[kernel]", KIND_KERNEL, drawn_cost(sample)));
     if (strcmp(label_text(builder->report, sample, LABEL_STATE), STATE_BLOCKED) == 0)
         return add_box(builder, at, made_up_box("[blocked]", KIND_BLOCKED, drawn_cost(sample)));
-    if (strcmp(label_text(builder->report, sample, LABEL_STATE), STATE_RUNNING) == 0 &&
-        strcmp(label_text(builder->report, sample, LABEL_WAIT), WAIT_CPU) == 0)
-        return add_box(builder, at,
-                       made_up_box("[no free core]", KIND_BLOCKED, drawn_cost(sample)));
     return at;
 }
 
