@@ -34,7 +34,7 @@ def test_a_wait_for_a_core_is_no_kernel_time_though_it_has_a_mode(save):
     path = save(wall(runs(1, "main:1", 0, 1, mode="user"), ready))
     assert "Mode: 100% user, 0% kernel" in report(path)["header"]
     picture = symprof("--flame", path).stdout
-    assert "[no free core]" in picture and "[kernel]" not in picture
+    assert ">[no free core]" in picture and ">[kernel]" not in picture
 
 
 @pytest.mark.parametrize("starved, count", [(0.2, 0), (5, 1)])

@@ -51,7 +51,7 @@ NOINLINE static void work_holding(void)
 
 NOINLINE static void work_after(void)
 {
-    BURN_MS(HOLD_MS / 2);
+    BURN_MS(HOLD_MS / 2.0);
 }
 
 NOINLINE static void take(void)
@@ -93,7 +93,7 @@ static void timed(void)
 
 static void on_heap(void)
 {
-    REQUIRE((lock = calloc(1, sizeof *lock)));
+    REQUIRE((lock = calloc(1, sizeof(pthread_mutex_t))));
     printf("%p\n", (void *)lock);
     plain();
 }
@@ -464,9 +464,10 @@ static void crowd(void)
 /* The lock's memory is unmapped while its last holder still looks for it. */
 static void unmapped(void)
 {
-    lock = mmap(NULL, sizeof *lock, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    lock = mmap(NULL, sizeof(pthread_mutex_t), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+                -1, 0);
     plain();
-    munmap(lock, sizeof *lock);
+    munmap(lock, sizeof(pthread_mutex_t));
     work_after();
 }
 
