@@ -66,11 +66,3 @@ void module_cache_trim(struct module_cache *cache)
     }
     cache->modules.count = kept;
 }
-
-void module_cache_release(struct module_cache *cache)
-{
-    for (size_t i = 0; i < cache->modules.count; i++)
-        module_close(cache->modules.items[i].module);
-    free(cache->modules.items);
-    *cache = (struct module_cache){0};
-}

@@ -19,6 +19,4 @@ void module_cache_add(struct module_cache *cache, const struct mapping *mapping,
 /* Closes those that have long been idle, or whose files were written to. */
 void module_cache_trim(struct module_cache *cache);
 
-void module_cache_release(struct module_cache *cache);
-
 #endif

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_program, pprof, symprof
+from harness import compile_program, pprof, run, symprof
+from harness.recording import RECORD, RECORD_HEAP
 from harness.report_reading import MS, refusal, report
 
 PHASE_NS = 300 * MS
@@ -18,7 +19,8 @@ def program():
 
 def record(*arguments):
     """Returns the clock time between the phases."""
-    milliseconds = float(symprof("record", *arguments, check=False).stdout)
+    command = RECORD_HEAP if "--heap" in arguments else RECORD
+    milliseconds = float(run(*command, *arguments, check=False).stdout)
     return datetime.fromtimestamp(milliseconds / 1000, timezone.utc).isoformat()
 
 
@@ -46,5 +48,5 @@ def test_the_bound_keeps_the_newest_events_and_whole_sums(program):
 
 
 def test_the_timeline_can_be_turned_off(program):
-    symprof("record", "--no-timeline", "--", program, env={"CPUPROFILE_TIMELINE": 1})
+    run(*RECORD, "--no-timeline", "--", program, env={"CPUPROFILE_TIMELINE": 1})
     assert pprof.read("out.prof").timeline is None

@@ -234,13 +234,16 @@ static void close_listener(struct outlet *outlet)
 
 struct outlet *open_listener(const struct agent_options *options, struct follower *follower)
 {
-    struct listener *listener = xcalloc(1, sizeof(*listener));
     const char *sources = options->listen.source_folder;
+    char *source_folder = sources ? realpath(sources, NULL) : NULL;
 
+    if (sources && !source_folder)
+        die("--listen-source=%s: %s", sources, strerror(errno));
+
+    struct listener *listener = xcalloc(1, sizeof(*listener));
     listener->options = &options->listen;
     listener->content.follower = follower;
-    if (sources && !(listener->content.source_folder = realpath(sources, NULL)))
-        die("--listen-source=%s: %s", sources, strerror(errno));
+    listener->content.source_folder = source_folder;
     TAILQ_INIT(&listener->clients);
     follower_keep_heap_totals(follower);
     listener->outlet = (struct outlet){.take_round = take_round,

@@ -102,6 +102,6 @@ int run_namer(int argc, char **argv)
         message_close(&request);
         profile_release(&profile);
     }
-    module_cache_release(&modules);
-    return STATUS_OK;
+    /* The agent's death may kill it at any moment now, so it starts no exit handler. */
+    _exit(STATUS_OK);
 }
