@@ -175,15 +175,20 @@ RARE_PATH static int64_t set_kernel_time_apart(const struct tick *tick,
 }
 
 /* A thread that has run all along goes on where its last event ended. The coarse clock shows that,
- * which saves the system call for the exact one. */
+ * which saves the system call for the exact one. After a gap, another is likely. */
 static int64_t end_of_event(struct ticker *ticker, int64_t weight_ns)
 {
     if (!timeline_is_kept(&ticker->sampler->recording.store) || ticker->spans)
         return 0;
 
-    int64_t lead_ns = (ticker->event_end_ns += weight_ns) - coarse_now_ns();
-    if (lead_ns < 0 || lead_ns > COARSE_CLOCK_LAG * ticker->sampler->tick_ns)
+    int64_t end_ns = ticker->event_end_ns + weight_ns, tick_ns = ticker->sampler->tick_ns;
+    int64_t lead_ns = ticker->had_gap ? -1 : end_ns - coarse_now_ns();
+
+    ticker->event_end_ns = end_ns;
+    if (lead_ns < 0 || lead_ns > COARSE_CLOCK_LAG * tick_ns) {
         ticker->event_end_ns = sys_clock_ns(CLOCK_MONOTONIC);
+        ticker->had_gap = ticker->event_end_ns - end_ns > tick_ns / 4;
+    }
     return ticker->event_end_ns;
 }
 
@@ -265,6 +270,8 @@ static ALWAYS_INLINE void warm_up(const struct thread *thread, const struct samp
         __builtin_prefetch(
             recent_set(&own_rules, (uintptr_t)(thread->frames[i] & LIVE_ADDRESS_MASK) - 1));
     store_warm(&sampler->recording.store);
+    if (vdso_clock)
+        warm((const void *)vdso_clock, (size_t)4 * CACHE_LINE);
 }
 
 RARE_PATH static void count_user_time_from_now(struct tick *tick)

@@ -20,6 +20,7 @@ struct ticker {
     uint32_t usual_effort; /* of its recent walks */
     bool has_timer;
     bool counts_user_time; /* its timer does, so no tick in the kernel is signalled */
+    bool had_gap;          /* before its last event */
     struct stored_context context;
     struct spans *spans;  /* when the time passed that its ledger owes; NULL: just before a tick */
     int64_t event_end_ns; /* of its last sample, if it has no spans */

@@ -61,10 +61,8 @@ bool look_at(struct thread *thread, struct wall_round *round)
     struct wait_labels labels;
     int64_t cpu_ns = cpu_ns_of(thread);
 
-    if (cpu_ns != own->visits.cpu_ns || !own->visits.last_ran_ms) {
+    if (cpu_ns != own->visits.cpu_ns || !own->visits.last_ran_ms)
         own->visits.last_ran_ms = milliseconds(round->now_ns);
-        own->visits.stays = 0;
-    }
     own->visits.cpu_ns = cpu_ns;
     if (task_is_running(folder.path, &waiter.call)) {
         if (!own->ticker.context.name[0])

@@ -4,7 +4,7 @@
 #include "sources/wall/look.h"
 #include "sources/wall/readiness.h"
 
-enum { ATTEMPTS = 3, DOUBTED_STAYS = 100, LAST_PERIODS = 3, STOPPED_NS = 250000000 };
+enum { ATTEMPTS = 3, DOUBTED_MS = 1000, LAST_PERIODS = 3, STOPPED_NS = 250000000 };
 
 /* A thread that lives between two rounds leaves its time to the next with the same start routine.
  */
@@ -151,11 +151,11 @@ static bool stays(struct thread *thread, struct wall_round *round)
         own->visits.tally_serial != own->ticker.sampler->recording.serial ||
         holders_update(thread, round))
         return false;
-    if (own->visits.stays == DOUBTED_STAYS)
+    if (round->now_ns >= round->starved_until_ns || !round->doubts_left ||
+        milliseconds(round->now_ns) - own->visits.last_ran_ms > DOUBTED_MS)
         return true;
-    own->visits.stays++;
-    return round->now_ns >= round->starved_until_ns ||
-           !task_is_running(folder_of(thread).path, &call);
+    round->doubts_left--;
+    return !task_is_running(folder_of(thread).path, &call);
 }
 
 enum visit_outcome visit(struct thread *thread, struct wall_round *round)

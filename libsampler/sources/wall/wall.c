@@ -12,6 +12,7 @@ enum {
     VISITS_PER_ROUND = 32,
     /* A sleeper is skipped for at most this part of its sleep so far. */
     SLEEP_PER_SKIP = 2,
+    DOUBTS_PER_ROUND = 8,
     REFRESH_PERIOD_NS = 100000000,
 };
 
@@ -85,6 +86,7 @@ static int64_t visit_threads(int64_t now_ns)
 
     rounds.current.since_last_ns = now_ns - rounds.current.now_ns;
     rounds.current.now_ns = now_ns;
+    rounds.current.doubts_left = DOUBTS_PER_ROUND;
     for (struct thread *thread; (thread = threads_next(&cursor)); count++) {
         if (!is_due(cursor.next_slot - 1))
             continue;

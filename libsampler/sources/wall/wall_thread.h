@@ -14,7 +14,6 @@ struct visits {
     uint32_t tally;       /* of the stack that it is blocked in, while cpu_ns holds; or 0 */
     unsigned tally_serial;
     uint8_t walks;
-    uint8_t stays;       /* visits that have found it there, up to a limit */
     bool needs_new_walk; /* a dlclose got in the way of the last one, or its labels have changed */
     bool was_visited;
 };
@@ -77,6 +76,7 @@ struct wall_round {
     int64_t now_ns;
     int64_t since_last_ns;
     int64_t starved_until_ns; /* before it, some thread has lately had to wait for a core */
+    unsigned doubts_left;     /* how many more sleepers may be asked whether they were woken */
     struct thread *overdue;   /* set by a visit: another thread that should have one soon */
     struct hold holds[TIMED_HOLDS];
     struct other_thread_memory memory;
