@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import compile_program, pprof, run, symprof
+from harness import compile_program, pprof, run
 from harness.recording import RECORD, RECORD_HEAP
 from harness.report_reading import MS, refusal, report
 
