@@ -42,16 +42,15 @@ static void on_tick(struct tick *tick)
     int64_t weight_ns = ledger_take_all(&tick->ticker->ledger, 0);
     struct wait_labels labels;
 
+    if (weight_ns <= 0)
+        return;
     labels.length = 0;
-    if (weight_ns > 0)
-        held_locks_label(tick->thread, NEW_STACK, &labels);
+    held_locks_label(tick->thread, NEW_STACK, &labels);
     tick->labels = labels.length ? &labels : NULL;
     tick_take_sample(tick, &place, weight_ns, sampler->tick_ns);
     tick->labels = NULL;
-    if (weight_ns > 0) {
-        wall_thread_of(tick->thread)->last_tally = tick->tally;
-        wall_thread_of(tick->thread)->last_tally_serial = tick->ticker->context.serial;
-    }
+    wall_thread_of(tick->thread)->last_tally = tick->tally;
+    wall_thread_of(tick->thread)->last_tally_serial = tick->ticker->context.serial;
 }
 
 static const struct clock wall_clock = {
